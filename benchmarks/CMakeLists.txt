@@ -1,0 +1,5 @@
+find_package(benchmark REQUIRED)
+
+add_subdirectory(fft)
+add_subdirectory(tracking)
+add_subdirectory(vision)

@@ -1,0 +1,28 @@
+# Finds what libkcf needs. FFTW and CUDA are used when found, unless their option says otherwise.
+
+find_package(OpenCV REQUIRED COMPONENTS core imgproc)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
+
+pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3f)
+option(KCF_WITH_FFTW "Build the FFTW back end, which is under the GPL" ${FFTW_FOUND})
+if(KCF_WITH_FFTW AND NOT FFTW_FOUND)
+  message(FATAL_ERROR "KCF_WITH_FFTW is on, but single-precision FFTW (fftw3f) was not found")
+endif()
+
+if(NOT DEFINED KCF_WITH_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+string(COMPARE NOTEQUAL "${CMAKE_CUDA_COMPILER}" NOTFOUND kcf_found_nvcc)
+option(KCF_WITH_CUDA "Build the CUDA module" ${kcf_found_nvcc})
+if(KCF_WITH_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Turing to Hopper. Code for 8.0 also runs on 8.6 to 8.9, and Hopper's PTX on later cards.
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+endif()

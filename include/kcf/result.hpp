@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <opencv2/core/types.hpp>
+
+namespace kcf {
+
+/// Names a target within its tracker. Ids count up from 0 and are never reused.
+using TargetId = std::int64_t;
+
+enum class Status {
+  tracking,
+  lost  ///< The box is a guess. The target learns nothing and keeps its size until it is found.
+};
+
+/// Where a target is in one frame.
+struct Result {
+  TargetId id = 0;
+
+  /// The target's own width and height about its centre, before rotation. The top-left pixel
+  /// covers 0..1. Always finite.
+  cv::Rect2f box;
+
+  /// Degrees clockwise since the start, as in `cv::RotatedRect`, in [-180, 180].
+  float angle = 0;
+
+  /// How sure the tracker is that the box is on the target, in 0..1. Comparable between targets,
+  /// sequences and back ends.
+  float confidence = 1;
+
+  Status status = Status::tracking;
+};
+
+}  // namespace kcf

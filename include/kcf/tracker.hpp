@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "kcf/export.hpp"
+#include "kcf/frame.hpp"
+#include "kcf/options.hpp"
+#include "kcf/result.hpp"
+#include "kcf/stream.hpp"
+
+namespace kcf {
+
+/// What a search sees, for display. There is one entry per scale and angle searched.
+struct Inspection {
+  std::vector<cv::Mat> patches;    ///< The resampled search windows, CV_8UC3.
+  std::vector<cv::Mat> responses;  ///< The score of each cell of those windows, CV_32FC1.
+};
+
+/// Follows any number of targets through one or several videos, which are called sources and
+/// numbered from 0. An object serves one thread at a time; separate objects are independent.
+///
+/// A call that throws `InvalidArgument` changes nothing. Between `submit` and `collect`, every
+/// other non-const call throws it.
+class KCF_API MultiTracker {
+ public:
+  MultiTracker();
+
+  /// @throws InvalidArgument for wrong options.
+  /// @throws Unavailable if the back end cannot run here.
+  explicit MultiTracker(const Options& options);
+
+  MultiTracker(MultiTracker&& other) noexcept;
+  MultiTracker& operator=(MultiTracker&& other) noexcept;
+  ~MultiTracker();
+
+  /// Learns the target in `box` of `frame`, and waits, so `frame` may be reused on return.
+  /// @throws InvalidArgument if the box is not finite, has no area or is wholly outside the frame,
+  /// or if the frame's size or format differs from that of the source's other targets.
+  /// @throws OutOfMemory if the GPU is full. The other targets go on.
+  TargetId add(const Frame& frame, const cv::Rect2f& box, int source = 0);
+
+  /// Moves a target to a detector's box, for the next update to start from. It keeps its id and
+  /// its model, and is no longer lost.
+  /// @throws InvalidArgument for an unknown id, or a box that `add` would refuse.
+  void correct(TargetId id, const cv::Rect2f& box);
+
+  /// @throws InvalidArgument for an unknown id.
+  void remove(TargetId id);
+
+  /// Finds every target in `frame` and waits for the answer, so `frame` may be reused on return.
+  /// Does not allocate, except after targets were added. The results are in the order of adding,
+  /// and valid until the next non-const call.
+  /// @throws InvalidArgument if the frame's size or format differs from the first frame's, or if
+  /// it is on the device and the back end is not.
+  const std::vector<Result>& update(const Frame& frame);
+
+  /// The same for several sources in one batch: `frames[s]` is the next frame of source `s`.
+  const std::vector<Result>& update(const std::vector<Frame>& frames);
+
+  /// Starts an update. On a GPU it is queued on `stream` (null: the tracker's own) and the call
+  /// does not wait for it. The pixels must stay valid and unchanged until `collect` returns.
+  void submit(const Frame& frame, Stream stream = nullptr);
+  void submit(const std::vector<Frame>& frames, Stream stream = nullptr);
+
+  /// Waits for the update that `submit` started, and returns what `update` would.
+  const std::vector<Result>& collect();
+
+  /// Shows what the next update would see of a target in `frame`, without changing the target.
+  Inspection inspect(const Frame& frame, TargetId id);
+
+  /// The number of targets.
+  std::size_t size() const;
+
+ private:
+  class Impl;
+  Impl& impl();
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Follows one target: a `MultiTracker` of one, whose calls it mirrors. The result's id is 0.
+class KCF_API Tracker {
+ public:
+  Tracker() = default;
+  explicit Tracker(const Options& options) : many_(options) {}
+
+  /// Starts on the target in `box`, and forgets any earlier target and frame size.
+  void init(const Frame& frame, const cv::Rect2f& box);
+
+  /// These throw `InvalidArgument` before `init`.
+  Result update(const Frame& frame);
+  void correct(const cv::Rect2f& box);
+  Inspection inspect(const Frame& frame);
+
+ private:
+  TargetId target(const char* call) const;
+
+  MultiTracker many_;
+  TargetId id_ = 0;
+};
+
+}  // namespace kcf

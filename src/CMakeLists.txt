@@ -1,0 +1,35 @@
+# The library's layers add their sources to kcf_objects.
+add_library(kcf_objects OBJECT)
+target_link_libraries(kcf_objects PUBLIC
+  kcf_settings kcf_highway opencv_imgproc OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_compile_definitions(kcf_objects PRIVATE
+  $<$<BOOL:${KCF_WITH_CUDA}>:KCF_WITH_CUDA>
+  $<$<BOOL:${KCF_WITH_FFTW}>:KCF_WITH_FFTW>)
+
+add_subdirectory(core)
+add_subdirectory(fft)
+add_subdirectory(vision)
+add_subdirectory(tracking)
+
+add_library(kcf SHARED)
+add_library(kcf::kcf ALIAS kcf)
+target_link_libraries(kcf PUBLIC opencv_core PRIVATE $<BUILD_INTERFACE:kcf_objects>)
+target_include_directories(kcf PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(kcf INTERFACE cxx_std_17)
+set_target_properties(kcf PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN")
+
+# The same objects as an archive. Linked after libkcf, it supplies the hidden parts that the
+# project's own programs and tests use.
+add_library(kcf_internal STATIC)
+target_link_libraries(kcf_internal PUBLIC kcf_objects)
+
+if(KCF_WITH_CUDA)
+  add_subdirectory(cuda)
+endif()
+if(KCF_BUILD_PROGRAMS)
+  add_subdirectory(io)
+  add_subdirectory(apps)
+endif()

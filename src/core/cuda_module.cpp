@@ -1,0 +1,31 @@
+#include "core/cuda_module.hpp"
+
+#include "kcf/error.hpp"
+
+namespace kcf {
+
+const Module& cuda_module() {
+#ifdef KCF_WITH_CUDA
+  // An initialiser that throws runs again on the next call, so every call gives the reason.
+  static const Module loaded = [] {
+    Module candidate("libkcf_cuda.so");
+    candidate.function<decltype(kcf_cuda_require_gpu)>("kcf_cuda_require_gpu")();
+    return candidate;
+  }();
+  return loaded;
+#else
+  throw Unavailable("this build of kcf has no CUDA; build it where nvcc is installed");
+#endif
+}
+
+bool runs_on_gpu(Backend backend) {
+  if (backend != Backend::automatic) return backend == Backend::cuda || backend == Backend::cufft;
+  try {
+    cuda_module();
+    return true;
+  } catch (const Unavailable&) {
+    return false;
+  }
+}
+
+}  // namespace kcf

@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One test program. Tests may include and call the library's hidden parts.
+function(kcf_add_test name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE kcf kcf_internal GTest::gmock GTest::gtest_main)
+  # Tests spend their time in the library, so optimising them further only slows the build.
+  target_compile_options(${name} PRIVATE -O1)
+  if(KCF_WITH_CUDA)
+    add_dependencies(${name} kcf_cuda)
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(fft)
+add_subdirectory(tracking)
+add_subdirectory(vision)
+if(KCF_BUILD_PROGRAMS)
+  add_subdirectory(io)
+  add_subdirectory(apps)
+endif()

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <string_view>
+
+#include "kcf/backend.hpp"
+#include "kcf/error.hpp"
+
+namespace kcf::test {
+
+inline bool is_gpu(Backend backend) {
+  return backend == Backend::cuda || backend == Backend::cufft;
+}
+
+inline bool is_available(Backend backend) {
+  static const std::vector<Backend> backends = available_backends();
+  return std::find(backends.begin(), backends.end(), backend) != backends.end();
+}
+
+inline bool gpu_required() {
+  const char* value = std::getenv("KCF_REQUIRE_GPU");
+  return value != nullptr && std::string_view(value) == "1";
+}
+
+/// `relative` within the folder that KCF_DATA names, or an empty path if it is not there.
+inline std::filesystem::path data_path(const std::filesystem::path& relative) {
+  const char* root = std::getenv("KCF_DATA");
+  const auto path = std::filesystem::path(root != nullptr ? root : "../shared/data") / relative;
+  return std::filesystem::exists(path) ? path : std::filesystem::path();
+}
+
+/// Matches a callable that throws `E` with all of `words` in its message.
+template <typename E = InvalidArgument, typename... Words>
+auto throws_naming(const Words&... words) {
+  return testing::ThrowsMessage<E>(testing::AllOf(testing::HasSubstr(words)...));
+}
+
+}  // namespace kcf::test
+
+/// Skips the test if `backend` cannot run. Under KCF_REQUIRE_GPU=1 a missing GPU fails it instead.
+#define KCF_NEEDS_BACKEND(backend)                                                      \
+  do {                                                                                  \
+    if (::kcf::test::is_available(backend)) break;                                      \
+    if (::kcf::test::is_gpu(backend) && ::kcf::test::gpu_required()) {                  \
+      FAIL() << "KCF_REQUIRE_GPU=1, but no GPU works";                                  \
+    }                                                                                   \
+    GTEST_SKIP() << "the back end " << ::kcf::to_string(backend) << " cannot run here"; \
+  } while (false)
+
+/// Skips the test if the real data lack `relative`.
+#define KCF_NEEDS_DATA(relative)                               \
+  do {                                                         \
+    if (::kcf::test::data_path(relative).empty()) {            \
+      GTEST_SKIP() << "KCF_DATA does not hold " << (relative); \
+    }                                                          \
+  } while (false)
