@@ -1,0 +1,5 @@
+target_sources(kcf_objects PRIVATE fft.cpp opencv_fft.cpp simd_fft.cpp)
+if(KCF_WITH_FFTW)
+  target_sources(kcf_objects PRIVATE fftw_fft.cpp)
+  target_link_libraries(kcf_objects PUBLIC PkgConfig::FFTW)
+endif()
