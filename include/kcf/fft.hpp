@@ -27,7 +27,8 @@ class KCF_API Fft {
   /// works. Comes before all other calls, and may be repeated.
   virtual void init(int width, int height, int channels, int batch) = 0;
 
-  /// Keeps a copy of the one `width` x `height` plane that `forward_window` multiplies by.
+  /// Keeps a copy of the one `width` x `height` plane that `forward_window` multiplies by. The
+  /// built-in transforms take it from any memory, and wait for the copy.
   virtual void set_window(const Matrix<float>& window) = 0;
 
   /// Transforms each plane of `real`, without scaling.
@@ -41,6 +42,8 @@ class KCF_API Fft {
 };
 
 /// The built-in transform of a back end. A device transform runs on the current GPU, on `stream`.
+/// Its first call of each kind and number of items may allocate and wait. Later ones do neither, so
+/// they can be captured into a CUDA graph, which is valid until the next `init` or `set_window`.
 /// @throws Unavailable if that back end cannot run here.
 KCF_API std::unique_ptr<Fft> make_fft(Backend backend, Stream stream = nullptr);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <utility>
 
 #include "core/shape.hpp"
 #include "core/text.hpp"
@@ -32,10 +31,7 @@ class CheckedFft : public Fft {
     require_init();
     const Shape plane{shape_.width, shape_.height};
     require(window.shape() == plane, "the window must be ", plane, ", got ", window.shape());
-    Matrix<float> copy(plane, memory_);
-    copy.copy_from(window);
-    arrange_window(copy);
-    window_ = std::move(copy);
+    window_ = copy_window(window);
   }
 
   void forward(const Matrix<float>& real, Matrix<Complex>& spectrum) final {
@@ -61,13 +57,17 @@ class CheckedFft : public Fft {
   /// The real shape given to `init`.
   const Shape& shape() const { return shape_; }
 
- private:
+  /// The window as `run_forward` will get it.
+  virtual Matrix<float> copy_window(const Matrix<float>& window) const {
+    Matrix<float> copy(window.shape(), memory_);
+    copy.copy_from(window);
+    return copy;
+  }
+
   static constexpr int kMaxItemSize = 1 << 29;
 
+ private:
   virtual void plan(const Shape& shape) = 0;
-
-  /// Lets a transform reorder its copy of the window.
-  virtual void arrange_window(Matrix<float>& /*window*/) {}
 
   /// `window` is null for a plain transform.
   virtual void run_forward(const float* real, const float* window, Complex* spectrum,

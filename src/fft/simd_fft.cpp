@@ -5,7 +5,7 @@
 // leaves the column pass exactly width / 2 columns, and no lane idle.
 
 #include <algorithm>
-#include <array>
+#include <opencv2/core.hpp>
 #include <utility>
 
 #include "fft/checked_fft.hpp"
@@ -21,6 +21,7 @@
 KCF_LANES_BEGIN
 namespace {
 
+// Sixteen lanes are no faster, and would idle on most sides.
 using D = hn::CappedTag<float, 8>;
 using V = hn::Vec<D>;
 constexpr D d;
@@ -97,14 +98,10 @@ class SimdFft final : public CheckedFft {
             shape);
   }
 
-  void arrange_window(Matrix<float>& window) override {
+  Matrix<float> copy_window(const Matrix<float>& window) const override {
     Matrix<float> transposed({height_, width_});
-    for (int y = 0; y < height_; ++y) {
-      for (int x = 0; x < width_; ++x) {
-        transposed.data()[x * height_ + y] = window.data()[y * width_ + x];
-      }
-    }
-    window = std::move(transposed);
+    cv::transpose(CheckedFft::copy_window(window).mat(), transposed.mat());
+    return transposed;
   }
 
   void run_forward(const float* real, const float* window, Complex* spectrum, int items) override {
