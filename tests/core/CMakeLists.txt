@@ -1,0 +1,1 @@
+kcf_add_test(core_test core_test.cpp)

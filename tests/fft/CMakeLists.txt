@@ -1,0 +1,5 @@
+kcf_add_test(fft_test fft_test.cpp)
+if(KCF_WITH_CUDA)
+  target_sources(fft_test PRIVATE cufft_test.cpp)
+  target_link_libraries(fft_test PRIVATE CUDA::cudart_static)
+endif()
