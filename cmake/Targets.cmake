@@ -30,6 +30,10 @@ target_link_libraries(kcf_settings INTERFACE opencv_core)
 target_compile_options(kcf_settings INTERFACE
   $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -fno-math-errno>
   $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr -Xcompiler=-Wall,-Wextra>)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # A parent project without a build type. Unoptimised, the kernels are many times slower.
+  target_compile_options(kcf_settings INTERFACE -O3)
+endif()
 if(KCF_WERROR)
   target_compile_options(kcf_settings INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror>

@@ -18,12 +18,18 @@ target_include_directories(kcf PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kcf INTERFACE cxx_std_17)
+target_link_options(kcf PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(kcf PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN")
+  INSTALL_RPATH "$ORIGIN" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(NOT SKBUILD)  # A wheel cannot hold symbolic links.
+  set_target_properties(kcf PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 
 # The same objects as an archive. Linked after libkcf, it supplies the hidden parts that the
 # project's own programs and tests use.
-add_library(kcf_internal STATIC)
+add_library(kcf_internal STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(kcf_internal PUBLIC kcf_objects)
 
 if(KCF_WITH_CUDA)
