@@ -1,0 +1,22 @@
+find_package(JPEG REQUIRED)
+
+# Files and streams, for the programs, tests and benchmarks. It is not installed.
+add_library(kcf_io STATIC
+  dataset.cpp exif.cpp file.cpp frame_list.cpp frame_source.cpp image.cpp jpeg.cpp labels.cpp
+  lines.cpp media.cpp numbers.cpp region.cpp score.cpp sequence.cpp)
+target_link_libraries(kcf_io
+  PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
+  PRIVATE JPEG::JPEG)
+# Their time goes to libjpeg-turbo and the system, so optimising further only slows the build.
+target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:-O1>)
+
+find_package(X11 QUIET)
+if(X11_FOUND AND TARGET opencv_imgcodecs AND TARGET opencv_videoio AND TARGET opencv_highgui)
+  kcf_add_module(kcf_media media_module.cpp)
+  target_link_libraries(kcf_media PRIVATE
+    opencv_imgproc opencv_imgcodecs opencv_videoio opencv_highgui X11::X11)
+  add_dependencies(kcf_io kcf_media)
+else()
+  message(WARNING "OpenCV's imgcodecs, videoio or highgui, or Xlib, was not found. "
+    "The programs will read only JPEG, and have no video or windows.")
+endif()

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "apps/program.hpp"
+
+// Each has a file of its own, and a row in main.cpp.
+
+namespace kcf::apps {
+
+void run_info(const Arguments& arguments);
+
+}  // namespace kcf::apps

@@ -1,0 +1,72 @@
+#include "apps/program.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "io/file.hpp"
+#include "io/media.hpp"
+#include "kcf/error.hpp"
+
+namespace kcf::apps {
+namespace {
+
+enum ExitCode { kDone = 0, kBadData = 1, kMisuse = 2, kUnavailable = 3, kSignalBase = 128 };
+
+const char* program_name = "";
+std::atomic<int> pending_signal = 0;
+
+int report(const char* message, ExitCode code) {
+  warn(message);
+  return code;
+}
+
+}  // namespace
+
+int run_program(const char* name, int argc, char** argv, void (*body)(const Arguments&)) {
+  program_name = name;
+  // A closed pipe and a file at its size limit are then errors of the write, which get a message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  io::configure_media();
+  try {
+    body({argv + 1, argv + argc});
+    return interrupted() ? kSignalBase + pending_signal : kDone;
+  } catch (const Finished&) {
+    return kDone;
+  } catch (const InvalidArgument& error) {
+    return report(error.what(), kMisuse);
+  } catch (const Unavailable& error) {
+    return report(error.what(), kUnavailable);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", kBadData);
+  } catch (const std::exception& error) {
+    return report(error.what(), kBadData);
+  }
+}
+
+void print(std::string_view message) { io::write_all(STDOUT_FILENO, message, "standard output"); }
+
+void warn(std::string_view message) {
+  std::fprintf(stderr, "%s: %.*s\n", program_name, static_cast<int>(message.size()),
+               message.data());
+}
+
+void defer_interrupts() {
+  for (const int number : {SIGINT, SIGTERM}) {
+    std::signal(number, [](int received) { pending_signal = received; });
+  }
+}
+
+bool interrupted() { return pending_signal != 0; }
+
+int core_count() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+}  // namespace kcf::apps

@@ -1,0 +1,54 @@
+#include "io/dataset.hpp"
+
+#include <utility>
+
+#include "io/data_error.hpp"
+#include "io/file.hpp"
+
+namespace kcf::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+// LaSOT's sequences lie two folders down, and one more allows for a folder of data sets.
+constexpr int kMaxDepth = 3;
+
+// In UAV123, anno/<set>/bird1_2.txt labels a part of data_seq/<set>/bird1.
+void add_uav_sequences(const fs::path& root, std::vector<SequenceFiles>& found) {
+  for (const std::string& set : list_folder(root / "data_seq")) {
+    if (!fs::is_directory(root / "anno" / set)) continue;
+    for (const std::string& file : list_folder(root / "anno" / set)) {
+      if (!file.ends_with(".txt")) continue;
+      const std::string name = fs::path(file).stem().string();
+      fs::path images = root / "data_seq" / set / name;
+      if (!fs::is_directory(images)) images.replace_filename(name.substr(0, name.rfind('_')));
+      found.push_back(pair_sequence(root / "anno" / set / file, images));
+      found.back().name = name;
+    }
+  }
+}
+
+void add_sequences(const fs::path& folder, int depth, std::vector<SequenceFiles>& found) {
+  if (fs::is_directory(folder / "data_seq") && fs::is_directory(folder / "anno")) {
+    return add_uav_sequences(folder, found);
+  }
+  SequenceFiles files = find_sequence(folder);
+  if (!files.labels.empty()) return found.push_back(std::move(files));
+  if (depth == kMaxDepth) return;
+  for (const std::string& name : list_folder(folder)) {
+    if (!is_image_name(name) && fs::is_directory(folder / name)) {
+      add_sequences(folder / name, depth + 1, found);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<SequenceFiles> find_dataset(const fs::path& root) {
+  std::vector<SequenceFiles> found;
+  add_sequences(root, 0, found);
+  if (found.empty()) fail("no sequence with labels, such as groundtruth.txt, in ", root.string());
+  return found;
+}
+
+}  // namespace kcf::io

@@ -1,0 +1,144 @@
+#include "io/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <utility>
+
+#include "io/data_error.hpp"
+#include "io/limits.hpp"
+
+namespace kcf::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Removes the digits at the start of `name`, and returns them without leading zeros.
+std::string_view take_number(std::string_view& name) {
+  std::string_view digits = name.substr(0, name.find_first_not_of("0123456789"));
+  name.remove_prefix(digits.size());
+  digits.remove_prefix(std::min(digits.find_first_not_of('0'), digits.size()));
+  return digits;
+}
+
+}  // namespace
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(number_, other.number_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) ::close(number_);
+}
+
+int Descriptor::release() { return std::exchange(number_, -1); }
+
+std::size_t read_some(int descriptor, char* bytes, std::size_t size, const fs::path& name) {
+  while (true) {
+    const ssize_t count = ::read(descriptor, bytes, size);
+    if (count >= 0) return count;
+    if (errno != EINTR) fail_on_file("read", name, errno);
+  }
+}
+
+void write_all(int descriptor, std::string_view bytes, const fs::path& name) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail_on_file("write to", name, errno);
+    if (count > 0) bytes.remove_prefix(count);
+  }
+}
+
+void read_file(const fs::path& path, std::size_t limit, std::string& bytes) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail_on_file("read", path, errno);
+
+  // A pipe has no size, so the buffer may have to grow. The spare byte lets a read see the end.
+  std::size_t filled = 0;
+  for (std::size_t expected = status.st_size; expected <= limit;) {
+    bytes.resize(expected + 1);
+    const std::size_t count = read_some(file.get(), &bytes[filled], bytes.size() - filled, path);
+    if (count == 0) return bytes.resize(filled);
+    filled += count;
+    if (filled > expected) expected = std::max(filled, std::min(2 * filled + 4096, limit));
+  }
+  fail(path.string(), " is longer than the limit of ", limit / kMebibyte, " MiB");
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  if (path_ == "-") {
+    path_ = "standard output";
+    return;
+  }
+  std::error_code reported_by_open;
+  fs::create_directories(path_.parent_path(), reported_by_open);
+  file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file_.get() < 0) fail_on_file("write to", path_, errno);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (file_.get() < 0) return write_all(STDOUT_FILENO, bytes, path_);
+  try {
+    write_all(file_.get(), bytes, path_);
+    written_ += bytes.size();
+  } catch (const DataError&) {
+    [[maybe_unused]] const int fails_on_pipes = ::ftruncate(file_.get(), written_);
+    throw;
+  }
+}
+
+void OutputFile::close() {
+  if (file_.get() >= 0 && ::close(file_.release()) != 0) fail_on_file("write to", path_, errno);
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.close();
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code error;
+  if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
+  const fs::path first = fs::weakly_canonical(fs::absolute(a, error), error);
+  return !error && first == fs::weakly_canonical(fs::absolute(b, error), error);
+}
+
+bool natural_less(std::string_view a, std::string_view b) {
+  const bool tie_break = a < b;
+  while (!a.empty() && !b.empty()) {
+    if (is_digit(a[0]) && is_digit(b[0])) {
+      const std::string_view x = take_number(a);
+      const std::string_view y = take_number(b);
+      if (x != y) return std::pair(x.size(), x) < std::pair(y.size(), y);
+    } else {
+      const int x = std::tolower(static_cast<unsigned char>(a[0]));
+      const int y = std::tolower(static_cast<unsigned char>(b[0]));
+      if (x != y) return x < y;
+      a.remove_prefix(1);
+      b.remove_prefix(1);
+    }
+  }
+  return a.empty() && b.empty() ? tie_break : a.empty();
+}
+
+std::vector<std::string> list_folder(const fs::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+    std::string name = entry.path().filename().string();
+    if (!name.starts_with('.')) names.push_back(std::move(name));
+  }
+  if (error) fail_on_file("list", folder, error.value());
+  std::sort(names.begin(), names.end(), natural_less);
+  return names;
+}
+
+}  // namespace kcf::io

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kcf::io {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept : number_(other.release()) {}
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  int get() const { return number_; }
+  int release();
+
+ private:
+  int number_;
+};
+
+/// Reads what is there, up to `size` bytes, and returns their number: 0 at the end of the input.
+std::size_t read_some(int descriptor, char* bytes, std::size_t size,
+                      const std::filesystem::path& name);
+
+/// Writes all of `bytes`, or throws `DataError` naming `name`.
+void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& name);
+
+/// Replaces `bytes` with the file's content, reusing its storage.
+/// @throws DataError if the file cannot be read or is longer than `limit`.
+void read_file(const std::filesystem::path& path, std::size_t limit, std::string& bytes);
+
+/// A file that holds only whole writes, even if the disk fills or the program is killed: nothing
+/// is buffered, and a write that fails is taken back. The path `-` is standard output.
+class OutputFile {
+ public:
+  /// Creates or empties the file, and creates the folders above it.
+  explicit OutputFile(std::filesystem::path path);
+
+  void write(std::string_view bytes);
+
+  /// Reports the errors that some file systems hold back until now.
+  void close();
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+  std::size_t written_ = 0;
+};
+
+/// Writes a whole `OutputFile`.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Whether two paths lead to one regular file, or would once it is created.
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// Whether `a` comes first when runs of digits count as numbers, so that 2.jpg precedes 10.jpg.
+bool natural_less(std::string_view a, std::string_view b);
+
+/// The names in `folder` in natural order, without those that start with a dot.
+std::vector<std::string> list_folder(const std::filesystem::path& folder);
+
+}  // namespace kcf::io

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kcf::io {
+
+/// The image files of a sequence, in playing order.
+struct FrameList {
+  std::filesystem::path folder;
+
+  /// Absolute, or relative to `folder`. Strings, as paths take ten times the memory.
+  std::vector<std::string> names;
+
+  std::size_t size() const { return names.size(); }
+  std::filesystem::path operator[](std::size_t index) const { return folder / names[index]; }
+
+  /// `count` frames from `first` on.
+  FrameList slice(std::size_t first, std::size_t count) const;
+
+  FrameList reversed() const;
+};
+
+/// Whether the extension is that of a still image.
+bool is_image_name(std::string_view name);
+
+/// The images in `folder`, in natural order. Other files are ignored.
+FrameList list_images(const std::filesystem::path& folder);
+
+/// The paths in a list such as `images.txt`, one a line. Quotes around a path are dropped.
+std::vector<std::string> parse_image_list(std::string_view content, std::string_view name);
+
+/// Reads a list whose paths start at the first of `bases` that holds its first image.
+/// @throws DataError if the list is empty.
+FrameList read_image_list(const std::filesystem::path& list,
+                          const std::vector<std::filesystem::path>& bases);
+
+}  // namespace kcf::io

@@ -1,0 +1,71 @@
+#include "io/image.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "io/data_error.hpp"
+#include "io/file.hpp"
+#include "io/jpeg.hpp"
+#include "io/limits.hpp"
+#include "io/lines.hpp"
+#include "io/media.hpp"
+#include "kcf/frame.hpp"
+
+namespace kcf::io {
+namespace {
+
+constexpr int kJpegQuality = 92;
+
+void decode_image(std::string_view bytes, cv::Mat& image) {
+  if (bytes.empty()) fail("the file is empty");
+  if (is_jpeg(bytes)) return decode_jpeg(bytes, image);
+  media().decode_image(bytes, image);
+  if (image.empty()) {
+    fail("it is damaged, not an image, or above the limit of ", Frame::kMaxSide, " pixels a side");
+  }
+  if (image.depth() != CV_8U && image.depth() != CV_16U) {
+    fail("its pixels are not 8-bit or 16-bit whole numbers");
+  }
+  if (image.channels() > 1) image = converted(image, CV_8UC3);
+}
+
+}  // namespace
+
+void ImageReader::read(const std::filesystem::path& path, cv::Mat& image) {
+  read_file(path, kMaxImageBytes, bytes_);
+  try {
+    decode_image(bytes_, image);
+  } catch (const DataError& error) {
+    fail("cannot decode ", path.string(), ": ", error.what());
+  } catch (const Unavailable& error) {
+    throw Unavailable(text(path.string(), " is not a JPEG; ", error.what()));
+  }
+}
+
+cv::Mat read_image(const std::filesystem::path& path) {
+  cv::Mat image;
+  ImageReader().read(path, image);
+  return image;
+}
+
+void write_image(const std::filesystem::path& path, const cv::Mat& image) {
+  const std::string extension = lower_case(path.extension().string());
+  const std::string bytes = extension == ".jpg" || extension == ".jpeg"
+                                ? encode_jpeg(image, kJpegQuality)
+                                : media().encode_image(image, extension);
+  require(!bytes.empty(), "cannot tell an image format from the name ", path.string(),
+          "; end it in .png or .jpg");
+  write_file(path, bytes);
+}
+
+cv::Mat converted(const cv::Mat& image, int type) {
+  cv::Mat result = image;
+  if (image.channels() != CV_MAT_CN(type)) {
+    cv::cvtColor(image, result, image.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGR2GRAY);
+  }
+  if (result.type() != type) {
+    result.convertTo(result, type, result.depth() == CV_8U ? 257.0 : 1 / 257.0);
+  }
+  return result;
+}
+
+}  // namespace kcf::io

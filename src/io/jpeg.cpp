@@ -1,0 +1,163 @@
+#include "io/jpeg.hpp"
+
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <cstdlib>
+#include <opencv2/core.hpp>
+
+// jerror.h needs jpeglib.h, which needs <cstdio>.
+// clang-format off
+#include <jpeglib.h>
+#include <jerror.h>
+// clang-format on
+
+#include "io/data_error.hpp"
+#include "io/exif.hpp"
+#include "io/limits.hpp"
+#include "kcf/frame.hpp"
+
+namespace kcf::io {
+namespace {
+
+// libjpeg reports an error by a call that must not return, and exceptions may not cross C code.
+class ErrorTrap : public jpeg_error_mgr {
+ public:
+  ErrorTrap() : jpeg_error_mgr() {
+    jpeg_std_error(this);
+    error_exit = on_error;
+    emit_message = on_message;
+  }
+
+  // Runs `calls`, which must hold no object with a destructor, and throws what libjpeg reports.
+  template <typename Calls>
+  void run(const Calls& calls) {
+    if (setjmp(return_point_) != 0) fail(message_.data());
+    calls();
+  }
+
+  static void limit_scans(j_common_ptr info) {
+    if (reinterpret_cast<j_decompress_ptr>(info)->input_scan_number <= kMaxJpegScans) return;
+    auto& trap = *static_cast<ErrorTrap*>(info->err);
+    std::snprintf(trap.message_.data(), trap.message_.size(), "more scans than the limit of %d",
+                  kMaxJpegScans);
+    std::longjmp(trap.return_point_, 1);
+  }
+
+ private:
+  [[noreturn]] static void on_error(j_common_ptr info) {
+    auto& trap = *static_cast<ErrorTrap*>(info->err);
+    trap.format_message(info, trap.message_.data());
+    std::longjmp(trap.return_point_, 1);
+  }
+
+  // libjpeg only warns of missing or damaged data, and fills in grey. These leave the pixels whole.
+  static void on_message(j_common_ptr info, int level) {
+    const int code = info->err->msg_code;
+    const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR ||
+                          code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
+    if (level < 0 && !harmless) on_error(info);
+  }
+
+  std::jmp_buf return_point_{};
+  std::array<char, JMSG_LENGTH_MAX> message_{};
+};
+
+struct Decompressor : jpeg_decompress_struct {
+  ~Decompressor() { jpeg_destroy_decompress(this); }
+};
+
+struct Compressor : jpeg_compress_struct {
+  ~Compressor() {
+    jpeg_destroy_compress(this);
+    std::free(bytes);
+  }
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+};
+
+int orientation_of(const Decompressor& info) {
+  for (jpeg_saved_marker_ptr marker = info.marker_list; marker != nullptr; marker = marker->next) {
+    const int orientation =
+        exif_orientation({reinterpret_cast<const char*>(marker->data), marker->data_length});
+    if (orientation != kUpright) return orientation;
+  }
+  return kUpright;
+}
+
+// Adobe's files, which nearly all CMYK files are, store each ink inverted.
+cv::Mat cmyk_to_bgr(const cv::Mat& cmyk, bool inverted) {
+  std::array<cv::Mat, 4> light;
+  cv::split(inverted ? cmyk : cv::Mat(~cmyk), light.data());
+  std::array<cv::Mat, 3> bgr;
+  for (int c = 0; c < 3; ++c) cv::multiply(light[2 - c], light[3], bgr[c], 1.0 / 255);
+  cv::Mat image;
+  cv::merge(bgr.data(), bgr.size(), image);
+  return image;
+}
+
+}  // namespace
+
+bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
+
+void decode_jpeg(std::string_view bytes, cv::Mat& image) {
+  ErrorTrap trap;
+  jpeg_progress_mgr progress{};
+  progress.progress_monitor = ErrorTrap::limit_scans;
+  Decompressor info{};
+  info.err = &trap;
+  trap.run([&] {
+    jpeg_create_decompress(&info);
+    info.progress = &progress;
+    jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_save_markers(&info, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_read_header(&info, TRUE);
+  });
+  const cv::Size size(info.image_width, info.image_height);
+  if (size.width > Frame::kMaxSide || size.height > Frame::kMaxSide) {
+    fail("the image is ", size.width, "x", size.height, ", and the limit is ", Frame::kMaxSide,
+         " pixels a side");
+  }
+  const int orientation = orientation_of(info);
+  const int channels =
+      info.num_components == 1 || info.num_components == 4 ? info.num_components : 3;
+  info.out_color_space = channels == 1 ? JCS_GRAYSCALE : channels == 4 ? JCS_CMYK : JCS_EXT_BGR;
+  image.create(size, CV_8UC(channels));
+
+  trap.run([&] {
+    jpeg_start_decompress(&info);
+    while (info.output_scanline < info.output_height) {
+      JSAMPROW row = image.ptr(static_cast<int>(info.output_scanline));
+      jpeg_read_scanlines(&info, &row, 1);
+    }
+    jpeg_finish_decompress(&info);
+  });
+  if (channels == 4) image = cmyk_to_bgr(image, info.saw_Adobe_marker != 0);
+  turn_upright(image, orientation);
+}
+
+std::string encode_jpeg(const cv::Mat& image, int quality) {
+  require(image.type() == CV_8UC1 || image.type() == CV_8UC3, "a JPEG holds 8-bit grey or BGR");
+  ErrorTrap trap;
+  Compressor info{};
+  info.err = &trap;
+  trap.run([&] {
+    jpeg_create_compress(&info);
+    jpeg_mem_dest(&info, &info.bytes, &info.size);
+    info.image_width = image.cols;
+    info.image_height = image.rows;
+    info.input_components = image.channels();
+    info.in_color_space = image.channels() == 1 ? JCS_GRAYSCALE : JCS_EXT_BGR;
+    jpeg_set_defaults(&info);
+    jpeg_set_quality(&info, quality, TRUE);
+    jpeg_start_compress(&info, TRUE);
+    for (int y = 0; y < image.rows; ++y) {
+      auto* row = const_cast<JSAMPROW>(image.ptr(y));
+      jpeg_write_scanlines(&info, &row, 1);
+    }
+    jpeg_finish_compress(&info);
+  });
+  return {reinterpret_cast<const char*>(info.bytes), info.size};
+}
+
+}  // namespace kcf::io

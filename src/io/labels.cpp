@@ -1,0 +1,193 @@
+#include "io/labels.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "io/data_error.hpp"
+#include "io/limits.hpp"
+#include "io/lines.hpp"
+#include "io/numbers.hpp"
+
+namespace kcf::io {
+namespace {
+
+// Lines that hold no row: comments, and a spreadsheet's empty rows.
+bool is_filler(std::string_view line) {
+  return line.starts_with('#') || trim(line, " \t,;\"").empty();
+}
+
+// Where a heading says that the box is, in rows that are not plain x,y,w,h.
+class Columns {
+ public:
+  static std::optional<Columns> named_by(std::string_view heading) {
+    Columns columns;
+    const std::size_t separator = heading.find_first_of(";\t,");
+    columns.separator_ = separator == std::string_view::npos ? ' ' : heading[separator];
+    std::vector<std::string> names;
+    for (const std::string_view name : columns.split(heading)) names.push_back(lower_case(name));
+
+    const auto find = [&](std::initializer_list<std::string_view> words) -> std::size_t {
+      return std::find_first_of(names.begin(), names.end(), words.begin(), words.end()) -
+             names.begin();
+    };
+    const std::size_t none = names.size();
+    if (find({"cx", "xc", "x_center", "center_x", "centre_x"}) != none) {
+      fail("the columns give the box's centre; x,y,w,h must give its top-left corner");
+    }
+    if (find({"x3"}) != none) return std::nullopt;  // a polygon
+    columns.corners_ = find({"w", "width"}) == none;
+    columns.index_ = {
+        find({"x", "left", "x1", "xmin", "x_min"}), find({"y", "top", "y1", "ymin", "y_min"}),
+        columns.corners_ ? find({"right", "x2", "xmax", "x_max"}) : find({"w", "width"}),
+        columns.corners_ ? find({"bottom", "y2", "ymax", "y_max"}) : find({"h", "height"})};
+    const bool all_named = std::count(columns.index_.begin(), columns.index_.end(), none) == 0;
+    const bool plain = none == 4 && !columns.corners_ &&
+                       std::is_sorted(columns.index_.begin(), columns.index_.end());
+    return all_named && !plain ? std::optional(columns) : std::nullopt;
+  }
+
+  std::optional<cv::Rect2d> box_in(std::string_view line) const {
+    const Fields fields = split(line);
+    Fields chosen;
+    for (const std::size_t i : index_) {
+      if (i >= fields.size()) fail("the row has fewer columns than the heading");
+      chosen.push_back(fields[i]);
+    }
+    if (std::count(chosen.begin(), chosen.end(), "") == 4) return std::nullopt;
+    std::vector<double> values = to_numbers(chosen);
+    if (corners_) values = {values[0], values[1], values[2] - values[0], values[3] - values[1]};
+    return region_bounds(values);
+  }
+
+ private:
+  Fields split(std::string_view line) const { return split_at(line, {&separator_, 1}); }
+
+  char separator_ = ',';
+  std::array<std::size_t, 4> index_{};
+  bool corners_ = false;
+};
+
+// The rows by which data sets say "absent".
+bool is_placeholder(const cv::Rect2d& box) {
+  return box == cv::Rect2d() || box == cv::Rect2d(-1, -1, -1, -1);
+}
+
+[[noreturn]] void fail_without_area(const cv::Rect2d& box) {
+  fail("the start box ", box.x, ",", box.y, ",", box.width, ",", box.height,
+       " has no area; the order is x,y,w,h");
+}
+
+std::size_t whole_number(double value, std::size_t least, const char* what) {
+  if (!(value >= least && value <= kMaxFrames) || value != std::floor(value)) {
+    fail(what, " must be a whole number in ", least, "..", kMaxFrames, ", got ", value);
+  }
+  return static_cast<std::size_t>(value);
+}
+
+}  // namespace
+
+std::vector<Label> parse_labels(std::string_view content, std::string_view name) {
+  std::vector<Label> labels;
+  std::optional<Columns> columns;
+  bool started = false;
+  for_each_line(content, name, [&](std::string_view line) {
+    if (is_filler(line)) return;
+    if (labels.empty() && !columns && is_heading(line)) {
+      columns = Columns::named_by(line);
+      return;
+    }
+    if (labels.size() == kMaxFrames) fail("more labels than the limit of ", kMaxFrames);
+    Label box = columns ? columns->box_in(line) : parse_region(line);
+    if (box && box->empty()) {
+      if (!started && !is_placeholder(*box)) fail_without_area(*box);
+      box.reset();
+    }
+    started = started || box.has_value();
+    labels.push_back(box);
+  });
+  return labels;
+}
+
+std::vector<Label> read_labels(const std::filesystem::path& path) {
+  return parse_labels(read_text(path), path.string());
+}
+
+Target target_from(std::vector<Label> labels, std::string origin) {
+  const auto start =
+      std::find_if(labels.begin(), labels.end(), [](const Label& box) { return box.has_value(); });
+  if (labels.empty()) fail(origin, " has no row of numbers; expected x,y,w,h");
+  if (start == labels.end()) {
+    fail(origin, " has no box to start from: 0,0,0,0 and NaN mark an absent target; expected ",
+         "x,y,w,h with a positive width and height");
+  }
+  Target target;
+  target.origin = std::move(origin);
+  target.first = start - labels.begin();
+  labels.erase(labels.begin(), start);
+  target.labels = std::move(labels);
+  return target;
+}
+
+bool is_mot(std::string_view content) {
+  const std::string_view start = trim(content, " \t\r\n").substr(0, 200);
+  const Fields fields = split_at(start.substr(0, start.find_first_of("\r\n")), ",");
+  if (fields.empty() || !to_number(fields[0])) return false;
+  // A polygon has an even count, and does not end in MOT's unused world coordinates.
+  if (fields.size() == 9) return to_number(fields[8]).has_value();
+  return fields.size() == 10 && fields[7] == "-1" && fields[8] == "-1" && fields[9] == "-1";
+}
+
+std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
+  std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
+  bool first_row = true;
+  for_each_line(content, name, [&](std::string_view line) {
+    if (is_filler(line) || (first_row && is_heading(line))) return;
+    first_row = false;
+    const std::vector<double> row = to_numbers(split_row(line));
+    if (row.size() < 6) fail("expected frame,id,x,y,w,h, got ", row.size(), " numbers");
+    const std::size_t frame = whole_number(row[0], 1, "the frame");
+    const std::size_t id = whole_number(row[1], 1, "the id");
+    const Label box = region_bounds({row.begin() + 2, row.begin() + 6});
+    if ((row.size() > 6 && row[6] == 0) || !box || box->empty()) return;
+    if (!boxes[id].emplace(frame - 1, *box).second) fail("id ", id, " is twice in frame ", frame);
+    if (boxes.size() > kMaxTargets) fail("more targets than the limit of ", kMaxTargets);
+  });
+  if (boxes.empty()) fail(name, " has no target; expected rows of frame,id,x,y,w,h");
+
+  std::size_t total = 0;
+  for (const auto& [id, track] : boxes) total += track.rbegin()->first - track.begin()->first + 1;
+  if (total > kMaxFrames) fail(name, " spans more labels than the limit of ", kMaxFrames);
+
+  std::vector<Target> targets;
+  for (const auto& [id, track] : boxes) {
+    Target& target = targets.emplace_back();
+    target.id = static_cast<TargetId>(id) - 1;
+    target.name = std::to_string(id);
+    target.origin = text(name, ", id ", id);
+    target.first = track.begin()->first;
+    target.labels.resize(track.rbegin()->first - target.first + 1);
+    target.leaves = true;
+    for (const auto& [frame, box] : track) target.labels[frame - target.first] = box;
+  }
+  return targets;
+}
+
+Target parse_query(std::string_view content, std::string_view name) {
+  std::optional<std::size_t> first;
+  std::vector<Label> labels;
+  for_each_line(content, name, [&](std::string_view line) {
+    if (!first) {
+      first = whole_number(to_numbers({line})[0], 0, "the start frame");
+    } else if (labels.empty()) {
+      labels.push_back(parse_region(line));
+    }
+  });
+  Target target = target_from(std::move(labels), std::string(name));
+  target.first = first.value_or(0);
+  return target;
+}
+
+}  // namespace kcf::io

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/region.hpp"
+#include "kcf/result.hpp"
+
+namespace kcf::io {
+
+/// An object to follow, and what is known of it.
+struct Target {
+  /// Its id in the results.
+  TargetId id = 0;
+
+  /// What its files call it, where a sequence has several.
+  std::string name;
+
+  /// The file or flag that gave its start box, for messages.
+  std::string origin;
+
+  /// The frame in which it starts, from 0.
+  std::size_t first = 0;
+
+  /// A label per frame from `first` on. The first is the start box, and may be the only one.
+  std::vector<Label> labels;
+
+  /// Whether it is gone after its last label, rather than followed to the end.
+  bool leaves = false;
+
+  cv::Rect2d start_box() const { return labels.front().value_or(cv::Rect2d()); }
+
+  /// One past the last labelled frame.
+  std::size_t end() const { return first + labels.size(); }
+};
+
+/// A label per row of `content`. Headings above the first row are skipped; one that names the
+/// columns says where x, y, w and h are. A box without area marks an absent target.
+/// @throws DataError with `name` and the line.
+std::vector<Label> parse_labels(std::string_view content, std::string_view name);
+
+/// Reads and parses a file of labels or of results.
+std::vector<Label> read_labels(const std::filesystem::path& path);
+
+/// The target that starts at the first box of `labels`.
+/// @throws DataError naming `origin` if there is none.
+Target target_from(std::vector<Label> labels, std::string origin);
+
+/// Whether the first row of `content` is MOTChallenge's rather than a region.
+bool is_mot(std::string_view content);
+
+/// The targets in MOTChallenge's rows (frame,id,x,y,w,h,flag,...), without those flagged 0.
+std::vector<Target> parse_mot(std::string_view content, std::string_view name);
+
+/// The target in a `query_<id>.txt` of the VOT toolkit's folder protocol: its first frame, its
+/// region, and properties that are ignored.
+Target parse_query(std::string_view content, std::string_view name);
+
+}  // namespace kcf::io

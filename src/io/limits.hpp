@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+// What the readers accept. Past a limit comes a refusal, before anything large is allocated.
+// docs/files.md lists them for users.
+
+namespace kcf::io {
+
+constexpr std::size_t kMebibyte = std::size_t{1} << 20;
+
+constexpr std::size_t kMaxTextBytes = 256 * kMebibyte;
+constexpr std::size_t kMaxImageBytes = 1024 * kMebibyte;
+
+/// A line of text, which bounds a mask and a TraX message too.
+constexpr std::size_t kMaxLineBytes = 8 * kMebibyte;
+
+/// Frames in a list of images, and labels in one file.
+constexpr std::size_t kMaxFrames = 10'000'000;
+
+constexpr std::size_t kMaxTargets = 100'000;
+
+/// Each scan of a progressive JPEG costs a pass over the image. Encoders write about ten.
+constexpr int kMaxJpegScans = 200;
+
+}  // namespace kcf::io

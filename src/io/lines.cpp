@@ -1,0 +1,107 @@
+#include "io/lines.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdint>
+#include <utility>
+
+#include "io/data_error.hpp"
+#include "io/file.hpp"
+#include "io/limits.hpp"
+
+namespace kcf::io {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::string to_utf8(std::string bytes, const char* encoding, std::string_view name) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    fail(name, " is in ", encoding, ", which this system cannot read; save it as UTF-8");
+  }
+  std::string converted(bytes.size() / 2 * 3, '\0');
+  char* in = bytes.data();
+  char* out = converted.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = converted.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) fail(name, " is not valid ", encoding, " at byte ", bytes.size() - in_left);
+  converted.resize(converted.size() - out_left);
+  return converted;
+}
+
+}  // namespace
+
+std::string decode_text(std::string bytes, std::string_view name) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) {
+    bytes.erase(0, 3);
+  } else if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) {
+    bytes = to_utf8(std::move(bytes), "UTF-32", name);
+  } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    bytes = to_utf8(std::move(bytes), "UTF-16", name);
+  }
+  if (bytes.find('\0') != std::string::npos) {
+    fail(name, " is not text, or is UTF-16 without a byte-order mark; save it as UTF-8 text");
+  }
+  return bytes;
+}
+
+std::string read_text(const std::filesystem::path& path) {
+  std::string bytes;
+  read_file(path, kMaxTextBytes, bytes);
+  return decode_text(std::move(bytes), path.string());
+}
+
+void for_each_line(std::string_view content, std::string_view name,
+                   const std::function<void(std::string_view)>& visit) {
+  for (std::size_t number = 1; !content.empty(); ++number) {
+    const std::size_t length = std::min(content.find_first_of("\r\n"), content.size());
+    const std::string_view line = trim(content.substr(0, length));
+    content.remove_prefix(length);
+    if (content.starts_with('\r')) content.remove_prefix(1);
+    if (content.starts_with('\n')) content.remove_prefix(1);
+    try {
+      if (length > kMaxLineBytes) {
+        fail("the line is longer than the limit of ", kMaxLineBytes / kMebibyte, " MiB");
+      }
+      if (!line.empty()) visit(line);
+    } catch (const DataError& error) {
+      fail(name, ":", number, ": ", error.what());
+    }
+  }
+}
+
+std::map<std::string, std::string> parse_properties(std::string_view content,
+                                                    std::string_view name) {
+  std::map<std::string, std::string> properties;
+  for_each_line(content, name, [&](std::string_view line) {
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos) return;
+    properties[lower_case(trim(line.substr(0, equals)))] = trim(line.substr(equals + 1), " \t\"");
+  });
+  return properties;
+}
+
+std::string_view trim(std::string_view word, std::string_view characters) {
+  word.remove_prefix(std::min(word.find_first_not_of(characters), word.size()));
+  return word.substr(0, word.find_last_not_of(characters) + 1);
+}
+
+std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string excerpt(std::string_view word) {
+  constexpr std::size_t kLongest = 60;
+  std::string shown(word.substr(0, kLongest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return "'" + shown + (word.size() > kLongest ? "...'" : "'");
+}
+
+}  // namespace kcf::io

@@ -1,0 +1,194 @@
+// The module behind io/media.hpp: the only code that links OpenCV's imgcodecs, videoio and highgui.
+
+#include <algorithm>
+#include <cstdlib>
+#include <opencv2/core/utils/logger.hpp>
+#include <opencv2/highgui.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/videoio.hpp>
+#include <utility>
+#include <vector>
+
+#include "io/media.hpp"
+#include "kcf/export.hpp"
+
+// Last, for its macros.
+#include <X11/Xlib.h>
+
+namespace kcf::io {
+namespace {
+
+class OpenCvReader : public VideoReader {
+ public:
+  template <typename Source>
+  static std::unique_ptr<VideoReader> open(const Source& source) {
+    auto reader = std::make_unique<OpenCvReader>();
+    return reader->capture_.open(source) ? std::move(reader) : nullptr;
+  }
+
+  bool read(cv::Mat& frame) override { return capture_.read(frame); }
+  double fps() const override { return property(cv::CAP_PROP_FPS, 1e3); }
+  std::size_t frame_count() const override { return property(cv::CAP_PROP_FRAME_COUNT, 1e9); }
+
+ private:
+  double property(int name, double most) const {
+    const double value = capture_.get(name);
+    return value > 0 && value <= most ? value : 0;
+  }
+
+  cv::VideoCapture capture_;
+};
+
+class OpenCvWriter : public VideoWriter {
+ public:
+  bool open(const std::filesystem::path& path, double fps, cv::Size size) {
+    const std::filesystem::path extension = path.extension();
+    const char* codec = extension == ".avi" ? "MJPG" : extension == ".webm" ? "VP80" : "mp4v";
+    return writer_.open(path.string(),
+                        cv::VideoWriter::fourcc(codec[0], codec[1], codec[2], codec[3]), fps, size);
+  }
+
+  void write(const cv::Mat& bgr) override { writer_.write(bgr); }
+
+ private:
+  cv::VideoWriter writer_;
+};
+
+class OpenCvWindow : public Window {
+ public:
+  explicit OpenCvWindow(std::string title) : title_(std::move(title)) {}
+  ~OpenCvWindow() override {
+    if (opened_ && !closed()) cv::destroyWindow(title_);
+  }
+
+  void show(const cv::Mat& image) override {
+    if (!opened_) open(image.size());
+    if (!closed()) cv::imshow(title_, image);
+  }
+
+  int wait_key(int milliseconds) override {
+    const int key = cv::waitKey(milliseconds);
+    return closed() ? kEscape : key;
+  }
+
+  std::optional<cv::Rect> draw_box(const cv::Mat& image,
+                                   const std::function<bool()>& give_up) override {
+    drag_ = {};
+    while (!give_up()) {
+      const cv::Rect box(drag_.from, drag_.to);
+      if (drag_.released && !box.empty()) return box;
+      cv::Mat shown = image.clone();
+      if (!box.empty()) cv::rectangle(shown, box, {255, 255, 255}, 2);
+      show(shown);
+      const int key = wait_key(15);
+      if (key == kEscape || key == 'q') break;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  struct Drag {
+    cv::Point from;
+    cv::Point to;
+    bool held = false;
+    bool released = false;
+  };
+
+  static void on_mouse(int event, int x, int y, int /*flags*/, void* state) {
+    Drag& drag = *static_cast<Drag*>(state);
+    if (event == cv::EVENT_LBUTTONDOWN) drag = {{x, y}, {x, y}, true, false};
+    if (!drag.held) return;
+    drag.to = {x, y};
+    drag.released = event == cv::EVENT_LBUTTONUP;
+    drag.held = !drag.released;
+  }
+
+  // Shows pixels one to one, unless the picture would overflow an ordinary screen.
+  void open(cv::Size size) {
+    const double shrink = std::min(1600.0 / size.width, 900.0 / size.height);
+    cv::namedWindow(title_,
+                    cv::WINDOW_GUI_NORMAL | (shrink < 1 ? cv::WINDOW_NORMAL : cv::WINDOW_AUTOSIZE));
+    if (shrink < 1) cv::resizeWindow(title_, cv::Size(cv::Size2d(size) * shrink));
+    cv::setMouseCallback(title_, on_mouse, &drag_);
+    opened_ = true;
+    reports_visibility_ = visible();
+  }
+
+  bool visible() const {
+    try {
+      return cv::getWindowProperty(title_, cv::WND_PROP_VISIBLE) > 0;
+    } catch (const cv::Exception&) {  // Qt throws once its last window is gone
+      return false;
+    }
+  }
+
+  bool closed() const { return reports_visibility_ && !visible(); }
+
+  std::string title_;
+  Drag drag_;
+  bool opened_ = false;
+  bool reports_visibility_ = false;  // OpenCV's GTK windows do not
+};
+
+class OpenCvMedia : public Media {
+ public:
+  // Opening a file tries several readers, and each that declines would log it.
+  OpenCvMedia() {
+    if (std::getenv("OPENCV_LOG_LEVEL") == nullptr) {
+      cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+    }
+  }
+
+  void decode_image(std::string_view bytes, cv::Mat& image) const override {
+    const cv::_InputArray input(reinterpret_cast<const uchar*>(bytes.data()),
+                                static_cast<int>(bytes.size()));
+    try {
+      image = cv::imdecode(input, cv::IMREAD_ANYCOLOR | cv::IMREAD_ANYDEPTH);
+    } catch (const cv::Exception&) {
+      image.release();
+    }
+  }
+
+  std::string encode_image(const cv::Mat& image, const std::string& extension) const override {
+    std::vector<uchar> bytes;
+    if (!cv::haveImageWriter(extension) || !cv::imencode(extension, image, bytes)) return {};
+    return {bytes.begin(), bytes.end()};
+  }
+
+  // An absolute path cannot be taken for an address or a GStreamer pipeline.
+  std::unique_ptr<VideoReader> open_video(const std::filesystem::path& path) const override {
+    return OpenCvReader::open(std::filesystem::absolute(path).string());
+  }
+
+  std::unique_ptr<VideoReader> open_camera(int number) const override {
+    return OpenCvReader::open(number);
+  }
+
+  std::unique_ptr<VideoWriter> create_video(const std::filesystem::path& path, double fps,
+                                            cv::Size size) const override {
+    auto writer = std::make_unique<OpenCvWriter>();
+    return writer->open(std::filesystem::absolute(path), fps, size) ? std::move(writer) : nullptr;
+  }
+
+  // Qt aborts the program if it cannot reach the display, so ask first.
+  bool has_display() const override {
+    Display* display = XOpenDisplay(nullptr);
+    if (display == nullptr) return std::getenv("WAYLAND_DISPLAY") != nullptr;
+    // The connection stays open: an X server resets when its last client leaves.
+    return true;
+  }
+
+  std::unique_ptr<Window> open_window(const std::string& title) const override {
+    return std::make_unique<OpenCvWindow>(title);
+  }
+};
+
+}  // namespace
+
+extern "C" KCF_API const Media* kcf_media() {
+  static const OpenCvMedia media;
+  return &media;
+}
+
+}  // namespace kcf::io

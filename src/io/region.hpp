@@ -1,0 +1,21 @@
+#pragma once
+
+#include <opencv2/core/types.hpp>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace kcf::io {
+
+/// A target's box in one frame, or nothing where the target is absent.
+using Label = std::optional<cv::Rect2d>;
+
+/// The bounds of a region given as x,y,w,h or as a polygon's corners. Nothing for VOT's special
+/// codes and for NaN. The box is as written, so it may have no area.
+/// @throws DataError for any other count of numbers.
+std::optional<cv::Rect2d> region_bounds(const std::vector<double>& values);
+
+/// The same for a region in a VOT file or a TraX message, which may also be a mask.
+std::optional<cv::Rect2d> parse_region(std::string_view region);
+
+}  // namespace kcf::io

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/frame_list.hpp"
+#include "io/labels.hpp"
+
+namespace kcf::io {
+
+/// Where a sequence's parts are. Finding them reads no label.
+struct SequenceFiles {
+  std::string name;
+
+  /// A folder of images, or a list of them.
+  std::filesystem::path images;
+
+  /// Where the paths in such a list may start.
+  std::vector<std::filesystem::path> bases;
+
+  /// A file per target, or one of MOTChallenge's.
+  std::vector<std::filesystem::path> labels;
+
+  /// Files that say more of the sequence: TC128's range of frames, and the folder's metadata.
+  std::filesystem::path range;
+  std::filesystem::path metadata;
+
+  /// The 1-based position of the first label's image, where the user gives it.
+  std::optional<std::size_t> first_frame;
+
+  double fps = 30;
+};
+
+/// Frames, and the targets to follow through them.
+struct Sequence {
+  std::string name;
+  FrameList frames;
+  std::vector<Target> targets;
+
+  /// Whether the targets are labelled throughout, rather than having just a start box.
+  bool labelled = false;
+};
+
+/// Recognises a folder of OTB, VOT, GOT-10k, LaSOT, UAV123, TC128 or MOTChallenge, one with
+/// `images.txt`, or one of plain images.
+SequenceFiles find_sequence(const std::filesystem::path& folder);
+
+/// The sequence of a label file and a list or folder of images.
+SequenceFiles pair_sequence(const std::filesystem::path& labels,
+                            const std::filesystem::path& images);
+
+/// Lists the frames, reads the labels, and keeps the frames that the labels cover.
+/// @throws DataError if there is no image, a label is unreadable or the counts do not fit.
+Sequence read_sequence(const SequenceFiles& files);
+
+/// Whether data sets keep labels or other inputs under this file name.
+bool is_dataset_file_name(std::string_view name);
+
+}  // namespace kcf::io
