@@ -2,11 +2,16 @@ find_package(JPEG REQUIRED)
 
 # Files and streams, for the programs, tests and benchmarks. It is not installed.
 add_library(kcf_io STATIC
-  dataset.cpp exif.cpp file.cpp frame_list.cpp frame_source.cpp image.cpp jpeg.cpp labels.cpp
-  lines.cpp media.cpp numbers.cpp region.cpp score.cpp sequence.cpp)
+  balloon_scene.cpp dataset.cpp draw.cpp exif.cpp file.cpp frame_list.cpp frame_source.cpp image.cpp
+  jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp result_format.cpp score.cpp
+  sequence.cpp trax.cpp video_file.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
   PRIVATE JPEG::JPEG)
+# Modules are found beside libkcf, so kcf_internal must never stand in for it. CMake may put that
+# archive first on a link line, but not before this.
+target_link_options(kcf_io INTERFACE
+  LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:kcf>,--pop-state)
 # Their time goes to libjpeg-turbo and the system, so optimising further only slows the build.
 target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:-O1>)
 

@@ -18,7 +18,7 @@ void add_uav_sequences(const fs::path& root, std::vector<SequenceFiles>& found) 
   for (const std::string& set : list_folder(root / "data_seq")) {
     if (!fs::is_directory(root / "anno" / set)) continue;
     for (const std::string& file : list_folder(root / "anno" / set)) {
-      if (!file.ends_with(".txt")) continue;
+      if (!file.ends_with(".txt") || file == "output.txt") continue;  // kcf_vot writes that here
       const std::string name = fs::path(file).stem().string();
       fs::path images = root / "data_seq" / set / name;
       if (!fs::is_directory(images)) images.replace_filename(name.substr(0, name.rfind('_')));

@@ -29,9 +29,11 @@ std::string_view bare_row(std::string_view line) {
   return one_cell ? trim(line, " \t\"") : line;
 }
 
-// A row such as "10,5 20,5 30 40": its commas are decimal marks or separators.
-Fields split_at_spaces_and_commas(std::string_view line) {
+// A row such as "10,5 20,5 30 40": its commas are decimal marks or separators. Between tabs, it is
+// a spreadsheet's.
+Fields split_at_blanks_and_commas(std::string_view line) {
   Fields words = split_at(line, kBlanks);
+  if (contains(line, "\t") && words.size() >= 4 && all_numbers(words)) return words;
   Fields all = split_at(line, " \t,");
   if ((words.size() != 4 && words.size() != 8) || !all_numbers(words)) return all;
   if (all.size() % 2 == 0) {
@@ -67,7 +69,7 @@ Fields split_row(std::string_view line) {
   if (std::none_of(fields.begin(), fields.end(), [](auto f) { return contains(f, kBlanks); })) {
     return fields;
   }
-  return contains(line, "\t") ? split_at(line, kBlanks) : split_at_spaces_and_commas(line);
+  return split_at_blanks_and_commas(line);
 }
 
 std::optional<double> to_number(std::string_view field) {
@@ -94,7 +96,7 @@ std::vector<double> to_numbers(const Fields& fields) {
 }
 
 bool is_heading(std::string_view line) {
-  const Fields words = split_at(trim(line, "\""), " \t,;");
+  const Fields words = split_at(trim(bare_row(line), "\""), " \t,;");
   const auto is_number = [](auto word) { return to_number(word).has_value(); };
   const auto starts_with_digit = [](auto word) {
     return !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) != 0;

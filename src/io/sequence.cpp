@@ -43,14 +43,11 @@ std::string object_id(std::string_view name) {
   return {};
 }
 
-// The label files of UAV123, which lie apart: anno/<set>/<name>.txt for data_seq/<set>/<name>.
-std::vector<fs::path> find_uav_labels(const fs::path& folder) {
+// UAV123 keeps its labels apart: anno/<set>/<name><ending> for data_seq/<set>/<name>.
+fs::path uav_labels(const fs::path& folder, const char* ending) {
   const fs::path full = full_path(folder);
   const fs::path root = full.parent_path().parent_path().parent_path();
-  const fs::path file = root / "anno" / full.parent_path().filename() / full.filename() += ".txt";
-  if (fs::exists(file)) return {file};
-  const fs::path part = fs::path(file).replace_extension() += "_1.txt";
-  return fs::exists(part) ? std::vector{part} : std::vector<fs::path>();
+  return root / "anno" / full.parent_path().filename() / full.filename() += ending;
 }
 
 std::vector<fs::path> find_labels(const fs::path& folder, const SequenceFiles& files,
@@ -68,7 +65,10 @@ std::vector<fs::path> find_labels(const fs::path& folder, const SequenceFiles& f
   for (const std::string& name : candidates) {
     if (fs::exists(folder / name)) return {folder / name};
   }
-  return find_uav_labels(folder);
+  for (const char* ending : {".txt", "_1.txt"}) {
+    if (fs::exists(uav_labels(folder, ending))) return {uav_labels(folder, ending)};
+  }
+  return {};
 }
 
 fs::path find_images(const fs::path& folder) {
@@ -102,23 +102,6 @@ FrameList read_frames(const SequenceFiles& files) {
   FrameList frames = list_images(files.images);
   if (frames.size() == 0) fail(files.images.string(), " holds no images and no images.txt");
   return frames;
-}
-
-std::vector<Target> read_targets(const std::vector<fs::path>& paths) {
-  std::vector<Target> targets;
-  for (const fs::path& path : paths) {
-    const std::string content = read_text(path);
-    if (path.parent_path().filename() / path.filename() == "gt/gt.txt" || is_mot(content)) {
-      return parse_mot(content, path.string());
-    }
-    std::vector<Label> labels = parse_labels(content, path.string());
-    const bool last_chance = targets.empty() && &path == &paths.back();
-    if (labels.empty() && !last_chance) continue;  // as in OTB's Human4
-    Target& target = targets.emplace_back(target_from(std::move(labels), path.string()));
-    target.id = static_cast<TargetId>(targets.size()) - 1;
-    target.name = object_id(path.filename().string());
-  }
-  return targets;
 }
 
 // The 1-based position of the image that TC128's "first,last" starts with.
@@ -188,6 +171,7 @@ SequenceFiles find_sequence(const fs::path& folder) {
   files.images = find_images(folder);
   files.bases = {folder};
   files.labels = find_labels(folder, files, names);
+  files.in_parts = files.labels == std::vector{uav_labels(folder, "_1.txt")};
   for (const std::string& name : names) {
     if (name.ends_with("_frames.txt")) files.range = folder / name;
     if ((name == "sequence" || name == "seqinfo.ini") && fs::is_regular_file(folder / name)) {
@@ -207,7 +191,29 @@ SequenceFiles pair_sequence(const fs::path& labels, const fs::path& images) {
   return files;
 }
 
+std::vector<Target> read_targets(const std::vector<fs::path>& paths) {
+  std::vector<Target> targets;
+  for (const fs::path& path : paths) {
+    const std::string content = read_text(path);
+    if (path.parent_path().filename() / path.filename() == "gt/gt.txt" || is_mot(content)) {
+      return parse_mot(content, path.string());
+    }
+    std::vector<Label> labels = parse_labels(content, path.string());
+    const bool last_chance = targets.empty() && &path == &paths.back();
+    if (labels.empty() && !last_chance) continue;  // as in OTB's Human4
+    Target& target = targets.emplace_back(target_from(std::move(labels), path.string()));
+    target.id = static_cast<TargetId>(targets.size()) - 1;
+    target.name = object_id(path.filename().string());
+  }
+  return targets;
+}
+
 Sequence read_sequence(const SequenceFiles& files) {
+  if (files.in_parts && !files.labels.empty()) {
+    fail(files.name, " is labelled in parts (", files.name, "_1.txt, ", files.name,
+         "_2.txt, ...); choose one, as in: kcf_vot ", files.labels[0].string(), " ",
+         files.images.string(), " --first-frame 1");
+  }
   Sequence sequence{files.name, read_frames(files), read_targets(files.labels)};
   keep_labelled_frames(files, sequence);
   return sequence;

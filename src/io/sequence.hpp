@@ -25,6 +25,9 @@ struct SequenceFiles {
   /// A file per target, or one of MOTChallenge's.
   std::vector<std::filesystem::path> labels;
 
+  /// Whether `labels` is only the first of UAV123's files, each for a part of the images.
+  bool in_parts = false;
+
   /// Files that say more of the sequence: TC128's range of frames, and the folder's metadata.
   std::filesystem::path range;
   std::filesystem::path metadata;
@@ -52,6 +55,9 @@ SequenceFiles find_sequence(const std::filesystem::path& folder);
 /// The sequence of a label file and a list or folder of images.
 SequenceFiles pair_sequence(const std::filesystem::path& labels,
                             const std::filesystem::path& images);
+
+/// The targets in `SequenceFiles::labels`.
+std::vector<Target> read_targets(const std::vector<std::filesystem::path>& paths);
 
 /// Lists the frames, reads the labels, and keeps the frames that the labels cover.
 /// @throws DataError if there is no image, a label is unreadable or the counts do not fit.

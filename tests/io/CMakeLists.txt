@@ -1,0 +1,4 @@
+find_package(JPEG REQUIRED)
+
+kcf_add_test(io_test image_test.cpp labels_test.cpp results_test.cpp sequence_test.cpp)
+target_link_libraries(io_test PRIVATE kcf_io JPEG::JPEG)

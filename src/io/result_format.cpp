@@ -1,0 +1,78 @@
+#include "io/result_format.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/text.hpp"
+#include "io/numbers.hpp"
+
+namespace kcf::io {
+namespace {
+
+constexpr std::array kFormatNames{"int", "otb", "vot", "mot", "jsonl"};
+constexpr std::array kWhenLostNames{"guess", "empty"};
+constexpr int kDecimals = 3;
+constexpr const char* kEmptyBox = "0,0,0,0";
+
+std::string joined(std::initializer_list<double> values, int decimals) {
+  std::string row;
+  for (const double value : values)
+    row.append(row.empty() ? "" : ",").append(rounded(value, decimals));
+  return row;
+}
+
+}  // namespace
+
+Format parse_format(std::string_view name) {
+  return parse_name<Format>(name, kFormatNames, "format");
+}
+
+WhenLost parse_when_lost(std::string_view name) {
+  return parse_name<WhenLost>(name, kWhenLostNames, "report");
+}
+
+std::string ResultStyle::region(const Result& result) const {
+  if (hides(result)) return kEmptyBox;
+  const cv::Rect2d box = result.box;
+  if (format == Format::integers) {
+    return joined({box.x, box.y, std::max(box.width, 1.0), std::max(box.height, 1.0)}, 0);
+  }
+  if (format != Format::vot) return joined({box.x, box.y, box.width, box.height}, kDecimals);
+  const auto [a, b, c, d] = corners(result);
+  return joined({a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y}, kDecimals);
+}
+
+std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& results) const {
+  if (!holds_several_targets()) return (results.empty() ? kEmptyBox : region(results[0])) + "\n";
+  std::string all;
+  for (const Result& result : results) {
+    if (format == Format::jsonl) {
+      all += text(R"({"frame":)", index, R"(,"id":)", result.id, R"(,"box":[)", region(result),
+                  R"(],"angle":)", rounded(result.angle, kDecimals), R"(,"confidence":)",
+                  confidence_text(result), R"(,"status":")", status_text(result), "\"}\n");
+    } else if (!hides(result)) {
+      all += text(index + 1, ",", result.id + 1, ",", region(result), ",", confidence_text(result),
+                  ",-1,-1,-1\n");
+    }
+  }
+  return all;
+}
+
+std::array<cv::Point2d, 4> corners(const Result& result) {
+  const cv::Rect2d box = result.box;
+  const double turn = result.angle * std::numbers::pi / 180;
+  const cv::Point2d centre = (box.tl() + box.br()) / 2;
+  const cv::Point2d right = cv::Point2d(std::cos(turn), std::sin(turn)) * (box.width / 2);
+  const cv::Point2d down = cv::Point2d(-std::sin(turn), std::cos(turn)) * (box.height / 2);
+  return {centre - right - down, centre + right - down, centre + right + down,
+          centre - right + down};
+}
+
+std::string confidence_text(const Result& result) { return rounded(result.confidence, 4); }
+
+const char* status_text(const Result& result) {
+  return result.status == Status::lost ? "lost" : "tracking";
+}
+
+}  // namespace kcf::io

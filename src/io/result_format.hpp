@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kcf/result.hpp"
+
+namespace kcf::io {
+
+/// docs/files.md shows each.
+enum class Format { integers, otb, vot, mot, jsonl };
+
+/// What stands for a lost target: the tracker's best guess, or an empty box.
+enum class WhenLost { guess, empty };
+
+/// These throw `InvalidArgument` listing the names, for any other.
+Format parse_format(std::string_view name);
+WhenLost parse_when_lost(std::string_view name);
+
+/// How results are put into text.
+struct ResultStyle {
+  Format format = Format::integers;
+  WhenLost when_lost = WhenLost::guess;
+
+  bool holds_several_targets() const { return format == Format::mot || format == Format::jsonl; }
+  bool hides(const Result& result) const {
+    return when_lost == WhenLost::empty && result.status == Status::lost;
+  }
+
+  /// The nearest style that the VOT toolkit reads: fractions, of a rectangle or of a polygon.
+  ResultStyle for_toolkit() const {
+    return {format == Format::vot ? format : Format::otb, when_lost};
+  }
+
+  /// The box as numbers between commas: x,y,w,h, or for `vot` the corners of the turned box.
+  std::string region(const Result& result) const;
+
+  /// The whole lines for frame `index`, from 0. The formats for one target always have one.
+  std::string lines(std::size_t index, const std::vector<Result>& results) const;
+};
+
+/// The corners of the box turned by its angle, clockwise from its top left.
+std::array<cv::Point2d, 4> corners(const Result& result);
+
+std::string confidence_text(const Result& result);
+const char* status_text(const Result& result);
+
+}  // namespace kcf::io

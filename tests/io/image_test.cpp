@@ -1,0 +1,151 @@
+#include "io/image.hpp"
+
+#include <cstdio>
+#include <opencv2/core.hpp>
+
+#include "io/frame_source.hpp"
+#include "io/jpeg.hpp"
+#include "io/scratch.hpp"
+
+// After <cstdio>, which it needs.
+#include <jpeglib.h>
+
+namespace kcf::io {
+namespace {
+
+using namespace std::string_literals;
+
+// Orange, with a white top-left quarter.
+cv::Mat picture() {
+  cv::Mat image(32, 64, CV_8UC3, cv::Scalar(20, 120, 240));
+  image(cv::Rect(0, 0, 32, 16)) = cv::Scalar::all(255);
+  return image;
+}
+
+cv::Mat decoded(const std::string& bytes) {
+  cv::Mat image;
+  decode_jpeg(bytes, image);
+  return image;
+}
+
+double mean_error(const cv::Mat& a, const cv::Mat& b) {
+  return cv::norm(a, b, cv::NORM_L1) / static_cast<double>(a.total() * a.channels());
+}
+
+std::string progressive_jpeg(cv::Mat image, J_COLOR_SPACE colours) {
+  jpeg_compress_struct info{};
+  jpeg_error_mgr errors{};
+  info.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&info);
+  std::string bytes(1 << 16, '\0');
+  auto* start = reinterpret_cast<unsigned char*>(bytes.data());
+  unsigned long size = bytes.size();
+  jpeg_mem_dest(&info, &start, &size);
+  info.image_width = image.cols;
+  info.image_height = image.rows;
+  info.input_components = image.channels();
+  info.in_color_space = colours;
+  jpeg_set_defaults(&info);
+  jpeg_simple_progression(&info);
+  jpeg_start_compress(&info, TRUE);
+  for (int y = 0; y < image.rows; ++y) {
+    JSAMPROW row = image.ptr(y);
+    jpeg_write_scanlines(&info, &row, 1);
+  }
+  jpeg_finish_compress(&info);
+  jpeg_destroy_compress(&info);
+  return bytes.substr(0, size);
+}
+
+TEST(Jpeg, DecodesColourGreyProgressiveAndCmyk) {
+  EXPECT_LT(mean_error(decoded(encode_jpeg(picture(), 90)), picture()), 4);
+  EXPECT_LT(mean_error(decoded(progressive_jpeg(picture(), JCS_EXT_BGR)), picture()), 4);
+  EXPECT_EQ(decoded(encode_jpeg(converted(picture(), CV_8UC1), 90)).type(), CV_8UC1);
+  const cv::Mat inks(16, 16, CV_8UC4, cv::Scalar(240, 120, 20, 128));
+  EXPECT_LT(mean_error(decoded(progressive_jpeg(inks, JCS_CMYK)),
+                       cv::Mat(16, 16, CV_8UC3, cv::Scalar(10, 60, 120))),
+            2);
+}
+
+TEST(Jpeg, RefusesEveryTruncation) {
+  for (const std::string& whole :
+       {encode_jpeg(picture(), 90), progressive_jpeg(picture(), JCS_EXT_BGR)}) {
+    for (std::size_t size = 0; size < whole.size(); ++size) {
+      ASSERT_THROW(decoded(whole.substr(0, size)), DataError) << size << " of " << whole.size();
+    }
+  }
+}
+
+TEST(Jpeg, AcceptsThePaddingThatWebcamsWrite) {
+  std::string bytes = encode_jpeg(picture(), 90);
+  bytes.insert(bytes.size() - 2, 64, '\0');
+  EXPECT_LT(mean_error(decoded(bytes), picture()), 4);
+}
+
+TEST(Jpeg, RefusesAHugeHeaderBeforeAllocating) {
+  std::string bytes = encode_jpeg(picture(), 90);
+  bytes.replace(bytes.find("\xFF\xC0") + 5, 4, "\xFD\xE8\xFD\xE8");
+  cv::Mat image;
+  EXPECT_THAT([&] { decode_jpeg(bytes, image); }, refused_naming("65000x65000", "16384"));
+  EXPECT_TRUE(image.empty());
+}
+
+TEST(Jpeg, TurnsUprightByExif) {
+  // Where the stored top-left quarter is to be seen, by orientation: 0 is left or top.
+  const std::vector<cv::Point> quarters{{0, 0}, {1, 0}, {1, 1}, {0, 1},
+                                        {0, 0}, {1, 0}, {1, 1}, {0, 1}};
+  for (int orientation = 1; orientation <= 8; ++orientation) {
+    const std::string segment =
+        "\xFF\xE1\0\x22"
+        "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0"s +
+        static_cast<char>(orientation) + "\0\0\0\0\0\0"s;
+    const cv::Mat3b image = decoded(encode_jpeg(picture(), 90).insert(2, segment));
+    EXPECT_EQ(image.size(), orientation > 4 ? cv::Size(32, 64) : cv::Size(64, 32));
+    const cv::Point quarter = quarters[orientation - 1];
+    EXPECT_GT(image((1 + 2 * quarter.y) * image.rows / 4, (1 + 2 * quarter.x) * image.cols / 4)[0],
+              240)
+        << orientation;
+  }
+}
+
+using Images = WithScratchFolder;
+
+TEST_F(Images, OtherFormatsKeepTheirPixels) {
+  write_image(at("a.png"), picture());
+  EXPECT_EQ(mean_error(read_image(at("a.png")), picture()), 0);
+  write_image(at("deep.png"), cv::Mat(4, 4, CV_16UC1, cv::Scalar(40000)));
+  EXPECT_EQ(read_image(at("deep.png")).at<ushort>(0, 0), 40000);
+  write_image(at("alpha.png"), cv::Mat(4, 4, CV_8UC4, cv::Scalar::all(9)));
+  EXPECT_EQ(read_image(at("alpha.png")).type(), CV_8UC3);
+  EXPECT_THAT([&] { read_image(put("b.png", "words")); }, refused_naming("b.png"));
+}
+
+TEST_F(Images, ArriveInOrderUpToABadOneOnAnyNumberOfThreads) {
+  FrameList frames{at(""), {}};
+  for (int i = 0; i < 40; ++i) {
+    frames.names.push_back(text(i, ".jpg"));
+    const int type = i % 7 == 3 ? CV_8UC1 : CV_8UC3;
+    if (i != 30) write_image(frames[i], cv::Mat(8, 8, type, cv::Scalar::all(5 * i)));
+  }
+  for (const int threads : {0, 1, 5}) {
+    const auto source = open_images(frames, threads);
+    for (int i = 0; i < 30; ++i) {
+      const cv::Mat* frame = source->next();
+      ASSERT_EQ(frame->type(), CV_8UC3);
+      EXPECT_NEAR(frame->at<cv::Vec3b>(0, 0)[1], 5 * i, 1);
+    }
+    EXPECT_THAT([&] { source->next(); }, refused_naming("30.jpg"));
+  }
+}
+
+TEST_F(Images, MustKeepTheirSize) {
+  const FrameList frames{at(""), {"a.jpg", "b.jpg"}};
+  write_image(frames[0], picture());
+  write_image(frames[1], picture().t());
+  const auto source = open_images(frames, 1);
+  source->next();
+  EXPECT_THAT([&] { source->next(); }, refused_naming("b.jpg", "32x64", "64x32"));
+}
+
+}  // namespace
+}  // namespace kcf::io

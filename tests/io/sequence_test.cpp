@@ -1,0 +1,140 @@
+#include "io/sequence.hpp"
+
+#include "io/dataset.hpp"
+#include "io/scratch.hpp"
+
+namespace kcf::io {
+namespace {
+
+using testing::ElementsAre;
+
+std::string rows(int count) {
+  std::string content;
+  for (int i = 1; i <= count; ++i) content += text(i, ",2,3,4\n");
+  return content;
+}
+
+class Folders : public WithScratchFolder {
+ protected:
+  void put_images(const std::string& folder, int first, int last) const {
+    for (int i = first; i <= last; ++i) put(text(folder, "/", i, ".jpg"));
+  }
+
+  Sequence read(const std::string& folder, std::optional<std::size_t> first_frame = {}) const {
+    SequenceFiles files = find_sequence(at(folder));
+    files.first_frame = first_frame;
+    return read_sequence(files);
+  }
+
+  std::vector<std::string> dataset_names(const std::string& folder) const {
+    std::vector<std::string> names;
+    for (const SequenceFiles& files : find_dataset(at(folder))) names.push_back(files.name);
+    return names;
+  }
+};
+
+TEST_F(Folders, ImagesComeInNaturalOrderWithoutStrays) {
+  for (const char* name :
+       {"f10.png", "f2.JPG", "f01.jpeg", "Thumbs.db", "._f1.jpg", "folder.jpg"}) {
+    put(text("s/", name));
+  }
+  EXPECT_THAT(read("s").frames.names, ElementsAre("f01.jpeg", "f2.JPG", "f10.png"));
+  EXPECT_TRUE(read("s").targets.empty());
+}
+
+TEST_F(Folders, AListIsRelativeToItsFolder) {
+  put_images("s/a b", 1, 2);
+  put("s/images.txt", "\"a b\\2.jpg\"\r\n\r\na b\\1.jpg");
+  put("s/region.txt", rows(1));
+  const Sequence sequence = read("s");
+  EXPECT_EQ(sequence.frames[0], at("s/a b/2.jpg"));
+  EXPECT_EQ(sequence.frames.size(), 2U);
+  EXPECT_FALSE(sequence.labelled);
+}
+
+TEST_F(Folders, OtbDavidStartsLate) {
+  put_images("David/img", 1, 770);
+  put("David/groundtruth_rect.txt", rows(471));
+  EXPECT_EQ(read("David/").frames.names.front(), "300.jpg");
+  EXPECT_EQ(read("David").frames.size(), 471U);
+  put("David/groundtruth_rect.txt", rows(470));
+  EXPECT_THAT([&] { read("David"); }, refused_naming("470", "770", "--first-frame"));
+}
+
+TEST_F(Folders, AnyOtherMismatchNeedsTheFirstFrame) {
+  put_images("s/img", 1, 5);
+  put("s/groundtruth.txt", rows(2));
+  EXPECT_THAT([&] { read("s"); }, refused_naming("2 frames", "5 images", "--first-frame"));
+  EXPECT_THAT(read("s", 3).frames.names, ElementsAre("3.jpg", "4.jpg"));
+  EXPECT_THAT([&] { read("s", 5); }, refused_naming("2 frames", "5 images"));
+  EXPECT_THAT([&] { read("s", 6); }, refused_naming("6", "5 images"));
+}
+
+TEST_F(Folders, OtbHasAFilePerTargetAndOneMayBeEmpty) {
+  put_images("s/img", 1, 3);
+  put("s/groundtruth_rect.1.txt", rows(3));
+  put("s/groundtruth_rect.2.txt", rows(3));
+  EXPECT_EQ(read("s").targets.at(1).name, "2");
+  put("s/groundtruth_rect.1.txt");
+  EXPECT_EQ(read("s").targets.size(), 1U);
+}
+
+TEST_F(Folders, VotNamesItsChannelAndHasSeveralObjects) {
+  put_images("s/rgb", 1, 3);
+  put("s/sequence", "channels.color=rgb/%08d.jpg\r\nfps=12\r\n");
+  put("s/groundtruth_a.txt", rows(2));
+  put("s/groundtruth_b.txt", "1\nm5,6,3,2,1,3,1,1\n0\n");
+  put("s/groundtruth__ignore.txt", rows(3));
+  const Sequence sequence = read("s");
+  EXPECT_EQ(sequence.frames[2], at("s/rgb/3.jpg"));
+  ASSERT_EQ(sequence.targets.size(), 2U);
+  EXPECT_EQ(sequence.targets[1].first, 1U);
+  EXPECT_EQ(find_sequence(at("s")).fps, 12);
+}
+
+TEST_F(Folders, Tc128GivesItsRangeByFileNumber) {
+  put_images("Cup/img", 4, 9);
+  put("Cup/Cup_gt.txt", rows(2));
+  put("Cup/Cup_frames.txt", "6,7\n");
+  EXPECT_THAT(read("Cup").frames.names, ElementsAre("6.jpg", "7.jpg"));
+}
+
+TEST_F(Folders, MotChallengeMayHaveFramesWithoutRows) {
+  put_images("s/img1", 1, 4);
+  put("s/seqinfo.ini", "[Sequence]\nimDir=img1\nframeRate=25\n");
+  put("s/gt/gt.txt", "1,1,1,2,3,4,1,2.5,3.5,0\n2,1,1,2,3,4,1,2.5,3.5,0\n2,2,1,2,3,4,1,2.5,3.5,0\n");
+  EXPECT_EQ(read("s").frames.size(), 4U);
+  EXPECT_EQ(read("s").targets.size(), 2U);
+}
+
+TEST_F(Folders, Uav123KeepsItsLabelsApart) {
+  put_images("u/data_seq/UAV123/bike1", 1, 2);
+  put_images("u/data_seq/UAV123/bird1", 1, 5);
+  put("u/anno/UAV123/bike1.txt", rows(2));
+  put("u/anno/UAV123/bird1_1.txt", rows(2));
+  put("u/anno/UAV123/bird1_2.txt", rows(3));
+  put("u/anno/UAV123/att/bike1.txt", "1,0,1\n");
+  EXPECT_TRUE(read("u/data_seq/UAV123/bike1").labelled);
+  EXPECT_THAT([&] { read("u/data_seq/UAV123/bird1", 3); },
+              refused_naming("bird1_1.txt", "bird1_2.txt"));
+  EXPECT_THAT(dataset_names("u"), ElementsAre("bike1", "bird1_1", "bird1_2"));
+  SequenceFiles part = find_dataset(at("u"))[2];
+  part.first_frame = 3;
+  EXPECT_THAT(read_sequence(part).frames.names, ElementsAre("3.jpg", "4.jpg", "5.jpg"));
+}
+
+TEST_F(Folders, DataSetsAreFoundAtAnyUsualDepth) {
+  put_images("d/lasot/cat/cat-10/img", 1, 2);
+  put("d/lasot/cat/cat-10/groundtruth.txt", rows(2));
+  put_images("d/got/Val_1", 1, 2);
+  put("d/got/Val_1/groundtruth.txt", rows(2));
+  put("d/got/Val_1/absence.label", "0\n0\n");
+  put("d/got/list.txt", "Val_1\n");
+  EXPECT_THAT(dataset_names("d"), ElementsAre("Val_1", "cat-10"));
+  for (const SequenceFiles& files : find_dataset(at("d")))
+    EXPECT_EQ(read_sequence(files).frames.size(), 2U);
+  EXPECT_THAT([&] { find_dataset(at("d/lasot/cat/cat-10/img")); }, refused_naming("no sequence"));
+}
+
+}  // namespace
+}  // namespace kcf::io
