@@ -75,8 +75,13 @@ class KCF_API MultiTracker {
   std::size_t size() const;
 
  private:
+  friend class Tracker;
   class Impl;
+
+  /// Replaces all targets by one with the id 0.
+  void restart(const Frame& frame, const cv::Rect2f& box);
   Impl& impl();
+
   std::unique_ptr<Impl> impl_;
 };
 
@@ -95,10 +100,9 @@ class KCF_API Tracker {
   Inspection inspect(const Frame& frame);
 
  private:
-  TargetId target(const char* call) const;
+  MultiTracker& started(const char* call);
 
   MultiTracker many_;
-  TargetId id_ = 0;
 };
 
 }  // namespace kcf

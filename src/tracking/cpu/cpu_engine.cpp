@@ -1,0 +1,117 @@
+#include <omp.h>
+
+#include <algorithm>
+#include <exception>
+#include <unordered_map>
+#include <vector>
+
+#include "core/text.hpp"
+#include "tracking/cpu/stages.hpp"
+#include "tracking/engine.hpp"
+#include "tracking/fft_runner.hpp"
+
+namespace kcf {
+namespace {
+
+void run_batch_stage(Stage stage, const Recipe& recipe, const Batch& batch) {
+  for (int team = 0; team < batch.teams; ++team) {
+    run_cpu_stage(stage, recipe, batch.work(recipe, team));
+  }
+}
+
+/// Each thread takes whole targets through the step, one at a time, so that a target's patch and
+/// spectra stay in that core's cache.
+class CpuEngine final : public Engine {
+ public:
+  CpuEngine(const Options& options, const Recipe& recipe)
+      : recipe_(recipe),
+        max_threads_(options.threads > 0 ? options.threads : omp_get_max_threads()),
+        make_fft_(options.make_fft),
+        transform_("the caller's") {
+    if (make_fft_) return;
+    const Backend backend = options.backend == Backend::automatic ? Backend::cpu : options.backend;
+    make_fft_ = [backend] { return make_fft(backend); };
+    // Fails now, and not at the first target, if this build lacks the transform.
+    make_fft_();
+    transform_ = backend == Backend::cpu    ? "kcf's"
+                 : backend == Backend::fftw ? "FFTW's"
+                                            : "OpenCV's";
+  }
+
+  std::string describe() const override {
+    return text("CPU engine (", cpu_instruction_set(), ") with ", transform_, " transform, up to ",
+                max_threads_, max_threads_ == 1 ? " thread" : " threads");
+  }
+
+  bool reads_device_frames() const override { return false; }
+
+  void reserve(std::size_t jobs) override {
+    while (runners_.size() < std::min<std::size_t>(jobs, max_threads_)) {
+      runners_.emplace_back(recipe_, 1, Memory::host, make_fft_, run_batch_stage);
+    }
+  }
+
+  float* acquire_model() override {
+    Matrix<float> model({static_cast<int>(model_floats(recipe_))});
+    float* address = model.data();
+    models_.emplace(address, std::move(model));
+    return address;
+  }
+
+  void release_model(float* model) noexcept override { models_.erase(model); }
+
+  void start(const Frame& frame, const Job& job) override {
+    Job started = with_image(job, frame);
+    runners_.front().step(&started, 1, true);
+  }
+
+  void submit(std::span<const Frame> frames, std::span<Job> jobs, Stream /*stream*/) override {
+    for (Job& job : jobs) job.image = view_of(frames[job.source]);
+    const auto threads = static_cast<int>(std::min(runners_.size(), jobs.size()));
+    if (threads > 1) return step_in_parallel(jobs, threads);
+    for (Job& job : jobs) runners_.front().step(&job, 1, false);
+  }
+
+  void collect() override {}
+
+  Inspection inspect(const Frame& frame, const Job& job) override {
+    Job probe = with_image(job, frame);
+    return runners_.front().inspect(&probe, [] {});
+  }
+
+ private:
+  static Job with_image(Job job, const Frame& frame) {
+    job.image = view_of(frame);
+    return job;
+  }
+
+  void step_in_parallel(std::span<Job> jobs, int threads) {
+    // A user's transform may throw, and no exception may leave a parallel region.
+    std::exception_ptr failure;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+    for (Job& job : jobs) {
+      try {
+        runners_[omp_get_thread_num()].step(&job, 1, false);
+      } catch (...) {
+#pragma omp critical(kcf_failure)
+        failure = std::current_exception();
+      }
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  Recipe recipe_;
+  int max_threads_;
+  FftRunner::MakeFft make_fft_;
+  const char* transform_;
+  std::vector<FftRunner> runners_;
+  std::unordered_map<float*, Matrix<float>> models_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(const Options& options, const Recipe& recipe) {
+  return std::make_unique<CpuEngine>(options, recipe);
+}
+
+}  // namespace kcf

@@ -1,0 +1,145 @@
+// Sampling on the CPU, where gathers are slow. An upright patch mixes whole image rows with plain
+// vector loads, and then picks its columns from the cache. The pixels equal `sample_by_taps`'s.
+#if defined(KCF_TRACKING_ROW_SAMPLING_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_TRACKING_ROW_SAMPLING_INL
+#undef KCF_TRACKING_ROW_SAMPLING_INL
+#else
+#define KCF_TRACKING_ROW_SAMPLING_INL
+#endif
+
+#include <hwy/cache_control.h>
+
+#include "tracking/kernels/sampling-inl.hpp"
+#include "tracking/recipe.hpp"
+
+KCF_LANES_BEGIN
+
+/// The longest run of an image row that is mixed. Past it, the taps alone cost less.
+constexpr int kMaxRunBytes = 8192;
+
+/// The taps of all columns or all rows of an upright patch.
+struct TapTable {
+  HWY_ALIGN std::int32_t first[kMaxPatchSide];
+  HWY_ALIGN std::int32_t second[kMaxPatchSide];
+  HWY_ALIGN std::int32_t weight[kMaxPatchSide];
+
+  KCF_INLINE void set(int at, const Taps& taps) {
+    store(taps.first, first + at);
+    store(taps.second, second + at);
+    store(taps.weight, weight + at);
+  }
+};
+
+/// Gives the two taps of each patch pixel from one image plane, already mixed down the columns.
+/// The plane has `kBytes` to a pixel, and 2^kShift image pixels to a pixel each way.
+template <int kBytes, int kShift>
+class RowMixer {
+ public:
+  KCF_INLINE RowMixer(const std::uint8_t* data, int pitch, const TapTable& columns, int width)
+      : width_(width), pitch_(pitch) {
+    const int low = std::min(columns.first[0], columns.first[width - 1]) >> kShift;
+    const int high = std::max(columns.second[0], columns.second[width - 1]) >> kShift;
+    run_ = data + low * kBytes;
+    bytes_ = (high - low + 1) * kBytes;
+    for (int x = 0; x < width; ++x) {
+      offsets_[x] = ((columns.first[x] >> kShift) - low) * kBytes |
+                    ((columns.second[x] >> kShift) - low) * kBytes << 16;
+    }
+  }
+
+  /// Rows lie too far apart for the processor to see them coming.
+  KCF_INLINE void prefetch(int row) const {
+    const std::uint8_t* run = run_ + (row >> kShift) * pitch_;
+    for (int i = 0; i < bytes_; i += 64) hwy::Prefetch(run + i);
+    hwy::Prefetch(run + bytes_ - 1);
+  }
+
+  KCF_INLINE void mix(int first_row, int second_row, int weight) {
+    const std::uint8_t* upper = run_ + (first_row >> kShift) * pitch_;
+    const std::uint8_t* lower = run_ + (second_row >> kShift) * pitch_;
+    for (int i = 0; i < bytes_; i += kVectorBytes) {
+      const int at = std::min(i, bytes_ - kVectorBytes);
+      const Ints mixed = mix_bytes(read(upper + at), read(lower + at), all(weight));
+      hn::StoreU(hn::BitCast(ByteTag(), mixed), ByteTag(), mixed_ + at);
+    }
+    for (int x = 0; x < width_; ++x) {
+      const std::uint32_t offsets = offsets_[x];
+      std::memcpy(first + x, mixed_ + (offsets & 0xFFFF), 4);
+      std::memcpy(second + x, mixed_ + (offsets >> 16), 4);
+    }
+  }
+
+  /// Whether the run holds a whole vector and fits the buffer.
+  KCF_INLINE bool fits() const { return bytes_ >= kVectorBytes && bytes_ <= kMaxRunBytes; }
+
+  HWY_ALIGN std::int32_t first[kMaxPatchSide];
+  HWY_ALIGN std::int32_t second[kMaxPatchSide];
+
+ private:
+  using ByteTag = hn::ScalableTag<std::uint8_t>;
+  static constexpr int kVectorBytes = 4 * kLanes;
+
+  static KCF_INLINE Ints read(const std::uint8_t* from) {
+    return hn::BitCast(IntTag(), hn::LoadU(ByteTag(), from));
+  }
+
+  HWY_ALIGN std::uint8_t mixed_[kMaxRunBytes + 4];
+  std::uint32_t offsets_[kMaxPatchSide];
+  const std::uint8_t* run_;
+  int bytes_;
+  int width_;
+  int pitch_;
+};
+
+/// Samples an upright patch and returns true, unless its window is too narrow or too wide.
+template <PixelFormat kFormat>
+HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
+  constexpr bool kHasChroma = kFormat == PixelFormat::nv12;
+  constexpr int kRowsAhead = 6;
+  TapTable columns;
+  TapTable rows;
+  for (int x = 0; x < taps.width; x += kLanes) columns.set(x, taps.columns(counting(x), all(0.0F)));
+  for (int y = 0; y < taps.height; y += kLanes) rows.set(y, taps.rows(all(0.0F), counting(y)));
+
+  const ImageView& image = taps.image;
+  RowMixer<pixel_bytes(kFormat), 0> plane(image.data, image.pitch, columns, taps.width);
+  RowMixer<2, 1> chroma(kHasChroma ? image.chroma : image.data, image.chroma_pitch, columns,
+                        kHasChroma ? taps.width : 1);
+  if (!plane.fits() || (kHasChroma && !chroma.fits())) return false;
+
+  for (int y = -kRowsAhead; y < taps.height; ++y) {
+    if (const int ahead = y + kRowsAhead; ahead < taps.height) {
+      if (ahead == 0 || rows.first[ahead] > rows.second[ahead - 1])
+        plane.prefetch(rows.first[ahead]);
+      plane.prefetch(rows.second[ahead]);
+    }
+    if (y < 0) continue;
+    plane.mix(rows.first[y], rows.second[y], rows.weight[y]);
+    if (kHasChroma) chroma.mix(rows.first[y], rows.second[y], rows.weight[y]);
+    for_lanes(taps.width, [&](int x, int count) KCF_LAMBDA {
+      const Ints weight = load(columns.weight + x);
+      Ints stored = mix_bytes(load(plane.first + x, count), load(plane.second + x, count), weight);
+      if (kHasChroma) {
+        stored = with_chroma(stored, mix_bytes(load(chroma.first + x, count),
+                                               load(chroma.second + x, count), weight));
+      }
+      store(to_pixel<kFormat>(stored), patch + y * taps.width + x, count);
+    });
+  }
+  return true;
+}
+
+/// Resamples the part of `image` at `at` into `patch`, which has the pixels of `grid`.
+inline void sample_patch(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {
+  const PatchTaps taps(image, at, grid);
+  with_format(image.format, [&](auto format) KCF_LAMBDA {
+#if HWY_TARGET != HWY_SCALAR
+    if (at.across.y == 0 && at.down.x == 0 && sample_by_rows<format()>(taps, patch)) return;
+#endif
+    sample_by_taps<format()>(taps, patch);
+  });
+}
+
+KCF_LANES_END
+
+#endif

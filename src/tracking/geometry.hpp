@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "core/host_device.hpp"
+#include "kcf/frame.hpp"
+
+namespace kcf {
+
+/// The side of a feature cell, in patch pixels.
+constexpr int kCell = 4;
+constexpr float kPi = 3.14159265358979F;
+
+struct Vec2 {
+  float x;
+  float y;
+};
+
+KCF_HOST_DEVICE Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
+KCF_HOST_DEVICE Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
+KCF_HOST_DEVICE Vec2 operator*(Vec2 a, Vec2 b) { return {a.x * b.x, a.y * b.y}; }
+KCF_HOST_DEVICE Vec2 operator/(Vec2 a, Vec2 b) { return {a.x / b.x, a.y / b.y}; }
+KCF_HOST_DEVICE Vec2 operator*(Vec2 a, float b) { return {a.x * b, a.y * b}; }
+
+/// `value` within [low, high]. NaN gives `low`.
+KCF_HOST_DEVICE float clamped(float value, float low, float high) {
+  return fminf(fmaxf(value, low), high);
+}
+
+/// `v` turned clockwise on the screen.
+KCF_HOST_DEVICE Vec2 rotated(Vec2 v, float radians) {
+  const float c = cosf(radians);
+  const float s = sinf(radians);
+  return {c * v.x - s * v.y, s * v.x + c * v.y};
+}
+
+/// The size of a patch in cells.
+struct Grid {
+  int width;
+  int height;
+
+  KCF_HOST_DEVICE constexpr int cells() const { return width * height; }
+  KCF_HOST_DEVICE constexpr int pixels() const { return cells() * kCell * kCell; }
+  KCF_HOST_DEVICE constexpr int bin_columns() const { return width / 2 + 1; }
+  /// Elements of a plane's spectrum.
+  KCF_HOST_DEVICE constexpr int bins() const { return bin_columns() * height; }
+  KCF_HOST_DEVICE constexpr Vec2 extent() const {
+    return {static_cast<float>(width), static_cast<float>(height)};
+  }
+};
+
+/// A response has no shift at its corner and wraps round. This gives its element for position (x,
+/// y) of a score, which has no shift at (width / 2, height / 2).
+KCF_HOST_DEVICE int response_index(Grid grid, int x, int y) {
+  x -= grid.width / 2;
+  y -= grid.height / 2;
+  return (y < 0 ? y + grid.height : y) * grid.width + (x < 0 ? x + grid.width : x);
+}
+
+/// Where a patch lies in an image: the point `p` patch pixels from the patch's centre is at
+/// `centre + across * p.x + down * p.y`. Pixel (0, 0) covers 0..1.
+struct Placement {
+  Vec2 centre;
+  Vec2 across;
+  Vec2 down;
+
+  KCF_HOST_DEVICE Vec2 to_image(Vec2 p) const { return centre + across * p.x + down * p.y; }
+};
+
+/// A frame, or the part of it that was copied to the GPU. The pixels from `left`, `top` to `right`,
+/// `bottom` inclusive exist, `data` points at the first of them, and the border repeats outwards.
+/// For NV12, `left` and `top` are even.
+struct ImageView {
+  const std::uint8_t* data;
+  const std::uint8_t* chroma;
+  int pitch;
+  int chroma_pitch;
+  int left;
+  int top;
+  int right;
+  int bottom;
+  PixelFormat format;
+};
+
+inline ImageView view_of(const Frame& frame) {
+  return {static_cast<const std::uint8_t*>(frame.data()),
+          static_cast<const std::uint8_t*>(frame.chroma()),
+          static_cast<int>(frame.pitch()),
+          static_cast<int>(frame.chroma_pitch()),
+          0,
+          0,
+          frame.size().width - 1,
+          frame.size().height - 1,
+          frame.format()};
+}
+
+/// A patch pixel: blue, green and red from the lowest byte up, then grey.
+using Pixel = std::int32_t;
+
+}  // namespace kcf

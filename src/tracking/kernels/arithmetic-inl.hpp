@@ -1,0 +1,108 @@
+// Small pieces of arithmetic on lanes that several kernels use.
+#if defined(KCF_TRACKING_ARITHMETIC_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_TRACKING_ARITHMETIC_INL
+#undef KCF_TRACKING_ARITHMETIC_INL
+#else
+#define KCF_TRACKING_ARITHMETIC_INL
+#endif
+
+#include "tracking/kernels/vector_lanes-inl.hpp"
+#include "tracking/workspace.hpp"
+
+KCF_LANES_BEGIN
+
+struct Complexes {
+  Floats re;
+  Floats im;
+};
+
+KCF_INLINE Complexes operator+(Complexes a, Complexes b) { return {a.re + b.re, a.im + b.im}; }
+KCF_INLINE Complexes operator*(Complexes a, Floats b) { return {a.re * b, a.im * b}; }
+KCF_INLINE Complexes operator*(Complexes a, Complexes b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+KCF_INLINE Complexes times_conjugate(Complexes a, Complexes b) {
+  return {a.re * b.re + a.im * b.im, a.im * b.re - a.re * b.im};
+}
+KCF_INLINE Floats squared(Complexes a) { return a.re * a.re + a.im * a.im; }
+KCF_INLINE Complexes no_complexes() { return {all(0.0F), all(0.0F)}; }
+
+/// What multiplies frequency `k` of `size` to move a signal back by `shift`. The Nyquist term keeps
+/// only its real part, so that a real signal stays real.
+KCF_INLINE Complexes shift_factor(Floats k, int size, float shift) {
+  const Floats half_turns = k * all(2 * shift / static_cast<float>(size));
+  return {cos_pi(half_turns),
+          IfThenElse(Abs(k) == all(0.5F * size), all(0.0F), cos_pi(half_turns - all(0.5F)))};
+}
+
+KCF_INLINE Complexes load_bins(const float* spectrum, int bin, int count) {
+  Complexes values;
+  load_pairs(spectrum + 2 * bin, count, values.re, values.im);
+  return values;
+}
+
+KCF_INLINE void store_bins(Complexes values, float* spectrum, int bin, int count) {
+  store_pairs(values.re, values.im, spectrum + 2 * bin, count);
+}
+
+KCF_INLINE Floats clamp_lanes(Floats v, float low, float high) {
+  return Min(Max(v, all(low)), all(high));
+}
+
+/// The share of each of the cells `x` that lies within `half` of `centre`.
+KCF_INLINE Floats coverage(Floats x, Floats centre, float half) {
+  return clamp_lanes(all(half + 0.5F) - Abs(x + all(0.5F) - centre), 0, fminf(1, 2 * half));
+}
+
+/// Keeps running means.
+class Blend {
+ public:
+  KCF_INLINE Blend(const Progress& progress, float rate)
+      : rate_(rate * progress.trust), first_(progress.first) {}
+
+  /// The small constant stops a mean from decaying into denormals, which are slow.
+  KCF_INLINE Floats operator()(Floats mean, Floats value) const {
+    return first_ ? value : MulAdd(value - mean, all(rate_), mean + all(1e-18F));
+  }
+  KCF_INLINE Complexes operator()(Complexes mean, Complexes value) const {
+    return {(*this)(mean.re, value.re), (*this)(mean.im, value.im)};
+  }
+
+  /// Blends `value` into the means at `at`, and returns them.
+  KCF_INLINE Floats into(float* at, Floats value, int count = kLanes) const {
+    const Floats mean = (*this)(load(at, count), value);
+    store(mean, at, count);
+    return mean;
+  }
+
+ private:
+  float rate_;
+  bool first_;
+};
+
+/// The top of the curve through three evenly spaced values, of which the middle one is highest.
+struct Vertex {
+  float offset;  ///< From the middle, in -0.5..0.5.
+  float rise;    ///< Above the middle value.
+};
+
+KCF_INLINE Vertex parabola_vertex(float before, float middle, float after) {
+  const float curvature = before - 2 * middle + after;
+  if (curvature > -1e-5F) return {0, 0};
+  const float offset = clamped(0.5F * (before - after) / curvature, -0.5F, 0.5F);
+  return {offset, offset * 0.5F * (after - before + curvature * offset)};
+}
+
+/// The same for a Gaussian, the shape that the filters are trained to give. A parabola through a
+/// narrow one would pull the answer towards whole cells.
+KCF_INLINE Vertex gaussian_vertex(float before, float middle, float after) {
+  if (fminf(fminf(before, after), middle) <= 0.05F * fabsf(middle)) {
+    return parabola_vertex(before, middle, after);
+  }
+  const Vertex top = parabola_vertex(logf(before / middle), 0, logf(after / middle));
+  return {top.offset, middle * (expf(top.rise) - 1)};
+}
+
+KCF_LANES_END
+
+#endif

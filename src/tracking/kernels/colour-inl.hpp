@@ -1,0 +1,200 @@
+// Colour: the mean colours of cells, and histograms of the target and its surroundings that say how
+// likely a colour is to be the target's (Bertinetto et al. 2016).
+#if defined(KCF_TRACKING_COLOUR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_TRACKING_COLOUR_INL
+#undef KCF_TRACKING_COLOUR_INL
+#else
+#define KCF_TRACKING_COLOUR_INL
+#endif
+
+#include "tracking/kernels/arithmetic-inl.hpp"
+#include "tracking/kernels/sampling-inl.hpp"
+
+KCF_LANES_BEGIN
+
+/// The histograms take one pixel from each row of a cell, each from another column.
+KCF_HOST_DEVICE constexpr int sampled_column(int row) { return 2 * (row + 1) % 5 - 1; }
+
+KCF_INLINE Ints colour_bin(Ints pixel) {
+  return (ShiftRight<4>(pixel) & all(0xF)) | (ShiftRight<8>(pixel) & all(0xF0)) |
+         (ShiftRight<12>(pixel) & all(0xF00));
+}
+
+/// Calls `body(pixels, sampled)` for each pixel row of the cells from (x, y), with the row's four
+/// pixels and the one that the histograms take.
+template <typename Body>
+KCF_INLINE void for_cell_rows(const Pixel* patch, Grid grid, int x, int y, int count,
+                              const Body& body) {
+  KCF_UNROLL
+  for (int row = 0; row < kCell; ++row) {
+    Ints pixels[kCell];
+    load_fours(patch + ((y * kCell + row) * grid.width + x) * kCell, count, pixels);
+    body(pixels, pixels[sampled_column(row)]);
+  }
+}
+
+/// Writes each cell's likelihood, and its grey and two opponent colours into three planes of
+/// `channels`. Gives the planes' means.
+KCF_INLINE void describe_colours(const Recipe& recipe, const Work& work, float* channels,
+                                 float (&means)[3]) {
+  const Grid grid = recipe.grid;
+  Floats sums[3] = {all(0.0F), all(0.0F), all(0.0F)};
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    Ints blue_red = all(0);
+    Ints green_grey = all(0);
+    Floats likelihood = all(0.0F);
+    for_cell_rows(work.scratch.patch, grid, x, y, count,
+                  [&](const Ints(&pixels)[kCell], Ints sampled) KCF_LAMBDA {
+                    for (const Ints& pixel : pixels) {
+                      blue_red += even_bytes(pixel);
+                      green_grey += odd_bytes(pixel);
+                    }
+                    likelihood += gather(work.model.colour_likelihood, colour_bin(sampled));
+                  });
+    const int at = y * grid.width + x;
+    store(likelihood * all(1.0F / kCell), work.scratch.likelihood + at, count);
+
+    constexpr float kUnit = 1.0F / (255 * kCell * kCell);
+    const Floats blue = to_float(blue_red & all(0xFFFF));
+    const Floats green = to_float(green_grey & all(0xFFFF));
+    const Floats red = to_float(ShiftRight<16>(blue_red));
+    const Floats colours[3] = {
+        to_float(ShiftRight<16>(green_grey)) * all(kUnit),
+        (red - green) * all(kUnit * recipe.chroma_gain),
+        ((red + green) * all(0.5F) - blue) * all(kUnit * recipe.chroma_gain)};
+    KCF_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      store(colours[k], channels + k * work.feature_stride + at, count);
+      sums[k] += colours[k];
+    }
+  });
+  KCF_UNROLL
+  for (int k = 0; k < 3; ++k) means[k] = lane_sum(sums[k]) / static_cast<float>(grid.cells());
+  team_sums(means);
+}
+
+/// Counts the colours of the inner part of the box at the progress's offset, and of a band round
+/// it.
+KCF_INLINE void count_colours(const Recipe& recipe, const Work& work) {
+  const Grid grid = recipe.grid;
+  std::int32_t* counts = work.scratch.colour_counts;
+  for_lanes(2 * kColourBins, [&](int i, int) KCF_LAMBDA { store(all(0), counts + i); });
+  team_sync();
+
+  const Vec2 half = box_cells(recipe, work.job->state) * 0.5F;
+  const Vec2 inner{fmaxf(recipe.x[9] * half.x, 0.6F), fmaxf(recipe.x[9] * half.y, 0.6F)};
+  const float band = fmaxf(recipe.x[10] * sqrtf(half.x * half.y), 1);
+  const Vec2 centre = grid.extent() * 0.5F + work.progress->offset - Vec2{0.5F, 0.5F};
+  Floats cells[2] = {all(0.0F), all(0.0F)};
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    const Floats dx =
+        IfThenElse(counting(0) < all(1.0F * count), Abs(counting(x) - all(centre.x)), all(1e9F));
+    const float dy = fabsf(static_cast<float>(y) - centre.y);
+    if (dy - half.y >= band) return;
+    const auto is_target = Max(dx - all(inner.x), all(dy - inner.y)) < all(0.0F);
+    const Floats outside = Max(dx - all(half.x), all(dy - half.y));
+    const auto is_near = Abs(outside - all(0.5F * band)) < all(0.5F * band);
+    const Floats start =
+        IfThenElse(is_target, all(0.0F), IfThenElse(is_near, all(1.0F * kColourBins), all(-1e6F)));
+    cells[0] += IfThenElse(is_target, all(1.0F), all(0.0F));
+    cells[1] += IfThenElse(start > all(0.0F), all(1.0F), all(0.0F));
+    for_cell_rows(work.scratch.patch, grid, x, y, count,
+                  [&](const Ints(&)[kCell], Ints sampled)
+                      KCF_LAMBDA { team_count(counts, truncated(start) + colour_bin(sampled)); });
+  });
+  float totals[2] = {lane_sum(cells[0]), lane_sum(cells[1])};
+  team_sums(totals);
+  if (is_leader()) {
+    work.progress->target_share = 1 / (kCell * fmaxf(totals[0], 1));
+    work.progress->background_share = 1 / (kCell * fmaxf(totals[1], 1));
+  }
+  team_sync();
+}
+
+/// Calls `body(bin, target, background)` with the counts as shares.
+template <typename Body>
+KCF_INLINE void for_counted_colours(const Work& work, const Body& body) {
+  const std::int32_t* counts = work.scratch.colour_counts;
+  const Floats target_share = all(work.progress->target_share);
+  const Floats background_share = all(work.progress->background_share);
+  for_lanes(kColourBins, [&](int bin, int) KCF_LAMBDA {
+    body(bin, to_float(load(counts + bin)) * target_share,
+         to_float(load(counts + kColourBins + bin)) * background_share);
+  });
+}
+
+/// Gives `Evidence::colour_overlap` and `colour_contrast` for the counted colours.
+KCF_INLINE void compare_colours(const Work& work, float& overlap, float& contrast) {
+  Floats overlaps = all(0.0F);
+  Floats contrasts = all(0.0F);
+  for_counted_colours(work, [&](int bin, Floats target, Floats background) KCF_LAMBDA {
+    overlaps += Sqrt(target * load(work.model.certain_colours + bin));
+    contrasts += load(work.model.colour_likelihood + bin) * (target - background);
+  });
+  overlap = lane_sum(overlaps);
+  contrast = lane_sum(contrasts);
+}
+
+KCF_INLINE void learn_colours(const Recipe& recipe, const Work& work, const Blend& certain) {
+  const Blend blend(*work.progress, recipe.colour_rate);
+  const Model& model = work.model;
+  for_counted_colours(work, [&](int bin, Floats target, Floats background) KCF_LAMBDA {
+    certain.into(model.certain_colours + bin, target);
+    target = blend.into(model.target_colours + bin, target);
+    background = blend.into(model.background_colours + bin, background);
+    store(target / (target + background + all(1e-4F)), model.colour_likelihood + bin);
+  });
+}
+
+/// A position's colour score is the mean likelihood in the box there, less this share of the mean
+/// in a box this much larger. That favours a blob of the target's size over a field of its colour.
+constexpr float kSurroundWeight = 0.7F;
+constexpr float kSurroundSize = 1.6F;
+
+/// The centre of the box, in cells from the patch's corner, that position `i` of a score stands
+/// for.
+KCF_INLINE Floats box_centre(Floats i, int cells) { return i + all(0.5F * (cells % 2)); }
+
+/// The first half of the colour score: the likelihood's means along the rows of both boxes.
+KCF_INLINE void sum_likelihood_rows(const Recipe& recipe, const Work& work) {
+  const Grid grid = recipe.grid;
+  const float half = 0.5F * box_cells(recipe, work.job->state).x;
+  const float wide = kSurroundSize * half;
+  const int reach = static_cast<int>(wide) + 2;
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    const Floats centre = box_centre(counting(x), grid.width);
+    Floats box = all(0.0F);
+    Floats surround = all(0.0F);
+    const int end = std::min(x + count + reach, grid.width);
+    for (int i = std::max(x - reach, 0); i < end; ++i) {
+      const Floats value = all(work.scratch.likelihood[y * grid.width + i]);
+      box = MulAdd(value, coverage(all(1.0F * i), centre, half), box);
+      surround = MulAdd(value, coverage(all(1.0F * i), centre, wide), surround);
+    }
+    float* to = work.scratch.row_sums + y * grid.width + x;
+    store(box * all(0.5F / half), to, count);
+    store(surround * all(0.5F / wide), to + grid.cells(), count);
+  });
+}
+
+/// The second half, for the positions from (x, y).
+KCF_INLINE Floats colour_score(Grid grid, const float* row_sums, float half, int x, int y,
+                               int count) {
+  const float wide = kSurroundSize * half;
+  const int reach = static_cast<int>(wide) + 2;
+  const Floats centre = box_centre(all(1.0F * y), grid.height);
+  Floats box = all(0.0F);
+  Floats surround = all(0.0F);
+  const int end = std::min(y + reach, grid.height);
+  for (int i = std::max(y - reach, 0); i < end; ++i) {
+    const float* from = row_sums + i * grid.width + x;
+    box = MulAdd(load(from, count), coverage(all(1.0F * i), centre, half), box);
+    surround =
+        MulAdd(load(from + grid.cells(), count), coverage(all(1.0F * i), centre, wide), surround);
+  }
+  return box * all(0.5F / half) - surround * all(kSurroundWeight * 0.5F / wide);
+}
+
+KCF_LANES_END
+
+#endif

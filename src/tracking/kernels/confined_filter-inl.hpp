@@ -1,0 +1,74 @@
+// The background-aware filter of Galoogahi et al. 2017: a linear filter that is zero outside the
+// target's box, so every shift of a wide window is a real negative example. Each round alternates
+// between fitting the label, near the last filter as in STRCF (Li et al. 2018), and confining it.
+#if defined(KCF_TRACKING_CONFINED_FILTER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_TRACKING_CONFINED_FILTER_INL
+#undef KCF_TRACKING_CONFINED_FILTER_INL
+#else
+#define KCF_TRACKING_CONFINED_FILTER_INL
+#endif
+
+#include "tracking/kernels/arithmetic-inl.hpp"
+
+KCF_LANES_BEGIN
+
+KCF_INLINE void clear_confined_filter(const Recipe& recipe, const Work& work) {
+  for_lanes(2 * recipe.grid.bins() * recipe.channels(),
+            [&](int i, int count) KCF_LAMBDA { store(all(0.0F), work.model.filter + i, count); });
+}
+
+/// Leaves in the work's spectra the g that minimises |x . g - label|^2 + penalty |g - filter|^2 for
+/// the mean patch x. Each bin is a rank-one problem, which Sherman and Morrison's formula solves.
+KCF_INLINE void fit_filter(const Recipe& recipe, const Work& work) {
+  const int bins = recipe.grid.bins();
+  const Model& model = work.model;
+  const Floats penalty = all(recipe.regularisation * static_cast<float>(recipe.grid.cells()));
+  for_lanes(bins, [&](int bin, int count) KCF_LAMBDA {
+    Complexes response = no_complexes();
+    Floats energy = penalty;
+    KCF_UNROLL_SOME
+    for (int i = bin; i < recipe.channels() * bins; i += bins) {
+      const Complexes x = load_bins(model.mean_patch, i, count);
+      response = response + times_conjugate(x, load_bins(model.filter, i, count));
+      energy += squared(x);
+    }
+    const Complexes gain =
+        Complexes{load(model.label + bin, count) - response.re, response.im} * (all(1.0F) / energy);
+    KCF_UNROLL_SOME
+    for (int i = bin; i < recipe.channels() * bins; i += bins) {
+      store_bins(load_bins(model.filter, i, count) + load_bins(model.mean_patch, i, count) * gain,
+                 work.spectra, i, count);
+    }
+  });
+}
+
+/// Fades the filter in the work's features to zero outside the box.
+KCF_INLINE void confine_filter(const Recipe& recipe, const Work& work) {
+  const Grid grid = recipe.grid;
+  const Vec2 half = box_cells(recipe, work.job->state) * (0.5F * recipe.x[11]);
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    Floats inside = coverage(counting(x), all(0.5F * grid.width), fmaxf(half.x, 1)) *
+                    coverage(all(1.0F * y), all(0.5F * grid.height), fmaxf(half.y, 1));
+    if (recipe.x[12] > 0) {
+      const Floats r = squared({(counting(x) + all(0.5F - 0.5F * grid.width)) * all(1 / half.x),
+                                all((y + 0.5F - 0.5F * grid.height) / half.y)});
+      inside = all(1.0F) / (all(1.0F) + r * r * all(recipe.x[12]));
+    }
+    inside *= all(recipe.x[13]);
+    float* at = work.features + y * grid.width + x;
+    KCF_UNROLL_SOME
+    for (int channel = 0; channel < recipe.channels(); ++channel, at += work.feature_stride) {
+      store(load(at, count) * inside, at, count);
+    }
+  });
+}
+
+KCF_INLINE void keep_filter(const Recipe& recipe, const Work& work) {
+  for_lanes(recipe.grid.bins() * recipe.channels(), [&](int i, int count) KCF_LAMBDA {
+    store_bins(load_bins(work.spectra, i, count), work.model.filter, i, count);
+  });
+}
+
+KCF_LANES_END
+
+#endif

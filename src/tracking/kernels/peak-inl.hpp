@@ -1,0 +1,127 @@
+// From the responses to the pose where the target seems to be.
+#if defined(KCF_TRACKING_PEAK_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_TRACKING_PEAK_INL
+#undef KCF_TRACKING_PEAK_INL
+#else
+#define KCF_TRACKING_PEAK_INL
+#endif
+
+#include "tracking/kernels/colour-inl.hpp"
+
+KCF_LANES_BEGIN
+
+/// Writes each position's score: the filter's response, mixed with the colour score.
+KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const float* response) {
+  const Grid grid = recipe.grid;
+  float* score = work.scratch.score;
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    const Floats shifted = counting(x - grid.width / 2);
+    const Floats column =
+        IfThenElse(shifted < all(0.0F), shifted + all(1.0F * grid.width), shifted);
+    const float* row = response + response_index(grid, grid.width / 2, y);
+    store(gather(row, Min(truncated(column), all(grid.width - 1))), score + y * grid.width + x,
+          count);
+  });
+  if (recipe.colour_mix > 0) {
+    sum_likelihood_rows(recipe, work);
+    team_sync();
+    const float half = 0.5F * box_cells(recipe, work.job->state).y;
+    for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+      float* at = score + y * grid.width + x;
+      const Floats colour = colour_score(grid, work.scratch.row_sums, half, x, y, count);
+      const Floats mixed =
+          MulAdd(colour - load(at, count), all(recipe.colour_mix), load(at, count));
+      const Floats distance = squared({counting(x - grid.width / 2) * all(2.0F / grid.width),
+                                       all((y - grid.height / 2) * 2.0F / grid.height)});
+      store(mixed * MulAdd(distance, all(-recipe.stay), all(1.0F)), at, count);
+    });
+  }
+  team_sync();
+}
+
+/// The index of the highest of `size` values. `favourite` wins unless another is clearly higher, so
+/// that a flat patch moves nothing.
+KCF_INLINE int find_highest(const float* values, int size, int favourite) {
+  float best = values[favourite] + 1e-4F;
+  int index = favourite;
+  for_lanes(size, [&](int first, int count) KCF_LAMBDA {
+    if (lane_max(load(values + first, count)) <= best) return;
+    for (int i = first; i < first + count; ++i) {
+      if (values[i] > best) best = values[index = i];
+    }
+  });
+  team_best(best, index);
+  return index;
+}
+
+/// The top of a peak at (x, y), given `value(x, y)` for the positions of `grid`.
+struct Peak {
+  Vec2 offset;
+  float height;
+};
+
+template <typename Value>
+KCF_INLINE Peak refine_peak(Grid grid, int x, int y, const Value& value) {
+  const float middle = value(x, y);
+  const Vertex flat{0, 0};
+  const Vertex across = x > 0 && x < grid.width - 1
+                            ? gaussian_vertex(value(x - 1, y), middle, value(x + 1, y))
+                            : flat;
+  const Vertex down = y > 0 && y < grid.height - 1
+                          ? gaussian_vertex(value(x, y - 1), middle, value(x, y + 1))
+                          : flat;
+  return {{across.offset, down.offset}, middle + across.rise + down.rise};
+}
+
+/// The best hypothesis's steps from the middle along one axis of the exhaustive search, refined by
+/// its neighbours' responses. Those are `stride` floats away from `peak`.
+KCF_INLINE float refine_hypothesis(const float* peak, int stride, int index, int size) {
+  const int steps = index - size / 2;
+  if (index == 0 || index == size - 1) return static_cast<float>(steps);
+  return static_cast<float>(steps) + parabola_vertex(peak[-stride], *peak, peak[stride]).offset;
+}
+
+/// Starts the target's progress from its responses.
+KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
+  const Grid grid = recipe.grid;
+  const int cells = grid.cells();
+  const int hypotheses = recipe.hypotheses();
+  const int best =
+      hypotheses == 1
+          ? 0
+          : find_highest(work.plane, hypotheses * cells, hypotheses / 2 * cells) / cells;
+  const float* response = work.plane + best * cells;
+  score_positions(recipe, work, response);
+  const float* score = work.scratch.score;
+  const int cell = find_highest(score, cells, grid.height / 2 * grid.width + grid.width / 2);
+  if (!is_leader()) return;
+
+  const int x = cell % grid.width;
+  const int y = cell / grid.width;
+  const Peak top =
+      refine_peak(grid, x, y, [&](int i, int j) KCF_LAMBDA { return score[j * grid.width + i]; });
+  const Peak filter = refine_peak(
+      grid, x, y, [&](int i, int j) KCF_LAMBDA { return response[response_index(grid, i, j)]; });
+  const Vec2 offset =
+      Vec2{static_cast<float>(x - grid.width / 2), static_cast<float>(y - grid.height / 2)} +
+      top.offset * (1 - recipe.x[14]) + filter.offset * recipe.x[14];
+
+  const TargetState& state = work.job->state;
+  const float* peak = response + response_index(grid, x, y);
+  Pose pose = search_pose(
+      recipe, state, refine_hypothesis(peak, cells, best % recipe.scales, recipe.scales),
+      refine_hypothesis(peak, recipe.scales * cells, best / recipe.scales, recipe.angles));
+  pose.centre =
+      placement_of(recipe, state, hypothesis_pose(recipe, state, best)).to_image(offset * kCell);
+
+  Progress& progress = *work.progress;
+  progress.seen.pose = pose;
+  progress.seen.peak = filter.height;
+  // After an exhaustive search, the patch to learn from is sampled afresh at the pose.
+  progress.offset = hypotheses == 1 ? offset : Vec2{0, 0};
+  progress.first = false;
+}
+
+KCF_LANES_END
+
+#endif

@@ -1,0 +1,189 @@
+#include <algorithm>
+#include <bit>
+
+#include "core/text.hpp"
+#include "kcf/tracker.hpp"
+#include "tracking/box.hpp"
+#include "tracking/engine.hpp"
+#include "tracking/sources.hpp"
+
+namespace kcf {
+
+class MultiTracker::Impl {
+ public:
+  explicit Impl(const Options& options)
+      : engine_(make_engine(options)), recipe_(make_recipe(options)) {}
+
+  TargetId add(const Frame& frame, const cv::Rect2f& box, int source) {
+    require_idle("add");
+    sources_.check(frame, source);
+    return enlist(frame, start(frame, box, source));
+  }
+
+  void restart(const Frame& frame, const cv::Rect2f& box) {
+    const Job job = start(frame, box, 0);
+    while (!targets_.empty()) remove(targets_.back().id);
+    next_id_ = 0;
+    enlist(frame, job);
+  }
+
+  void correct(TargetId id, const cv::Rect2f& box) {
+    require_idle("correct");
+    Job& job = find(id)->job;
+    job.state = corrected(job.state, checked_pose(box, job.frame_size));
+  }
+
+  void remove(TargetId id) {
+    require_idle("remove");
+    const auto target = find(id);
+    engine_->release_model(target->job.model);
+    sources_.leave(target->job.source);
+    targets_.erase(target);
+  }
+
+  void submit(std::span<const Frame> frames, Stream stream) {
+    require_idle("update or submit");
+    for (const Frame& frame : frames) check_memory(frame);
+    sources_.check(frames);
+    jobs_.clear();
+    for (const Target& target : targets_) jobs_.push_back(target.job);
+    if (!jobs_.empty()) engine_->submit(frames, jobs_, stream);
+    submitted_ = true;
+  }
+
+  const std::vector<Result>& collect() {
+    require(submitted_, "collect needs a submit before it");
+    submitted_ = false;
+    if (!jobs_.empty()) engine_->collect();
+    results_.clear();
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+      targets_[i].job.state = jobs_[i].state;
+      results_.push_back(result_of(targets_[i].id, jobs_[i].state));
+    }
+    return results_;
+  }
+
+  Inspection inspect(const Frame& frame, TargetId id) {
+    require_idle("inspect");
+    const Job& job = find(id)->job;
+    check_memory(frame);
+    sources_.check(frame, job.source);
+    return engine_->inspect(frame, job);
+  }
+
+  std::size_t size() const { return targets_.size(); }
+
+ private:
+  struct Target {
+    TargetId id;
+    Job job;
+  };
+
+  /// Learns a target, and makes sure that enlisting it cannot fail.
+  Job start(const Frame& frame, const cv::Rect2f& box, int source) {
+    check_memory(frame);
+    const Vec2 size{static_cast<float>(frame.size().width),
+                    static_cast<float>(frame.size().height)};
+    const TargetState state = first_state(recipe_, checked_pose(box, size));
+    reserve(targets_.size() + 1);
+    sources_.reserve(source);
+    const Job job{state, engine_->acquire_model(), {}, size, source, true};
+    try {
+      engine_->start(frame, job);
+    } catch (...) {
+      engine_->release_model(job.model);
+      throw;
+    }
+    return job;
+  }
+
+  TargetId enlist(const Frame& frame, const Job& job) {
+    sources_.join(frame, job.source);
+    targets_.push_back({next_id_, job});
+    return next_id_++;
+  }
+
+  void require_idle(const char* call) const {
+    require(!submitted_, "collect must come between submit and ", call);
+  }
+
+  void check_memory(const Frame& frame) const {
+    require(!frame.is_on_device() || engine_->reads_device_frames(),
+            "the frame is in device memory, which needs the backend cuda or cufft");
+  }
+
+  /// Ids rise in the order of adding.
+  std::vector<Target>::iterator find(TargetId id) {
+    const auto target = std::lower_bound(targets_.begin(), targets_.end(), id,
+                                         [](const Target& a, TargetId b) { return a.id < b; });
+    require(target != targets_.end() && target->id == id, "unknown target id ", id);
+    return target;
+  }
+
+  void reserve(std::size_t targets) {
+    const std::size_t room = std::bit_ceil(targets);
+    targets_.reserve(room);
+    jobs_.reserve(room);
+    results_.reserve(room);
+    engine_->reserve(targets);
+  }
+
+  // Declared before the engine, which may still be writing to the jobs when it is destroyed.
+  std::vector<Job> jobs_;
+  std::unique_ptr<Engine> engine_;
+  Recipe recipe_;
+  Sources sources_;
+  std::vector<Target> targets_;
+  std::vector<Result> results_;
+  TargetId next_id_ = 0;
+  bool submitted_ = false;
+};
+
+MultiTracker::MultiTracker() : MultiTracker(Options()) {}
+MultiTracker::MultiTracker(const Options& options) : impl_(std::make_unique<Impl>(options)) {}
+MultiTracker::MultiTracker(MultiTracker&& other) noexcept = default;
+MultiTracker& MultiTracker::operator=(MultiTracker&& other) noexcept = default;
+MultiTracker::~MultiTracker() = default;
+
+MultiTracker::Impl& MultiTracker::impl() {
+  require(impl_ != nullptr, "this tracker was moved from");
+  return *impl_;
+}
+
+TargetId MultiTracker::add(const Frame& frame, const cv::Rect2f& box, int source) {
+  return impl().add(frame, box, source);
+}
+
+void MultiTracker::restart(const Frame& frame, const cv::Rect2f& box) {
+  impl().restart(frame, box);
+}
+
+void MultiTracker::correct(TargetId id, const cv::Rect2f& box) { impl().correct(id, box); }
+
+void MultiTracker::remove(TargetId id) { impl().remove(id); }
+
+const std::vector<Result>& MultiTracker::update(const Frame& frame) {
+  submit(frame);
+  return collect();
+}
+
+const std::vector<Result>& MultiTracker::update(const std::vector<Frame>& frames) {
+  submit(frames);
+  return collect();
+}
+
+void MultiTracker::submit(const Frame& frame, Stream stream) { impl().submit({&frame, 1}, stream); }
+
+void MultiTracker::submit(const std::vector<Frame>& frames, Stream stream) {
+  impl().submit(frames, stream);
+}
+
+const std::vector<Result>& MultiTracker::collect() { return impl().collect(); }
+
+Inspection MultiTracker::inspect(const Frame& frame, TargetId id) {
+  return impl().inspect(frame, id);
+}
+
+std::size_t MultiTracker::size() const { return impl_ ? impl_->size() : 0; }
+
+}  // namespace kcf

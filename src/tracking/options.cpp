@@ -1,0 +1,69 @@
+#include "kcf/options.hpp"
+
+#include "core/text.hpp"
+#include "tracking/recipe.hpp"
+
+namespace kcf {
+namespace {
+
+constexpr std::array kPresetNames{"classic", "standard", "accurate"};
+constexpr int kMaxThreads = 1024;
+
+int to_cells(int pixels) { return (pixels + kCell / 2) / kCell; }
+
+bool is_patch_side(int pixels) { return pixels >= kMinPatchSide && pixels <= kMaxPatchSide; }
+
+}  // namespace
+
+const char* to_string(Preset preset) { return name_of(preset, kPresetNames); }
+
+Preset parse_preset(std::string_view name) {
+  return parse_name<Preset>(name, kPresetNames, "preset");
+}
+
+Options::Options(Preset preset) : preset_(preset) {
+  const Recipe recipe = preset_recipe(preset);
+  kernel = recipe.filter == Filter::gaussian ? Kernel::gaussian : Kernel::linear;
+  patch_size = {recipe.grid.width * kCell, recipe.grid.height * kCell};
+  learning_rate = recipe.learning_rate;
+  rotation = recipe.rotation;
+  lost_threshold = recipe.lost_threshold;
+}
+
+void Options::validate() const {
+  require(preset_ >= Preset::classic && preset_ <= Preset::accurate, "unknown preset ",
+          static_cast<int>(preset_));
+  require(backend >= Backend::cpu && backend <= Backend::automatic, "unknown backend ",
+          static_cast<int>(backend));
+  require(kernel == Kernel::gaussian || kernel == Kernel::linear, "unknown kernel ",
+          static_cast<int>(kernel));
+  require(threads >= 0 && threads <= kMaxThreads, "threads must be in 0..", kMaxThreads, ", got ",
+          threads);
+  require(device >= 0, "device must be 0 or more, got ", device);
+  require(preset_ != Preset::accurate || kernel == Kernel::linear,
+          "kernel must be linear for the preset accurate");
+  require(is_patch_side(patch_size.width) && is_patch_side(patch_size.height),
+          "the sides of patch_size must be in ", kMinPatchSide, "..", kMaxPatchSide, ", got ",
+          patch_size.width, "x", patch_size.height);
+  require(learning_rate > 0 && learning_rate <= 1, "learning_rate must be in (0, 1], got ",
+          learning_rate);
+  require(lost_threshold >= 0 && lost_threshold <= 1, "lost_threshold must be in [0, 1], got ",
+          lost_threshold);
+  require(!make_fft || backend == Backend::cpu || backend == Backend::automatic,
+          "make_fft needs the backend cpu or automatic, got ", to_string(backend));
+}
+
+Recipe make_recipe(const Options& options) {
+  Recipe recipe = preset_recipe(options.preset());
+  if (recipe.filter == Filter::gaussian && options.kernel == Kernel::linear) {
+    recipe.filter = Filter::linear;
+  }
+  recipe.grid = {to_cells(options.patch_size.width), to_cells(options.patch_size.height)};
+  recipe.learning_rate = options.learning_rate;
+  recipe.rotation = options.rotation;
+  if (!options.rotation) recipe.angles = 1;
+  recipe.lost_threshold = options.lost_threshold;
+  return recipe;
+}
+
+}  // namespace kcf

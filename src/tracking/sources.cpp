@@ -1,0 +1,47 @@
+#include "tracking/sources.hpp"
+
+#include "core/text.hpp"
+
+namespace kcf {
+namespace {
+
+constexpr int kMaxSources = 65536;
+
+std::string describe(cv::Size size, PixelFormat format) {
+  constexpr std::array kChannels{"1 channel",  "1 channel",  "3 channels", "3 channels",
+                                 "4 channels", "4 channels", "2 planes"};
+  return text(size.width, "x", size.height, " ", to_string(format), " (",
+              name_of(format, kChannels), ")");
+}
+
+}  // namespace
+
+void Sources::check(const Frame& frame, int source) const {
+  require(source >= 0 && source < kMaxSources, "source must be in 0..", kMaxSources - 1, ", got ",
+          source);
+  if (source >= std::ssize(sources_) || sources_[source].targets == 0) return;
+  const Source& known = sources_[source];
+  if (frame.size() == known.size && frame.format() == known.format) return;
+  throw InvalidArgument(text("the frame", sources_.size() > 1 ? text(" of source ", source) : "",
+                             " is ", describe(frame.size(), frame.format()),
+                             ", but the earlier ones were ", describe(known.size, known.format)));
+}
+
+void Sources::check(std::span<const Frame> frames) const {
+  for (int source = 0; source < std::ssize(sources_); ++source) {
+    if (sources_[source].targets == 0) continue;
+    require(source < std::ssize(frames), "source ", source, " has targets, but the call has only ",
+            frames.size(), frames.size() == 1 ? " frame" : " frames");
+    check(frames[source], source);
+  }
+}
+
+void Sources::reserve(int source) {
+  if (source >= std::ssize(sources_)) sources_.resize(source + 1);
+}
+
+void Sources::join(const Frame& frame, int source) noexcept {
+  sources_[source] = {frame.size(), frame.format(), sources_[source].targets + 1};
+}
+
+}  // namespace kcf

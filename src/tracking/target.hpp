@@ -1,0 +1,144 @@
+#pragma once
+
+#include "tracking/geometry.hpp"
+#include "tracking/recipe.hpp"
+
+// What is known of a target besides its model, and the rules that move it. Both engines run these.
+
+namespace kcf {
+
+/// A box: its centre, its own width and height, and its clockwise turn in radians.
+struct Pose {
+  Vec2 centre;
+  Vec2 size;
+  float angle;
+};
+
+struct TargetState {
+  Pose pose;
+  Vec2 given_size;   ///< The size that the user last gave.
+  Vec2 context;      ///< The search window's size over the box's. It never changes.
+  Vec2 velocity;     ///< Smoothed, in pixels a frame.
+  float usual_peak;  ///< The running mean of the filter's peak; 0 before the first update.
+  float confidence;
+  int frames_lost;  ///< 0 while it is tracked.
+};
+
+/// What one frame says about a target.
+struct Evidence {
+  Pose pose;              ///< Where it seems to be.
+  float peak;             ///< The filter's response there; 1 for a perfect match.
+  float like_first;       ///< The cosine between its edges and those of the first frame.
+  float like_certain;     ///< The same for the frames on which it was certain.
+  float colour_overlap;   ///< Bhattacharyya's coefficient with the colours of those frames.
+  float colour_contrast;  ///< How much likelier its colours are than those around it.
+};
+
+inline TargetState first_state(const Recipe& recipe, const Pose& pose) {
+  const float padding = recipe.padding * sqrtf(pose.size.x) * sqrtf(pose.size.y);
+  const auto context = [&](float side) {
+    const float wanted = fmaxf(recipe.side + padding / side, fminf(recipe.min_window / side, 8));
+    // A long box needs room at its ends, and a thin one must still cover some cells.
+    return clamped(wanted, 1.6F, 16);
+  };
+  return {pose, pose.size, {context(pose.size.x), context(pose.size.y)}, {0, 0}, 0, 1, 0};
+}
+
+/// `state` after the user gave a new box. Its angle stays.
+inline TargetState corrected(TargetState state, const Pose& pose) {
+  state.pose = {pose.centre, pose.size, state.pose.angle};
+  state.given_size = pose.size;
+  state.confidence = 1;
+  state.frames_lost = 0;
+  return state;
+}
+
+/// The size of the box within its patch, in cells.
+KCF_HOST_DEVICE Vec2 box_cells(const Recipe& recipe, const TargetState& state) {
+  return recipe.grid.extent() / state.context;
+}
+
+/// The window around `pose`.
+KCF_HOST_DEVICE Placement placement_of(const Recipe& recipe, const TargetState& state,
+                                       const Pose& pose) {
+  const Vec2 step = pose.size * state.context / (recipe.grid.extent() * kCell);
+  if (pose.angle == 0) return {pose.centre, {step.x, 0}, {0, step.y}};
+  return {pose.centre, rotated({step.x, 0}, pose.angle), rotated({0, step.y}, pose.angle)};
+}
+
+/// The predicted pose, changed by that many of the exhaustive search's steps.
+KCF_HOST_DEVICE Pose search_pose(const Recipe& recipe, const TargetState& state, float scale_steps,
+                                 float angle_steps) {
+  const float scale = scale_steps == 0 ? 1 : powf(recipe.scale_step, scale_steps);
+  return {state.pose.centre + state.velocity * recipe.lead, state.pose.size * scale,
+          state.pose.angle + recipe.angle_step * angle_steps};
+}
+
+/// The pose that the search tries as number `hypothesis`.
+KCF_HOST_DEVICE Pose hypothesis_pose(const Recipe& recipe, const TargetState& state,
+                                     int hypothesis) {
+  const int scale_steps = hypothesis % recipe.scales - recipe.scales / 2;
+  const int angle_steps = hypothesis / recipe.scales - recipe.angles / 2;
+  return search_pose(recipe, state, scale_steps, angle_steps);
+}
+
+/// How the peak compares with the usual one, in 0..1, to the power of the recipe's caution.
+KCF_HOST_DEVICE float trust_in(const Recipe& recipe, const TargetState& state, float peak) {
+  if (state.usual_peak <= 0 || recipe.caution == 0) return 1;
+  return powf(clamped(peak / state.usual_peak, 0, 1), recipe.caution);
+}
+
+/// Above this confidence a frame joins the memory of what the target looks like.
+constexpr float kCertain = 0.6F;
+
+/// A tracker that has slid onto the background learns it and soon has a high peak again, so most of
+/// the weight is on memories that it cannot overwrite. Colour counts only as far as it tells the
+/// target from its surroundings, which puts grey and colour video on one scale.
+KCF_HOST_DEVICE float confidence_from(const Recipe& r, const Evidence& seen) {
+  const float colour = seen.colour_overlap * fmaxf(seen.colour_contrast, 0);
+  const float odds = r.x[0] + r.x[1] * clamped(seen.peak, 0, 1) + r.x[2] * seen.like_first +
+                     r.x[3] * seen.like_certain + r.x[4] * colour + r.x[5] * seen.colour_overlap;
+  return 1 / (1 + expf(-odds));
+}
+
+/// `pose`, with a box that touches the frame and has not just become tiny or far too large.
+KCF_HOST_DEVICE Pose within_frame(Pose pose, Vec2 last_size, Vec2 frame) {
+  constexpr float kMinSide = 4;
+  pose.size = {
+      clamped(pose.size.x, fminf(last_size.x, kMinSide), fmaxf(last_size.x, 1.5F * frame.x)),
+      clamped(pose.size.y, fminf(last_size.y, kMinSide), fmaxf(last_size.y, 1.5F * frame.y))};
+  const Vec2 half = pose.size * 0.5F;
+  pose.centre = {clamped(pose.centre.x, -half.x, frame.x + half.x),
+                 clamped(pose.centre.y, -half.y, frame.y + half.y)};
+  if (fabsf(pose.angle) > kPi) pose.angle -= copysignf(2 * kPi, pose.angle);
+  return pose;
+}
+
+/// The target's state after a frame of size `frame` that gave `seen`.
+KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
+                                       const Evidence& seen, Vec2 frame) {
+  state.confidence = confidence_from(recipe, seen);
+  // The gap between losing and finding keeps the status from flickering.
+  const float threshold = recipe.lost_threshold;
+  const float needed =
+      state.frames_lost == 0 ? threshold : threshold + recipe.x[6] * (1 - threshold);
+  const Pose last = state.pose;
+  if (state.confidence < needed) {
+    state.frames_lost += state.frames_lost < (1 << 30) ? 1 : 0;
+    if (recipe.x[7] == 0) state.pose.centre = seen.pose.centre;
+    state.velocity = state.velocity * recipe.x[8];
+    if (recipe.x[7] != 0) state.pose.centre = state.pose.centre + state.velocity;
+    state.pose = within_frame(state.pose, last.size, frame);
+    return state;
+  }
+  state.pose = within_frame(seen.pose, last.size, frame);
+  const Vec2 moved = state.frames_lost == 0 ? state.pose.centre - last.centre : Vec2{0, 0};
+  // A move on a weak peak may be a jump to something else, and says little about the velocity.
+  const float trust = trust_in(recipe, state, seen.peak);
+  state.velocity = (state.velocity + moved * (trust * trust)) * 0.5F;
+  state.usual_peak += (state.usual_peak > 0 ? 0.05F : 1) * (seen.peak - state.usual_peak);
+  state.frames_lost = 0;
+  return state;
+}
+
+}  // namespace kcf
