@@ -14,11 +14,6 @@
 namespace kcf::io {
 namespace {
 
-// Lines that hold no row: comments, and a spreadsheet's empty rows.
-bool is_filler(std::string_view line) {
-  return line.starts_with('#') || trim(line, " \t,;\"").empty();
-}
-
 // Where a heading says that the box is, in rows that are not plain x,y,w,h.
 class Columns {
  public:
@@ -93,12 +88,7 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name)
   std::vector<Label> labels;
   std::optional<Columns> columns;
   bool started = false;
-  for_each_line(content, name, [&](std::string_view line) {
-    if (is_filler(line)) return;
-    if (labels.empty() && !columns && is_heading(line)) {
-      columns = Columns::named_by(line);
-      return;
-    }
+  const auto add_label = [&](std::string_view line) {
     if (labels.size() == kMaxFrames) fail("more labels than the limit of ", kMaxFrames);
     Label box = columns ? columns->box_in(line) : parse_region(line);
     if (box && box->empty()) {
@@ -107,6 +97,10 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name)
     }
     started = started || box.has_value();
     labels.push_back(box);
+  };
+  for_each_row(content, name, add_label, [&](std::string_view heading) {
+    columns = Columns::named_by(heading);
+    return columns.has_value();
   });
   return labels;
 }
@@ -142,10 +136,7 @@ bool is_mot(std::string_view content) {
 
 std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
-  bool first_row = true;
-  for_each_line(content, name, [&](std::string_view line) {
-    if (is_filler(line) || (first_row && is_heading(line))) return;
-    first_row = false;
+  for_each_row(content, name, [&](std::string_view line) {
     const std::vector<double> row = to_numbers(split_row(line));
     if (row.size() < 6) fail("expected frame,id,x,y,w,h, got ", row.size(), " numbers");
     const std::size_t frame = whole_number(row[0], 1, "the frame");

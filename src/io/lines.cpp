@@ -78,6 +78,7 @@ std::map<std::string, std::string> parse_properties(std::string_view content,
                                                     std::string_view name) {
   std::map<std::string, std::string> properties;
   for_each_line(content, name, [&](std::string_view line) {
+    line = line.substr(0, std::min(line.find(" ;"), line.find(" #")));  // a comment
     const std::size_t equals = line.find('=');
     if (equals == std::string_view::npos) return;
     properties[lower_case(trim(line.substr(0, equals)))] = trim(line.substr(equals + 1), " \t\"");

@@ -43,6 +43,26 @@ Fields split_at_blanks_and_commas(std::string_view line) {
   return words;
 }
 
+// A spreadsheet's failed cell starts with # too, and must not pass for a comment.
+bool is_comment(std::string_view line) {
+  constexpr std::array kErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+  return line.starts_with('#') &&
+         std::none_of(kErrors.begin(), kErrors.end(),
+                      [&](const char* error) { return line.starts_with(error); });
+}
+
+// Whether `line` is a title or names columns, rather than being a row with a mistake in it.
+bool is_heading(std::string_view line) {
+  const Fields words = split_at(trim(bare_row(line), "\""), " \t,;");
+  const auto is_number = [](auto word) { return to_number(word).has_value(); };
+  const auto starts_with_digit = [](auto word) {
+    return !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) != 0;
+  };
+  if (words.empty() || line.starts_with('#') || is_number(words[0]) || starts_with_digit(words[0]))
+    return false;
+  return std::count_if(words.begin(), words.end(), is_number) < 3;
+}
+
 }  // namespace
 
 Fields split_at(std::string_view line, std::string_view separators) {
@@ -95,14 +115,20 @@ std::vector<double> to_numbers(const Fields& fields) {
   return values;
 }
 
-bool is_heading(std::string_view line) {
-  const Fields words = split_at(trim(bare_row(line), "\""), " \t,;");
-  const auto is_number = [](auto word) { return to_number(word).has_value(); };
-  const auto starts_with_digit = [](auto word) {
-    return !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) != 0;
-  };
-  if (words.empty() || is_number(words[0]) || starts_with_digit(words[0])) return false;
-  return std::count_if(words.begin(), words.end(), is_number) < 3;
+void for_each_row(std::string_view content, std::string_view name,
+                  const std::function<void(std::string_view)>& visit,
+                  const std::function<bool(std::string_view)>& visit_heading) {
+  bool in_rows = false;
+  for_each_line(content, name, [&](std::string_view line) {
+    if (trim(line, " \t,;\"").empty()) return;
+    if (is_comment(line)) return;
+    if (in_rows || !is_heading(line)) {
+      in_rows = true;
+      visit(line);
+    } else if (visit_heading) {
+      in_rows = visit_heading(line);
+    }
+  });
 }
 
 std::string fixed(double value, int decimals) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,8 +27,11 @@ std::optional<double> to_number(std::string_view field);
 /// @throws DataError naming the first field that is not a number.
 std::vector<double> to_numbers(const Fields& fields);
 
-/// Whether `line` is a title or names columns, rather than being a row with a mistake in it.
-bool is_heading(std::string_view line);
+/// As `for_each_line`, but skips comments and a spreadsheet's empty rows. Titles and column names
+/// above the first row go to `visit_heading`, which returns true if all lines after it are rows.
+void for_each_row(std::string_view content, std::string_view name,
+                  const std::function<void(std::string_view row)>& visit,
+                  const std::function<bool(std::string_view heading)>& visit_heading = {});
 
 /// `value` with exactly `decimals` decimals.
 std::string fixed(double value, int decimals);

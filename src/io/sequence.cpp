@@ -79,6 +79,11 @@ fs::path find_images(const fs::path& folder) {
   return folder;
 }
 
+// `images` is a list or a folder.
+bool holds_images(const fs::path& images) {
+  return !fs::is_directory(images) || list_images(images).size() > 0;
+}
+
 // Applies VOT's `sequence` or MOTChallenge's `seqinfo.ini`.
 void apply_metadata(const fs::path& folder, SequenceFiles& files) {
   for (const auto& [key, value] :
@@ -87,7 +92,7 @@ void apply_metadata(const fs::path& folder, SequenceFiles& files) {
       const fs::path path = folder / value;
       const fs::path images = is_image_name(value) ? path.parent_path() : path;
       // VOT's labels name color/ even where the images were unpacked beside them.
-      if (fs::is_directory(images)) files.images = images;
+      if (fs::is_directory(images) || !holds_images(files.images)) files.images = images;
     } else if (key == "fps" || key == "framerate") {
       const double fps = to_number(value).value_or(0);
       if (fps > 0 && fps <= 1000) files.fps = fps;
@@ -98,6 +103,10 @@ void apply_metadata(const fs::path& folder, SequenceFiles& files) {
 }
 
 FrameList read_frames(const SequenceFiles& files) {
+  if (!files.metadata.empty() && !fs::exists(files.images)) {
+    fail(files.metadata.string(), " puts the images in ", files.images.string(),
+         ", which does not exist");
+  }
   if (!fs::is_directory(files.images)) return read_image_list(files.images, files.bases);
   FrameList frames = list_images(files.images);
   if (frames.size() == 0) fail(files.images.string(), " holds no images and no images.txt");
@@ -107,7 +116,7 @@ FrameList read_frames(const SequenceFiles& files) {
 // The 1-based position of the image that TC128's "first,last" starts with.
 std::size_t position_from_range(const fs::path& range, const FrameList& frames) {
   std::vector<double> ends;
-  for_each_line(read_text(range), range.string(), [&](std::string_view line) {
+  for_each_row(read_text(range), range.string(), [&](std::string_view line) {
     ends = to_numbers(split_row(line));
     if (ends.size() != 2) fail("expected first,last");
   });

@@ -81,7 +81,7 @@ TEST_F(Folders, OtbHasAFilePerTargetAndOneMayBeEmpty) {
 
 TEST_F(Folders, VotNamesItsChannelAndHasSeveralObjects) {
   put_images("s/rgb", 1, 3);
-  put("s/sequence", "channels.color=rgb/%08d.jpg\r\nfps=12\r\n");
+  put("s/sequence", "channels.color=rgb/%08d.jpg ; the frames\r\nfps=12\r\n");
   put("s/groundtruth_a.txt", rows(2));
   put("s/groundtruth_b.txt", "1\nm5,6,3,2,1,3,1,1\n0\n");
   put("s/groundtruth__ignore.txt", rows(3));
@@ -90,12 +90,14 @@ TEST_F(Folders, VotNamesItsChannelAndHasSeveralObjects) {
   ASSERT_EQ(sequence.targets.size(), 2U);
   EXPECT_EQ(sequence.targets[1].first, 1U);
   EXPECT_EQ(find_sequence(at("s")).fps, 12);
+  put("s/sequence", "channels.color=gone/%08d.jpg");
+  EXPECT_THAT([&] { read("s"); }, refused_naming("sequence", "gone"));
 }
 
 TEST_F(Folders, Tc128GivesItsRangeByFileNumber) {
   put_images("Cup/img", 4, 9);
   put("Cup/Cup_gt.txt", rows(2));
-  put("Cup/Cup_frames.txt", "6,7\n");
+  put("Cup/Cup_frames.txt", "first;last\n6;7\n;\n");
   EXPECT_THAT(read("Cup").frames.names, ElementsAre("6.jpg", "7.jpg"));
 }
 
