@@ -1,14 +1,26 @@
 # The programs' time goes to the library, so optimising them further only slows the build.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
+find_package(nlohmann_json 3.9 REQUIRED)
+
 # What the programs share.
-add_library(kcf_apps STATIC command_line.cpp program.cpp)
+add_library(kcf_apps STATIC
+  command_line.cpp output_guard.cpp program.cpp progress.cpp session.cpp tracker_flags.cpp)
 target_link_libraries(kcf_apps PUBLIC kcf_io)
 
+add_executable(kcf_vot
+  kcf_vot/demo.cpp kcf_vot/folder_protocol.cpp kcf_vot/input.cpp kcf_vot/main.cpp
+  kcf_vot/settings.cpp kcf_vot/track.cpp kcf_vot/trax_server.cpp kcf_vot/viewer.cpp)
+target_link_libraries(kcf_vot PRIVATE kcf_apps)
+
 add_executable(kcf_program
+  eval/evaluation.cpp eval/failures.cpp eval/html_report.cpp eval/json_report.cpp eval/runner.cpp
+  eval/svg_plot.cpp eval/text_report.cpp
   kcf/main.cpp
+  kcf/eval.cpp
   kcf/info.cpp)
 set_target_properties(kcf_program PROPERTIES OUTPUT_NAME kcf)
-target_link_libraries(kcf_program PRIVATE kcf_apps)
+target_link_libraries(kcf_program PRIVATE kcf_apps nlohmann_json::nlohmann_json)
 
-install(TARGETS kcf_program)
+install(TARGETS kcf_program kcf_vot)
+install(FILES trackers.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/kcf)

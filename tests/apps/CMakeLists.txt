@@ -1,0 +1,17 @@
+if(TARGET opencv_video)
+  kcf_add_test(adapters_test adapters_test.cpp)
+  target_link_libraries(adapters_test PRIVATE kcf_io opencv_video)
+endif()
+
+add_executable(render_scene render_scene.cpp)
+target_link_libraries(render_scene PRIVATE kcf_io)
+
+# The programs are tested from outside, as people and other programs use them.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+foreach(name eval kcf_vot real_data toolkit window)
+  add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(programs.${name} PROPERTIES
+    ENVIRONMENT KCF_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endforeach()

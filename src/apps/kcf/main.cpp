@@ -17,6 +17,7 @@ struct Subcommand {
 
 constexpr std::array kSubcommands{
     Subcommand{"info", "list the back ends, and say why any cannot run", run_info},
+    Subcommand{"eval", "score trackers on a data set", run_eval},
 };
 
 std::string introduction() {

@@ -6,6 +6,7 @@
 
 namespace kcf::apps {
 
+void run_eval(const Arguments& arguments);
 void run_info(const Arguments& arguments);
 
 }  // namespace kcf::apps

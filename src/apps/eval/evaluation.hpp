@@ -1,0 +1,72 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/session.hpp"
+#include "io/score.hpp"
+#include "io/sequence.hpp"
+
+namespace kcf::apps {
+
+/// One column of the comparison: a tracker to run, or a folder of results to score.
+struct Contender {
+  std::string name;
+  std::optional<Options> options;
+  std::filesystem::path results;
+};
+
+/// The figures of one or more runs.
+struct Tally {
+  std::vector<io::Score> scores;
+  io::ConfidenceScore confidence;
+  Timing timing;
+
+  io::Score score() const { return io::mean(scores); }
+};
+
+/// One target of one sequence, from its first box on, and how each contender did on it.
+struct Clip {
+  std::string name;
+  std::size_t first = 0;  ///< Its first frame in the sequence.
+  io::FrameList frames;   ///< Empty if only results are scored and the images are not there.
+  std::vector<io::Label> labels;
+
+  /// By contender: the figures of all runs, and the boxes of the forward run from the exact start.
+  std::vector<Tally> tallies;
+  std::vector<std::vector<io::Label>> boxes;
+
+  /// Where a folder of results has this clip's.
+  std::filesystem::path file_in(const std::filesystem::path& folder) const {
+    return folder / (name + ".txt");
+  }
+};
+
+/// What `kcf eval` is to do, and what it found.
+struct Evaluation {
+  std::string dataset;
+  std::vector<Contender> contenders;
+  int starts = 1;
+  bool reversed = false;
+
+  std::vector<Clip> clips;
+
+  /// Why each sequence that is not among the clips was left out.
+  std::vector<std::string> problems;
+
+  bool runs_a_tracker() const;
+
+  /// A contender's figures over all clips, each with the same weight in the scores.
+  Tally total(std::size_t contender) const;
+};
+
+/// Fills in `clips` from the sequences, and scores the contenders that are folders of results.
+void load_clips(const std::vector<io::SequenceFiles>& sequences, Evaluation& evaluation);
+
+/// Runs the contenders that are trackers, on `jobs` threads. After Ctrl-C, only the clips that were
+/// finished remain.
+void run_trackers(int jobs, Evaluation& evaluation);
+
+}  // namespace kcf::apps

@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "apps/eval/report.hpp"
+#include "apps/kcf/subcommands.hpp"
+#include "apps/output_guard.hpp"
+#include "apps/tracker_flags.hpp"
+#include "io/data_error.hpp"
+#include "io/dataset.hpp"
+#include "io/file.hpp"
+#include "io/limits.hpp"
+#include "io/lines.hpp"
+#include "io/numbers.hpp"
+#include "io/result_format.hpp"
+
+namespace kcf::apps {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kIntroduction = R"(Examples:
+  kcf eval OTB100
+  kcf eval OTB100 --preset classic,standard,accurate --html report.html
+  kcf eval OTB100 --starts 5 --reverse --json scores.json
+  kcf eval OTB100 --preset standard --results CSRT=results/csrt
+
+Usage: kcf eval DATASET, where DATASET holds sequences in any layout that kcf_vot reads.
+)";
+
+struct Request {
+  Evaluation evaluation;
+  std::map<std::string, std::size_t> first_frames;
+  int jobs = core_count();
+  fs::path json;
+  fs::path html;
+  fs::path output;
+};
+
+Contender parse_results(const std::string& word) {
+  const std::size_t equals = fs::is_directory(word) ? std::string::npos : word.find('=');
+  const fs::path folder = word.substr(equals + 1);
+  require(fs::is_directory(folder), folder.string(), " is not a folder");
+  const bool named = equals != std::string::npos;
+  return {named ? word.substr(0, equals) : fs::canonical(folder).filename().string(), {}, folder};
+}
+
+void add_first_frame(const std::string& word, Request& request) {
+  const std::size_t equals = word.rfind('=');
+  require(equals != std::string::npos, "expected SEQUENCE=N, got ", io::excerpt(word));
+  request.first_frames[word.substr(0, equals)] =
+      parse_integer(word.substr(equals + 1), 1, io::kMaxFrames);
+}
+
+void check_contenders(const Evaluation& evaluation) {
+  std::set<std::string> names;
+  for (const Contender& contender : evaluation.contenders) {
+    require(names.insert(contender.name).second, "two trackers are called ", contender.name,
+            "; name results as NAME=DIR");
+    require(contender.options || (evaluation.starts == 1 && !evaluation.reversed),
+            "--results holds one forward run, so it cannot go with --starts or --reverse");
+  }
+}
+
+Request parse_request(const Arguments& arguments) {
+  Request request;
+  Evaluation& evaluation = request.evaluation;
+  std::vector<Contender>& contenders = evaluation.contenders;
+  const auto add_presets = [&](const std::string& names) {
+    for (const std::string_view name : io::split_at(names, ",")) {
+      contenders.push_back({std::string(name), Options(parse_preset(name)), {}});
+    }
+  };
+  TrackerFlags tracker;
+  CommandLine line("kcf eval", kIntroduction);
+  line.value("preset", "NAME,...", "presets to run; standard, unless there are --results",
+             add_presets);
+  line.value("results", "[NAME=]DIR", "score DIR/<sequence>.txt; repeat it for several trackers",
+             [&](const auto& word) { contenders.push_back(parse_results(word)); });
+  line.value("starts", "N", "average over N starts: the label, and boxes a pixel off it",
+             [&](const auto& n) { evaluation.starts = parse_integer(n, 1, 25); });
+  line.flag("reverse", "also run each sequence backwards", [&] { evaluation.reversed = true; });
+  line.value("first-frame", "SEQUENCE=N", "as in kcf_vot, for one sequence; repeat it for others",
+             [&](const auto& word) { add_first_frame(word, request); });
+  line.value("j,jobs", "N", "sequences to run at once; by default one per core",
+             [&](const auto& n) { request.jobs = parse_integer(n, 1, 1024); });
+  line.section("Output");
+  line.value("json", "FILE", "write the figures as JSON; - prints them in place of the table",
+             [&](const auto& path) { request.json = path; });
+  line.value("html", "FILE", "write a report with plots and pictures of the failures",
+             [&](const auto& path) { request.html = path; });
+  line.value("o,output", "DIR", "write the boxes to DIR/<preset>/<sequence>.txt",
+             [&](const auto& path) { request.output = path; });
+  line.section("Tracker");
+  tracker.add_to(line);
+
+  const Arguments words = line.parse(arguments);
+  require(words.size() == 1, "eval takes one data set's folder; see kcf eval --help");
+  evaluation.dataset = words[0];
+  if (contenders.empty()) add_presets(to_string(Preset::standard));
+  for (Contender& contender : contenders) {
+    if (contender.options) contender.options = tracker.options(contender.options->preset());
+  }
+  check_contenders(evaluation);
+  return request;
+}
+
+std::vector<io::SequenceFiles> find_sequences(const Request& request) {
+  std::vector<io::SequenceFiles> sequences = io::find_dataset(request.evaluation.dataset);
+  for (const auto& first_frame : request.first_frames) {
+    const auto named = std::find_if(sequences.begin(), sequences.end(), [&](const auto& files) {
+      return files.name == first_frame.first;
+    });
+    require(named != sequences.end(), "--first-frame: no sequence is called ", first_frame.first);
+    named->first_frame = first_frame.second;
+  }
+  return sequences;
+}
+
+// Calls `visit` with the path and the boxes of each file that --output asks for.
+template <typename Visit>
+void for_each_box_file(const Request& request, const Visit& visit) {
+  const std::vector<Contender>& contenders = request.evaluation.contenders;
+  for (std::size_t i = 0; i < contenders.size() && !request.output.empty(); ++i) {
+    if (!contenders[i].options) continue;
+    for (const Clip& clip : request.evaluation.clips) {
+      visit(clip.file_in(request.output / contenders[i].name), clip.first, clip.boxes[i]);
+    }
+  }
+}
+
+void protect_inputs(const Request& request, const std::vector<io::SequenceFiles>& sequences) {
+  std::vector<fs::path> outputs{request.json, request.html};
+  for_each_box_file(request, [&](const fs::path& path, auto&&...) { outputs.push_back(path); });
+  const OutputGuard guard(outputs);
+  for (const io::SequenceFiles& files : sequences) guard.protect(files);
+  for (const Contender& contender : request.evaluation.contenders) {
+    if (contender.options) continue;
+    for (const Clip& clip : request.evaluation.clips)
+      guard.protect(clip.file_in(contender.results));
+  }
+}
+
+void write_boxes(const fs::path& path, std::size_t first, const std::vector<io::Label>& boxes) {
+  const io::ResultStyle style{io::Format::otb};
+  std::string lines;
+  for (std::size_t i = 0; i < first; ++i) lines += style.lines(i, {});
+  for (const io::Label& box : boxes)
+    lines += style.region({.box = box.value_or(cv::Rect2d())}) + "\n";
+  io::write_file(path, lines);
+}
+
+void write_reports(const Request& request) {
+  const Evaluation& evaluation = request.evaluation;
+  if (request.json != "-" && request.html != "-") print(text_report(evaluation));
+  if (!request.json.empty()) io::write_file(request.json, json_report(evaluation));
+  if (!request.html.empty()) io::write_file(request.html, html_report(evaluation));
+  for_each_box_file(request, write_boxes);
+}
+
+}  // namespace
+
+void run_eval(const Arguments& arguments) {
+  Request request = parse_request(arguments);
+  Evaluation& evaluation = request.evaluation;
+  const std::vector<io::SequenceFiles> sequences = find_sequences(request);
+  load_clips(sequences, evaluation);
+  protect_inputs(request, sequences);
+
+  defer_interrupts();
+  if (evaluation.runs_a_tracker()) run_trackers(request.jobs, evaluation);
+  for (const std::string& problem : evaluation.problems) warn(problem);
+  if (interrupted()) warn(text("interrupted after ", evaluation.clips.size(), " sequences"));
+  if (!evaluation.clips.empty()) write_reports(request);
+  if (!evaluation.problems.empty()) {
+    io::fail(evaluation.problems.size(),
+             " of the sequences could not be scored, and were left out");
+  }
+}
+
+}  // namespace kcf::apps

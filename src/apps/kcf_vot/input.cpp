@@ -1,0 +1,100 @@
+#include "apps/kcf_vot/input.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "apps/command_line.hpp"
+#include "apps/output_guard.hpp"
+#include "io/data_error.hpp"
+#include "io/lines.hpp"
+
+namespace kcf::apps {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDefaultOutput = "output.txt";
+
+bool is_camera(const std::string& word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos &&
+         !fs::exists(word);
+}
+
+// A word such as the 128 of `--fit 128` is a flag's value that was not attached.
+void require_to_exist(const std::string& word, bool among_others) {
+  if (fs::exists(word)) return;
+  require(!among_others || word.find_first_not_of("0123456789x") != std::string::npos,
+          io::excerpt(word),
+          " is no file; attach a flag's optional value, as in --fit=128 or -v10");
+  io::fail_on_file("read", word, ENOENT);
+}
+
+bool has_boxes(const Settings& settings) {
+  return !settings.boxes.empty() || settings.boxes_to_draw > 0;
+}
+
+}  // namespace
+
+Input::Input(const Settings& settings) : output_(settings.output) {
+  const Arguments& words = settings.inputs;
+  const auto write_in = [&](const fs::path& folder) {
+    if (output_.empty()) output_ = folder / kDefaultOutput;
+  };
+  if (words.size() >= 2) {
+    for (const std::string& word : {words[0], words[1]}) require_to_exist(word, true);
+    require(!fs::is_directory(words[0]), words[0], " is a folder, so it takes no second argument; ",
+            "name the output with -o");
+    write_in(fs::path(words[0]).parent_path());
+    open_sequence(settings, io::pair_sequence(words[0], words[1]));
+  } else if (const fs::path folder = words.empty() ? "." : words[0]; fs::is_directory(folder)) {
+    write_in(folder);
+    const io::SequenceFiles files = io::find_sequence(folder);
+    require(!words.empty() || !files.labels.empty() || has_boxes(settings),
+            "this folder has no groundtruth.txt or region.txt; see kcf_vot --help");
+    open_sequence(settings, files);
+  } else {
+    write_in("");
+    open_stream(settings, words[0]);
+  }
+  for (const cv::Rect2d& box : settings.boxes) {
+    sequence_.targets.push_back(io::target_from({box}, "--box"));
+    sequence_.targets.back().id = static_cast<TargetId>(sequence_.targets.size()) - 1;
+  }
+  check_targets(settings);
+}
+
+void Input::open_sequence(const Settings& settings, io::SequenceFiles files) {
+  const OutputGuard guard({output_, settings.box_out, settings.video_out});
+  guard.protect(files);
+  if (has_boxes(settings)) files.labels.clear();
+  files.first_frame = settings.first_frame;
+  sequence_ = io::read_sequence(files);
+  guard.protect(sequence_.frames);
+  fps_ = files.fps;
+  source_ = io::open_images(sequence_.frames, decoder_count());
+}
+
+void Input::open_stream(const Settings& settings, const std::string& name) {
+  const bool camera = is_camera(name);
+  if (!camera) require_to_exist(name, false);
+  require(!io::is_image_name(name) && !name.ends_with(".txt"), name,
+          " is not a video; give a sequence's folder, or REGION IMAGES");
+  require(has_boxes(settings) || settings.delay, "a video or camera needs --box=X,Y,W,H, ",
+          "or --box to draw it");
+  require(!camera || !settings.first_frame, "a camera has no --first-frame");
+  OutputGuard({output_, settings.box_out, settings.video_out}).protect(name);
+  source_ = camera ? io::open_camera(parse_integer(name, 0, 99))
+                   : io::open_video(name, settings.first_frame.value_or(1) - 1);
+}
+
+void Input::check_targets(const Settings& settings) const {
+  const std::size_t count = sequence_.targets.size() + settings.boxes_to_draw;
+  require(count > 0 || settings.delay, "the folder has no groundtruth.txt or region.txt; ",
+          "give the first box as --box=X,Y,W,H, or draw it with --box");
+  require(count <= 1 || settings.style.holds_several_targets(), "there are ", count,
+          " targets, which need --format mot or --format jsonl");
+}
+
+int decoder_count() { return std::min(core_count(), 8); }
+
+}  // namespace kcf::apps

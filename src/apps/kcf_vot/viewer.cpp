@@ -1,0 +1,97 @@
+#include "apps/kcf_vot/viewer.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "io/draw.hpp"
+
+namespace kcf::apps {
+
+using io::Window;
+
+Viewer::Viewer(const Settings& settings, Session& session, TargetId first_free_id)
+    : settings_(settings),
+      session_(session),
+      next_id_(first_free_id),
+      boxes_to_draw_(std::max(settings.boxes_to_draw, first_free_id == 0 ? 1 : 0)) {
+  const bool debug_view = settings.view != DebugView::none;
+  if (settings.delay || boxes_to_draw_ > 0) {
+    if (!io::media().has_display()) {
+      const char* flag = debug_view       ? "--visual_debug"
+                         : settings.delay ? "--visualize"
+                                          : "--box without a value";
+      throw Unavailable(text(flag, " needs a display, and none can be opened; check DISPLAY"));
+    }
+    window_ = io::media().open_window("kcf_vot");
+  }
+  if (debug_view) {
+    const bool patches = settings.view == DebugView::patches;
+    debug_window_ = io::media().open_window(patches ? "kcf patches" : "kcf responses");
+  }
+  if (!settings.box_out.empty()) box_out_.emplace(settings.box_out);
+}
+
+void Viewer::before_update(const cv::Mat& frame) {
+  if (!debug_window_ || session_.results().empty()) return;
+  const Inspection seen = session_.inspect(frame);
+  const std::vector<cv::Mat> tiles =
+      settings_.view == DebugView::patches ? seen.patches : io::heat_maps(seen.responses);
+  debug_window_->show(io::mosaic(tiles, 5, tiles.size() == 1 ? 384 : 160));
+}
+
+bool Viewer::after_update(const cv::Mat& frame, std::size_t index) {
+  if (!window_) return true;
+  for (; boxes_to_draw_ > 0; --boxes_to_draw_) {
+    if (!draw_target(frame, index)) return false;
+  }
+  if (!settings_.delay) {
+    window_.reset();
+    return true;
+  }
+  window_->show(io::annotated(frame, session_.results()));
+  const int key = wait_for_key();
+  if (key == 'i') draw_target(frame, index);
+  if (key == 'o') {
+    session_.clear();
+    record(index, {-1, -1, -1, -1});
+  }
+  return key != 'q' && key != Window::kEscape;
+}
+
+void Viewer::close() {
+  if (box_out_) box_out_->close();
+}
+
+// The new box joins the others where the format holds several, and else replaces the one.
+bool Viewer::draw_target(const cv::Mat& frame, std::size_t index) {
+  cv::Mat canvas = io::annotated(frame, session_.results());
+  io::draw_tag(canvas, "Drag a box round the target", {0, 0}, cv::Scalar::all(255));
+  const cv::Rect box =
+      window_->draw_box(canvas, interrupted).value_or(cv::Rect()) & cv::Rect({}, frame.size());
+  if (box.empty()) return false;
+  const bool joins = settings_.style.holds_several_targets();
+  if (!joins) session_.clear();
+  session_.add(frame, joins ? next_id_++ : 0, box, "the drawn box");
+  record(index, box);
+  return true;
+}
+
+// Waits in slices, so that Ctrl-C is noticed.
+int Viewer::wait_for_key() {
+  constexpr int kSlice = 50;
+  const int delay = settings_.delay.value_or(1);
+  for (int waited = 0; (delay == 0 || waited < delay) && !interrupted();) {
+    const int slice = delay == 0 ? kSlice : std::min(kSlice, delay - waited);
+    const int key = window_->wait_key(slice);
+    if (key != Window::kNoKey) return key;
+    if (delay > 0) waited += slice;
+  }
+  return Window::kNoKey;
+}
+
+void Viewer::record(std::size_t index, const cv::Rect& box) {
+  if (!box_out_) return;
+  box_out_->write(text(index + 1, ":", box.x, ",", box.y, ",", box.width, ",", box.height, "\n"));
+}
+
+}  // namespace kcf::apps

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "apps/kcf_vot/settings.hpp"
+#include "apps/session.hpp"
+#include "io/file.hpp"
+#include "io/media.hpp"
+
+namespace kcf::apps {
+
+/// kcf_vot's windows, and what the user does in them. Without a flag that asks for one, it does
+/// nothing and loads nothing.
+class Viewer {
+ public:
+  /// Targets drawn by hand get ids from `first_free_id` on.
+  /// @throws Unavailable if a window is asked for and there is no display.
+  Viewer(const Settings& settings, Session& session, TargetId first_free_id);
+
+  /// Shows what the tracker is about to see in `frame`.
+  void before_update(const cv::Mat& frame);
+
+  /// Shows the results and obeys the user, who may change the session's targets. False to quit.
+  bool after_update(const cv::Mat& frame, std::size_t index);
+
+  void close();
+
+ private:
+  bool draw_target(const cv::Mat& frame, std::size_t index);
+  int wait_for_key();
+  void record(std::size_t index, const cv::Rect& box);
+
+  const Settings& settings_;
+  Session& session_;
+  TargetId next_id_;
+  int boxes_to_draw_;
+  std::unique_ptr<io::Window> window_;
+  std::unique_ptr<io::Window> debug_window_;
+  std::optional<io::OutputFile> box_out_;
+};
+
+}  // namespace kcf::apps

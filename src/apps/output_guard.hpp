@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "io/sequence.hpp"
+
+namespace kcf::apps {
+
+/// Keeps a program's outputs off its inputs, by whatever path or link they are reached.
+/// Every call throws `InvalidArgument` on a clash.
+class OutputGuard {
+ public:
+  /// Empty paths are ignored. Refuses one file named twice, and an existing file that its name
+  /// marks as labels or an image, even if this run does not read it.
+  explicit OutputGuard(const std::vector<std::filesystem::path>& outputs);
+
+  void protect(const std::filesystem::path& input) const;
+  void protect(const io::FrameList& frames) const;
+  void protect(const io::SequenceFiles& files) const;
+
+ private:
+  std::vector<std::filesystem::path> existing_;
+};
+
+}  // namespace kcf::apps

@@ -1,0 +1,65 @@
+#include "apps/tracker_flags.hpp"
+
+#include <bit>
+
+#include "core/text.hpp"
+#include "io/lines.hpp"
+
+namespace kcf::apps {
+namespace {
+
+constexpr int kLargest = 1 << 20;  // `Options::validate` knows the real ranges
+
+bool parse_switch(const std::optional<std::string>& value) {
+  require(!value || value == "on" || value == "off", "expected on or off, got ",
+          io::excerpt(value.value_or("")));
+  return value != "off";
+}
+
+cv::Size parse_size(std::string_view word) {
+  const std::size_t cross = word.find_first_of("xX");
+  const int width = parse_integer(word.substr(0, cross), 1, kLargest);
+  if (cross == std::string_view::npos) return {width, width};
+  return {width, parse_integer(word.substr(cross + 1), 1, kLargest)};
+}
+
+void round_patch_to_powers_of_two(Options& options) {
+  for (int* side : {&options.patch_size.width, &options.patch_size.height}) {
+    *side = static_cast<int>(std::bit_floor(static_cast<unsigned>(*side)));
+  }
+}
+
+}  // namespace
+
+void TrackerFlags::add_to(CommandLine& line) {
+  line.value("backend", "NAME", "cpu (the default), opencv, fftw, cufft, cuda or automatic",
+             [this](const auto& name) { set(&Options::backend, parse_backend(name)); });
+  line.value("threads", "N", "threads that share the targets; 0, the default, is all cores",
+             [this](const auto& n) { set(&Options::threads, parse_integer(n, 0, 1024)); });
+  line.value("device", "N", "the GPU to use",
+             [this](const auto& n) { set(&Options::device, parse_integer(n, 0, 1024)); });
+  line.optional_value("f,fit", "W[xH]",
+                      "resample the search window to WxH pixels; bare: round the\n"
+                      "preset's size down to powers of two",
+                      [this](const auto& size) {
+                        if (size) return set(&Options::patch_size, parse_size(*size));
+                        changes_.emplace_back(round_patch_to_powers_of_two);
+                      });
+  line.optional_value("rotation", "off", "follow turns in the image plane, or do not",
+                      [this](const auto& on) { set(&Options::rotation, parse_switch(on)); });
+  line.value("lost-threshold", "C", "a target is lost below this confidence, in 0..1; 0 is never",
+             [this](const auto& c) {
+               set(&Options::lost_threshold, static_cast<float>(parse_number(c, 0, 1)));
+             });
+  line.optional_value("mapped-memory", "off", "keep cufft's matrices in mapped memory, or do not",
+                      [this](const auto& on) { set(&Options::mapped_memory, parse_switch(on)); });
+}
+
+Options TrackerFlags::options(Preset preset) const {
+  Options options(preset);
+  for (const auto& change : changes_) change(options);
+  options.validate();
+  return options;
+}
+
+}  // namespace kcf::apps

@@ -1,0 +1,100 @@
+import base64
+import json
+import re
+import shutil
+
+from programs import FRAMES, ProgramTest, joined, rows
+
+HOSTILE = "<img src=x>&\"'"
+
+
+class Eval(ProgramTest):
+    def trackers(self, *arguments, **options):
+        return json.loads(self.kcf("eval", *arguments, "--json=-", **options))["trackers"]
+
+    def put_results(self, folder, name, boxes):
+        (self.root / folder).mkdir(exist_ok=True)
+        (self.root / folder / f"{name}.txt").write_text("".join(joined(b) + "\n" for b in boxes))
+
+    def half_lost(self):
+        return self.truth[: FRAMES // 2] + [[600, 100, 50, 50]] * (FRAMES // 2)
+
+    def test_results_score_as_worked_out_by_hand_even_without_images(self):
+        shutil.rmtree(self.folder / "img")
+        (self.folder / "groundtruth.txt").write_text("0,0,40,40\n" * 3 + "NaN,NaN,NaN,NaN\n")
+        self.put_results("r", "balloon", [[1], [20, 0, 40, 40], [99, 0, 9, 9], [0]])
+        (tracker,) = self.trackers(".", "--results", "theirs=r")
+        self.assertEqual((tracker["name"], tracker["fps"]), ("theirs", None))
+        self.assertAlmostEqual(tracker["auc"], (20 + 7) / 21 / 3)
+        self.assertAlmostEqual(tracker["precision"], 2 / 3)
+        self.assertRegex(self.kcf("eval", ".", "--results=r"), r"\nballoon +0\.429 +0\.667 +-\n")
+
+    def test_a_run_equals_its_saved_boxes_and_those_of_kcf_vot(self):
+        self.copy_scene("second")
+        ran = self.trackers(".", "--preset=classic,standard", "-o", "out", "-j2")
+        scored = self.trackers(".", "--results=out/classic", "--results=out/standard")
+        for a, b in zip(ran, scored, strict=True):
+            self.assertEqual((a["name"], a["auc"]), (b["name"], b["auc"]))
+            self.assertEqual([s["name"] for s in a["sequences"]], ["balloon", "second"])
+            self.assertGreater(a["auc"], 0.75)
+            self.assertGreater(a["fps"], 0)
+        self.vot(self.folder, "--format=otb")
+        self.assertEqual(
+            rows(self.root / "out/standard/second.txt"), rows(self.folder / "output.txt")
+        )
+
+    def test_more_starts_and_reversed_runs_are_averaged_in(self):
+        # Backwards, the run starts on the last label, which is moved off the balloon.
+        self.put_results("balloon", "groundtruth", [*self.truth[:-1], [139, 128, 62, 84]])
+        (plain,) = self.trackers(".")
+        (jittered,) = self.trackers(".", "--starts=5")
+        (both_ways,) = self.trackers(".", "--reverse")
+        self.assertNotEqual(jittered["auc"], plain["auc"])
+        self.assertAlmostEqual(jittered["auc"], plain["auc"], delta=0.06)
+        self.assertAlmostEqual(both_ways["auc"], (plain["auc"] + 20 / 21 / FRAMES) / 2)
+        self.assertEqual(plain["lost_on_good"], 0)
+        self.assertIsNotNone(plain["confidence_roc"])
+
+    def test_a_bad_sequence_is_named_and_the_rest_are_scored(self):
+        (self.copy_scene("short") / "img/0001.jpg").unlink()
+        (self.copy_scene("torn") / "img/0005.jpg").write_bytes(b"\xff\xd8")
+        (tracker,) = self.trackers(".", code=1, naming=["short", "--first-frame", "0005.jpg"])
+        self.assertEqual([s["name"] for s in tracker["sequences"]], ["balloon"])
+
+    def test_a_part_of_the_images_is_given_by_its_first_frame(self):
+        self.put_results("balloon", "groundtruth", self.truth[6:])
+        self.assertGreater(self.trackers(".", "--first-frame", "balloon=7")[0]["auc"], 0.75)
+
+    def test_the_report_is_self_contained_and_keeps_names_as_text(self):
+        self.folder.rename(self.root / HOSTILE)
+        self.put_results("r", HOSTILE, self.half_lost())
+        flags = ["--preset=standard", "--results=<script>=r", "--html=report.html"]
+        self.assertEqual(self.trackers(".", *flags)[0]["sequences"][0]["name"], HOSTILE)
+        page = (self.root / "report.html").read_text()
+        self.assertNotRegex(page, "<img src=x>|<script>")
+        self.assertEqual(page.count("<svg"), 3)
+        (source,) = re.findall(r"src='([^']*)'", page)
+        picture = base64.b64decode(source.removeprefix("data:image/jpeg;base64,"), validate=True)
+        self.assertEqual(picture[:2] + picture[-2:], b"\xff\xd8\xff\xd9")
+        self.assertIn(f"frame {FRAMES // 2}<", page)
+
+    def test_outputs_keep_off_labels_and_results(self):
+        self.put_results("standard", "balloon", self.truth)
+        self.kcf("eval", ".", "--json=balloon/groundtruth.txt", code=2, naming=["overwrite"])
+        flags = ["--preset=standard", "--results=old=standard", "-o."]
+        self.kcf("eval", ".", *flags, code=2, naming=["overwrite"])
+        self.kcf("eval", ".", "--html=/dev/full", code=1, naming=["No space"])
+
+
+class Commands(ProgramTest):
+    def test_info_gives_each_back_end_a_route_or_a_reason(self):
+        output = self.kcf("info", env={"CUDA_VISIBLE_DEVICES": ""})
+        self.assertRegex(output, r"\ncpu +(?!cannot)\w+")
+        self.assertRegex(output, r"\ncuda +cannot run: \w+")
+
+    def test_help_and_misuse(self):
+        self.assertTrue(self.kcf("--help").startswith("Examples:"))
+        self.assertTrue(self.kcf("eval", "-h").startswith("Examples:"))
+        self.kcf(code=2, naming=["eval"])
+        self.kcf("evil", code=2, naming=["evil"])
+        self.kcf("eval", "nowhere", code=1, naming=["nowhere"])

@@ -1,0 +1,16 @@
+import os
+import unittest
+from pathlib import Path
+
+from programs import ProgramTest, rows
+
+DATA = Path(os.environ.get("KCF_DATA", Path(__file__).parents[3] / "shared/data")).resolve()
+
+
+@unittest.skipUnless((DATA / "sequences").is_dir(), "KCF_DATA does not hold sequences")
+class RealData(ProgramTest):
+    def test_it_follows_boxes_and_polygons(self):
+        for name, frames in (("otb-Man", 134), ("vot2014-car", 252)):
+            summary = self.vot(DATA / "sequences" / name, "-o", "boxes.txt")
+            self.assertEqual(len(rows(self.root / "boxes.txt")), frames)
+            self.assertGreater(float(summary.split()[-1]), 0.55, name)
