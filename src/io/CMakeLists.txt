@@ -2,9 +2,9 @@ find_package(JPEG REQUIRED)
 
 # Files and streams, for the programs, tests and benchmarks. It is not installed.
 add_library(kcf_io STATIC
-  balloon_scene.cpp dataset.cpp draw.cpp exif.cpp file.cpp frame_list.cpp frame_source.cpp image.cpp
-  jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp result_format.cpp score.cpp
-  sequence.cpp trax.cpp video_file.cpp)
+  balloon_scene.cpp dataset.cpp draw.cpp exif.cpp file.cpp flow_file.cpp frame_list.cpp
+  frame_source.cpp image.cpp jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp
+  result_format.cpp score.cpp sequence.cpp trax.cpp video_file.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
   PRIVATE JPEG::JPEG)
