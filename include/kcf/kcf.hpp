@@ -3,11 +3,17 @@
 // The whole library. The adapters for other interfaces are separate headers.
 
 #include "kcf/backend.hpp"
+#include "kcf/brox_flow.hpp"
 #include "kcf/error.hpp"
 #include "kcf/fft.hpp"
 #include "kcf/frame.hpp"
+#include "kcf/integral.hpp"
+#include "kcf/matcher.hpp"
 #include "kcf/matrix.hpp"
 #include "kcf/options.hpp"
 #include "kcf/result.hpp"
+#include "kcf/soft_cascade.hpp"
 #include "kcf/stream.hpp"
+#include "kcf/suppression.hpp"
 #include "kcf/tracker.hpp"
+#include "kcf/view.hpp"

@@ -1,0 +1,180 @@
+#include <limits>
+#include <vector>
+
+#include "vision/cascade/detection_list.hpp"
+#include "vision/cascade/scaled_cascade.hpp"
+#include "vision/engines.hpp"
+#include "vision/parallel.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "vision/cascade/cpu_cascade.cpp"
+#include <hwy/foreach_target.h>
+
+#include "core/lanes-inl.hpp"
+
+KCF_LANES_BEGIN
+namespace {
+
+/// Runs windows through one level's trees. A group is as many neighbours in a row as `D` has lanes,
+/// so each corner is one plain load. One tree visits all groups of a batch before the next does,
+/// and drops those in which every window is rejected.
+template <typename D>
+class Batch {
+ public:
+  static constexpr int kLanes = hn::MaxLanes(D());
+
+  Batch(const Level& level, const ScaledTree* trees, const Plane<const int>& channels,
+        std::vector<ScoredBox>& found)
+      : level_(level), trees_(trees), channels_(channels), found_(found) {}
+
+  /// The level must have at least `kLanes` windows in a row of the channels.
+  void scan(const Bounds& windows) {
+    const int last_start = channels_.width - level_.cells_across - kLanes;
+    for (int y = windows.top; y < windows.bottom; ++y) {
+      for (int x = windows.left; x < windows.right; x += kLanes) {
+        // A group that would read past the end of the row starts further left.
+        const int start = std::min(x, last_start);
+        add_group(y * static_cast<int>(channels_.stride) + start, x - start, windows.right - start);
+        if (groups_ == kGroups) run();
+      }
+    }
+    run();
+  }
+
+ private:
+  static constexpr int kGroups = 16384 / hn::MaxLanes(hn::ScalableTag<float>());
+  static constexpr float kRejected = -std::numeric_limits<float>::infinity();
+
+  void add_group(int offset, int first_lane, int end_lane) {
+    const auto lane = hn::Iota(D(), 0);
+    const auto wanted = hn::And(lane >= hn::Set(D(), first_lane), lane < hn::Set(D(), end_lane));
+    hn::Store(hn::IfThenZeroElse(wanted, hn::Set(D(), kRejected)), D(), &scores_[groups_ * kLanes]);
+    offsets_[groups_++] = offset;
+  }
+
+  void run() {
+    for (int i = 0; i < level_.trees && groups_ > 0; ++i) apply(trees_[level_.first_tree + i]);
+    for (int i = 0; i < groups_ * kLanes; ++i) {
+      if (scores_[i] <= 0) continue;
+      found_.push_back(
+          window_box(level_, channels_, offsets_[i / kLanes] + i % kLanes, scores_[i]));
+    }
+    groups_ = 0;
+  }
+
+  static KCF_INLINE auto is_below(const int* window, const Corners& corners, int threshold) {
+    const hn::RebindToSigned<D> di;
+    const auto sum =
+        (hn::LoadU(di, window + corners.bottom_right) -
+         hn::LoadU(di, window + corners.bottom_left)) -
+        (hn::LoadU(di, window + corners.top_right) - hn::LoadU(di, window + corners.top_left));
+    return hn::RebindMask(D(), sum < hn::Set(di, threshold));
+  }
+
+  void apply(const ScaledTree& shared) {
+    // Copies, which the stores below cannot be taken to change.
+    const ScaledTree tree = shared;
+    const int* channels = channels_.data;
+    const int groups = groups_;
+
+    const D d;
+    const Corners root(tree.nodes[0], channels_);
+    const Corners low(tree.nodes[1], channels_);
+    const Corners high(tree.nodes[2], channels_);
+    int alive = 0;
+    for (int group = 0; group < groups; ++group) {
+      const int offset = offsets_[group];
+      const int* window = channels + offset;
+      const auto low_leaf = hn::IfThenElse(is_below(window, low, tree.nodes[1].threshold),
+                                           hn::Set(d, tree.leaves[0]), hn::Set(d, tree.leaves[1]));
+      const auto high_leaf = hn::IfThenElse(is_below(window, high, tree.nodes[2].threshold),
+                                            hn::Set(d, tree.leaves[2]), hn::Set(d, tree.leaves[3]));
+      const auto score =
+          hn::Load(d, &scores_[group * kLanes]) +
+          hn::IfThenElse(is_below(window, root, tree.nodes[0].threshold), low_leaf, high_leaf);
+      const auto passes = score > hn::Set(d, tree.rejection);
+      hn::Store(hn::IfThenElse(passes, score, hn::Set(d, kRejected)), d, &scores_[alive * kLanes]);
+      offsets_[alive] = offset;
+      alive += hn::AllFalse(d, passes) ? 0 : 1;
+    }
+    groups_ = alive;
+  }
+
+  const Level& level_;
+  const ScaledTree* trees_;
+  const Plane<const int>& channels_;
+  std::vector<ScoredBox>& found_;
+  int groups_ = 0;
+  std::array<int, kGroups> offsets_;
+  alignas(64) std::array<float, kGroups * kLanes> scores_;
+};
+
+void scan_level(const Level& level, const ScaledTree* trees, const Plane<const int>& channels,
+                const Bounds& windows, std::vector<ScoredBox>& found) {
+  using Wide = Batch<hn::ScalableTag<float>>;
+  if (channels.width - level.cells_across >= Wide::kLanes) {
+    Wide(level, trees, channels, found).scan(windows);
+  } else {
+    Batch<hn::CappedTag<float, 1>>(level, trees, channels, found).scan(windows);
+  }
+}
+
+}  // namespace
+KCF_LANES_END
+
+#if HWY_ONCE
+namespace kcf {
+namespace {
+
+HWY_EXPORT(scan_level);
+
+class CpuCascade final : public CascadeEngine {
+ public:
+  CpuCascade(ScaledCascade cascade, const CascadeOptions& options)
+      : cascade_(std::move(cascade)), options_(options), by_level_(cascade_.levels.size()) {}
+
+  void detect(const View& image, const std::vector<cv::Rect>& regions, const DetectionList& found,
+              Stream) override {
+    const auto channels = plane_of<const int>(channels_of(image));
+    const auto scan = HWY_DYNAMIC_DISPATCH(scan_level);
+    run_tasks(static_cast<int>(by_level_.size()), options_.threads, [&](int i) {
+      const Level& level = cascade_.levels[i];
+      by_level_[i].clear();
+      for (const cv::Rect& region : regions) {
+        const Bounds windows = windows_in(bounds_of(region), level, channels);
+        scan(level, cascade_.trees.data(), channels, windows, by_level_[i]);
+      }
+    });
+    candidates_.clear();
+    for (const auto& boxes : by_level_) {
+      candidates_.insert(candidates_.end(), boxes.begin(), boxes.end());
+    }
+    suppress_on_cpu(candidates_, options_.max_overlap, found);
+  }
+
+ private:
+  View channels_of(const View& image) {
+    if (image.type() == CV_32SC1) return image;
+    const cv::Size size = channels_size(image);
+    sums_.resize(static_cast<std::size_t>(size.area()) * kChannels);
+    const View channels = View::on_host(sums_.data(), size, CV_32SC1, 0, kChannels);
+    integral_channels_on_cpu(image, channels);
+    return channels;
+  }
+
+  ScaledCascade cascade_;
+  CascadeOptions options_;
+  std::vector<int> sums_;
+  std::vector<std::vector<ScoredBox>> by_level_;
+  std::vector<ScoredBox> candidates_;
+};
+
+}  // namespace
+
+std::unique_ptr<CascadeEngine> make_cpu_cascade(ScaledCascade cascade,
+                                                const CascadeOptions& options) {
+  return std::make_unique<CpuCascade>(std::move(cascade), options);
+}
+
+}  // namespace kcf
+#endif
