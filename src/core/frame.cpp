@@ -10,8 +10,6 @@
 namespace kcf {
 namespace {
 
-constexpr std::array kFormatNames{"gray8", "gray16", "bgr8", "rgb8", "bgra8", "rgba8", "nv12"};
-
 PixelFormat format_of(const cv::Mat& image) {
   require(!image.empty(), "the frame is empty");
   require(image.dims == 2, "a frame must have 2 dimensions, got ", image.dims);
@@ -36,7 +34,7 @@ void check_plane(const char* name, const void* data, std::size_t pitch, int row_
 
 }  // namespace
 
-const char* to_string(PixelFormat format) { return name_of(format, kFormatNames); }
+const char* to_string(PixelFormat format) { return name_of(format, kPixelFormatNames); }
 
 Frame::Frame(const void* data, std::size_t pitch, const void* chroma, std::size_t chroma_pitch,
              cv::Size size, PixelFormat format)
@@ -46,7 +44,7 @@ Frame::Frame(const void* data, std::size_t pitch, const void* chroma, std::size_
       chroma_pitch_(chroma_pitch),
       size_(size),
       format_(format) {
-  require(static_cast<std::size_t>(format) < kFormatNames.size(), "unknown pixel format ",
+  require(static_cast<std::size_t>(format) < kPixelFormatNames.size(), "unknown pixel format ",
           static_cast<int>(format));
   require(size.width > 0 && size.height > 0 && size.width <= kMaxSide && size.height <= kMaxSide,
           "a frame's sides must be in 1..", kMaxSide, ", got ", size.width, "x", size.height);

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <array>
+
 #include "core/host_device.hpp"
 #include "kcf/frame.hpp"
 
 namespace kcf {
+
+constexpr std::array kPixelFormatNames{"gray8", "gray16", "bgr8", "rgb8", "bgra8", "rgba8", "nv12"};
 
 /// Bytes from one pixel to the next in a frame's first plane.
 KCF_HOST_DEVICE constexpr int pixel_bytes(PixelFormat format) {

@@ -1,0 +1,28 @@
+# The package is laid out in the build's python/ folder, so that PYTHONPATH can name that.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/kcf)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kcf/*.py kcf/py.typed)
+foreach(source ${sources})
+  configure_file(${source} ${source} COPYONLY)
+endforeach()
+
+nanobind_add_module(_kcf NB_SUPPRESS_WARNINGS src/array.cpp src/module.cpp src/tracking.cpp)
+target_link_libraries(_kcf PRIVATE kcf kcf_settings)
+set_target_properties(_kcf PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+nanobind_add_stub(kcf_stub
+  MODULE _kcf OUTPUT ${package}/_kcf.pyi PYTHON_PATH ${package} DEPENDS _kcf)
+
+if(SKBUILD)
+  install(TARGETS _kcf LIBRARY DESTINATION .)
+  install(FILES ${package}/_kcf.pyi DESTINATION .)
+elseif(BUILD_TESTING)
+  add_test(NAME Python
+    COMMAND ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/tests -m "not cluster")
+  set_tests_properties(Python PROPERTIES ENVIRONMENT_MODIFICATION
+    "PYTHONPATH=set:${CMAKE_CURRENT_BINARY_DIR};PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin")
+endif()

@@ -1,0 +1,34 @@
+"""Object tracking with kernelised correlation filters, on CPU and GPU.
+
+    tracker = kcf.Tracker(preset="standard", backend="cpu")
+    tracker.init(first_frame, (x, y, w, h))
+    x, y, w, h = tracker.update(next_frame).box
+
+A frame is a NumPy array, or a PyTorch or CuPy one, which stays on its GPU. Every call releases the
+GIL while it works.
+"""
+
+from kcf import _kcf
+from kcf._kcf import (
+    Frame,
+    MultiTracker,
+    Result,
+    Results,
+    Status,
+    Tracker,
+    Unavailable,
+    available_backends,
+)
+
+__version__ = _kcf.version()
+
+__all__ = [
+    "Frame",
+    "MultiTracker",
+    "Result",
+    "Results",
+    "Status",
+    "Tracker",
+    "Unavailable",
+    "available_backends",
+]

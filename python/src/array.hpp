@@ -1,0 +1,69 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <cstddef>
+#include <string>
+
+namespace kcf::python {
+
+namespace nb = nanobind;
+
+inline bool is_anything(PyObject* /*object*/) { return true; }
+
+/// An argument that signatures show as an array. It takes any object, so that `Rows` can say what
+/// is wrong with it.
+class ArrayLike : public nb::object {
+ public:
+  NB_OBJECT_DEFAULT(ArrayLike, nb::object, "numpy.typing.ArrayLike", is_anything)
+};
+
+/// A result in the array library of the arguments.
+class AnyArray : public nb::object {
+ public:
+  NB_OBJECT_DEFAULT(AnyArray, nb::object, "typing.Any", is_anything)
+};
+
+/// A function of kcf/_arrays.py, which knows the array libraries.
+nb::object array_helper(const char* name);
+
+/// An array of shape (rows, columns) or (rows, columns, channels), on the host or a GPU, with each
+/// row packed. It is the caller's own memory where the strides allow, and otherwise a copy. Work on
+/// CUDA's default stream comes after the work that was queued on the array's framework's stream.
+class Rows {
+ public:
+  /// @param accepted What the caller takes, as a sentence for the errors.
+  Rows(nb::handle array, const char* accepted);
+
+  const void* data() const { return view_.data(); }
+  int rows() const { return static_cast<int>(view_.shape(0)); }
+  int columns() const { return static_cast<int>(view_.shape(1)); }
+  int channels() const { return view_.ndim() == 3 ? static_cast<int>(view_.shape(2)) : 1; }
+  std::size_t pitch() const {
+    return rows() > 1 ? view_.stride(0) * view_.itemsize() : row_bytes();
+  }
+  bool is_on_device() const { return view_.device_type() != nb::device::cpu::value; }
+  int device() const { return view_.device_id(); }
+
+  template <typename T>
+  bool holds() const {
+    return view_.dtype() == nb::dtype<T>();
+  }
+
+  /// These raise `TypeError` and `ValueError`, with what is accepted and what was given.
+  [[noreturn]] void refuse_type() const;
+  [[noreturn]] void refuse_shape() const;
+
+ private:
+  bool import(nb::handle array);
+  bool has_packed_rows() const;
+  std::size_t row_bytes() const { return view_.shape(1) * channels() * view_.itemsize(); }
+  std::string complaint() const;
+
+  nb::object source_;
+  const char* accepted_;
+  nb::ndarray<nb::ro> view_;
+};
+
+}  // namespace kcf::python

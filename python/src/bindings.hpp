@@ -1,0 +1,40 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <mutex>
+#include <utility>
+
+namespace kcf::python {
+
+namespace nb = nanobind;
+
+/// A library object that works without the GIL. Python threads that share it take turns.
+template <typename T>
+class Released {
+ public:
+  template <typename... Arguments>
+  explicit Released(const Arguments&... arguments) : object_(make(arguments...)) {}
+
+  /// Returns a copy of what `work(object)` does. It must not touch Python.
+  template <typename Work>
+  auto run(const Work& work) {
+    const nb::gil_scoped_release release;
+    const std::scoped_lock lock(mutex_);
+    return work(object_);
+  }
+
+ private:
+  template <typename... Arguments>
+  static T make(const Arguments&... arguments) {
+    const nb::gil_scoped_release release;
+    return T(arguments...);
+  }
+
+  T object_;
+  std::mutex mutex_;
+};
+
+void bind_tracking(nb::module_& module);
+
+}  // namespace kcf::python
