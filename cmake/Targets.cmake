@@ -34,6 +34,12 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   # A parent project without a build type. Unoptimised, the kernels are many times slower.
   target_compile_options(kcf_settings INTERFACE -O3)
 endif()
+if(KCF_SANITIZE)
+  # Instrumented code takes several times as long to optimise fully.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${KCF_SANITIZE};-O1;-g1>"
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize-recover=all>)
+  add_link_options(-fsanitize=${KCF_SANITIZE})
+endif()
 if(KCF_WERROR)
   target_compile_options(kcf_settings INTERFACE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror>

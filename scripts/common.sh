@@ -64,7 +64,6 @@ need_python() {
 
 # run_tests NAME [CTEST_OPTION...]
 run_tests() {
-  KCF_DATA=$(realpath -m "${KCF_DATA:-$root/../shared/data}") \
-    ctest --test-dir "$root/build/$1" --parallel "$(nproc)" --output-on-failure \
+  ctest --test-dir "$root/build/$1" --parallel "$(nproc)" --output-on-failure \
     --no-tests=error --timeout 900 "${@:2}"
 }

@@ -2,4 +2,4 @@
 add_test(NAME Package.InstallsAndBuildsACpp17Program
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check install ${PROJECT_BINARY_DIR})
 set_tests_properties(Package.InstallsAndBuildsACpp17Program PROPERTIES
-  ENVIRONMENT CXX=${CMAKE_CXX_COMPILER} LABELS package)
+  ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
