@@ -10,7 +10,8 @@ foreach(source ${sources})
   configure_file(${source} ${source} COPYONLY)
 endforeach()
 
-nanobind_add_module(_kcf NB_SUPPRESS_WARNINGS src/array.cpp src/module.cpp src/tracking.cpp)
+nanobind_add_module(_kcf NB_SUPPRESS_WARNINGS
+  src/array.cpp src/module.cpp src/tracking.cpp src/vision.cpp)
 target_link_libraries(_kcf PRIVATE kcf kcf_settings)
 set_target_properties(_kcf PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")

@@ -10,25 +10,33 @@ GIL while it works.
 
 from kcf import _kcf
 from kcf._kcf import (
+    BroxFlow,
     Frame,
+    Matcher,
     MultiTracker,
     Result,
     Results,
+    SoftCascade,
     Status,
     Tracker,
     Unavailable,
     available_backends,
+    integral,
 )
 
 __version__ = _kcf.version()
 
 __all__ = [
+    "BroxFlow",
     "Frame",
+    "Matcher",
     "MultiTracker",
     "Result",
     "Results",
+    "SoftCascade",
     "Status",
     "Tracker",
     "Unavailable",
     "available_backends",
+    "integral",
 ]

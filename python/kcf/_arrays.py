@@ -55,3 +55,29 @@ def describe(array: Any) -> str:
     if hasattr(array, "dtype") and hasattr(array, "shape"):
         return f"{array.dtype} with shape {tuple(array.shape)}"
     return type(array).__name__
+
+
+def empty(like: Any, shape: tuple[int, ...], dtype: str) -> Any:
+    """A new array in the library and the memory of `like`."""
+    if torch := _library(like, "torch"):
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=like.device)
+    return (_library(like, "cupy") or np).empty(shape, dtype)
+
+
+def require_current_gpu(array: Any) -> None:
+    if torch := _library(array, "torch"):
+        current = torch.cuda.current_device()
+    elif cupy := _library(array, "cupy"):
+        current = cupy.cuda.Device().id
+    else:
+        raise TypeError(f"an array on a GPU must be PyTorch's or CuPy's, got {type(array)}")
+    if (own := array.__dlpack_device__()[1]) != current:
+        raise ValueError(f"the array is on GPU {own}, but the current one is {current}")
+
+
+def follow_default_stream(array: Any) -> None:
+    """Makes the current stream of the array's library wait for CUDA's default stream."""
+    if torch := _library(array, "torch"):
+        torch.cuda.current_stream().wait_stream(torch.cuda.default_stream())
+    elif cupy := _library(array, "cupy"):
+        cupy.cuda.get_current_stream().wait_event(cupy.cuda.Stream.null.record())

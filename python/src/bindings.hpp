@@ -36,5 +36,6 @@ class Released {
 };
 
 void bind_tracking(nb::module_& module);
+void bind_vision(nb::module_& module);
 
 }  // namespace kcf::python

@@ -33,6 +33,7 @@ void bind(nb::module_& module) {
   module.def("available_backends", backend_names, nb::call_guard<nb::gil_scoped_release>(),
              "The back ends that can run here. Loads CUDA to find out.");
   bind_tracking(module);
+  bind_vision(module);
 }
 
 }  // namespace

@@ -60,3 +60,27 @@ def sequences():
 @pytest.fixture
 def root():
     return ROOT
+
+
+@pytest.fixture
+def bright_square(tmp_path):
+    """A cascade of one tree that asks for a light 16x16 window, and an image that has one."""
+    model = tmp_path / "bright.xml"
+    model.write_text("""<?xml version="1.0"?>
+<opencv_storage><cascade>
+  <stageType>BOOST</stageType><featureType>ICF</featureType>
+  <width>16</width><height>16</height><shrinkage>4</shrinkage>
+  <octaves><_>
+    <scale>0</scale>
+    <trees><_>
+      <treeThreshold>0.</treeThreshold>
+      <internalNodes>1 2 0 4000. 0 -1 0 4000. -2 -3 0 4000.</internalNodes>
+      <leafValues>-1. -1. -1. 2.</leafValues>
+    </_></trees>
+    <features><_><channel>7</channel><rect>0 0 4 4</rect></_></features>
+  </_></octaves>
+</cascade></opencv_storage>
+""")
+    image = np.zeros((64, 96, 3), np.uint8)
+    image[24:40, 40:56] = 255
+    return model, image

@@ -105,3 +105,37 @@ def test_pytorch_tensors_on_the_host(scene, gpu):
     torch = pytest.importorskip("torch")
     assert scene.track(lambda frame: torch.from_numpy(frame.copy())) == scene.track()
     assert scene.track(lambda frame: torch.from_numpy(frame.copy()).pin_memory()) == scene.track()
+
+
+def test_an_operator_sits_between_the_work_on_its_stream(library):
+    images = np.random.default_rng(0).integers(0, 256, (3, 2000, 3001), np.uint8)
+    sources = library.upload(images)
+    buffer = library.upload(np.zeros_like(images[0]))
+    results = []
+    with library.side_stream():
+        for source in sources:
+            library.delay()
+            buffer[...] = source
+            sums = kcf.integral(buffer.T)
+            assert type(sums) is type(buffer)
+            results.append(sums + 0)
+            buffer[...] = 0
+        for image, sums in zip(images, results, strict=True):
+            np.testing.assert_array_equal(library.download(sums), kcf.integral(image.T))
+
+
+def test_operators_give_the_cpus_results(scene, bright_square, library):
+    query, train = np.random.default_rng(0).integers(0, 256, (2, 300, 32), np.uint8)
+    first, second = scene.frame(0), scene.frame(1)
+    model, image = bright_square
+    cascade = kcf.SoftCascade(model, min_scale=1, max_scale=1, scales=1, backend="cuda")
+    with library.side_stream():
+        matcher = kcf.Matcher("hamming", backend="cuda")
+        matches = matcher.knn(library.upload(query), library.upload(train), 2)
+        matches = [library.download(array) for array in matches]
+        flow = kcf.BroxFlow(backend="cuda").compute(library.upload(first), library.upload(second))
+        flow = library.download(flow)
+        boxes, _ = cascade.detect(library.upload(image))
+    np.testing.assert_array_equal(matches, kcf.Matcher("hamming").knn(query, train, 2))
+    assert np.abs(flow - kcf.BroxFlow().compute(first, second)).mean() < 0.01
+    assert boxes.tolist() == [[40, 24, 16, 16]]
