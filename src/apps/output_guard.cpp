@@ -1,33 +1,36 @@
 #include "apps/output_guard.hpp"
 
+#include <sys/stat.h>
+
 #include "core/text.hpp"
-#include "io/file.hpp"
 
 namespace kcf::apps {
 
 namespace fs = std::filesystem;
 
 OutputGuard::OutputGuard(const std::vector<fs::path>& outputs) {
-  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-    if (output->empty()) continue;
-    for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
-      require(earlier->filename() != output->filename() || !io::same_file(*earlier, *output),
-              output->string(), " is named for two outputs");
-    }
+  std::set<fs::path> named;
+  for (const fs::path& output : outputs) {
+    if (output.empty() || output == "-") continue;
+    struct stat file {};
+    const bool exists = ::stat(output.c_str(), &file) == 0;
+    if (exists && !S_ISREG(file.st_mode)) continue;  // a device or a pipe holds nothing to lose
+
     std::error_code error;
-    if (*output == "-" || !fs::is_regular_file(*output, error)) continue;
-    const std::string name = fs::canonical(*output, error).filename().string();
+    const fs::path full = fs::weakly_canonical(fs::absolute(output), error);
+    require(error || named.insert(full).second, output.string(), " is named for two outputs");
+    if (!exists) continue;
+    const std::string name = full.filename().string();
     require(!io::is_dataset_file_name(name) && !io::is_image_name(name), "will not overwrite ",
-            output->string(), ", which is named like an input; choose another output");
-    existing_.push_back(*output);
+            output.string(), ", which is named like an input; choose another output");
+    existing_.emplace(file.st_dev, file.st_ino);
   }
 }
 
 void OutputGuard::protect(const fs::path& input) const {
-  for (const fs::path& output : existing_) {
-    require(!io::same_file(output, input), "will not overwrite the input ", input.string(),
-            "; choose another output");
-  }
+  struct stat file {};
+  require(::stat(input.c_str(), &file) != 0 || !existing_.contains({file.st_dev, file.st_ino}),
+          "will not overwrite the input ", input.string(), "; choose another output");
 }
 
 void OutputGuard::protect(const io::FrameList& frames) const {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <set>
+#include <utility>
 #include <vector>
 
 #include "io/sequence.hpp"
@@ -20,7 +23,7 @@ class OutputGuard {
   void protect(const io::SequenceFiles& files) const;
 
  private:
-  std::vector<std::filesystem::path> existing_;
+  std::set<std::pair<std::uintmax_t, std::uintmax_t>> existing_;  // by device and inode
 };
 
 }  // namespace kcf::apps

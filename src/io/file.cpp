@@ -104,13 +104,6 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.close();
 }
 
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code error;
-  if (fs::exists(a, error)) return fs::is_regular_file(a, error) && fs::equivalent(a, b, error);
-  const fs::path first = fs::weakly_canonical(fs::absolute(a, error), error);
-  return !error && first == fs::weakly_canonical(fs::absolute(b, error), error);
-}
-
 bool natural_less(std::string_view a, std::string_view b) {
   const bool tie_break = a < b;
   while (!a.empty() && !b.empty()) {

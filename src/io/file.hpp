@@ -55,9 +55,6 @@ class OutputFile {
 /// Writes a whole `OutputFile`.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
-/// Whether two paths lead to one regular file, or would once it is created.
-bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
-
 /// Whether `a` comes first when runs of digits count as numbers, so that 2.jpg precedes 10.jpg.
 bool natural_less(std::string_view a, std::string_view b);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <utility>
 
 #include "io/data_error.hpp"
 #include "io/file.hpp"
@@ -37,6 +39,25 @@ FrameList list_images(const fs::path& folder) {
   const std::size_t strays = std::count_if(frames.names.begin(), frames.names.end(), unnumbered);
   if (2 * strays < frames.size()) std::erase_if(frames.names, unnumbered);
   return frames;
+}
+
+void fill_gaps(FrameList& frames, std::size_t count) {
+  constexpr const char* kDigits = "0123456789";
+  const std::string first = frames.names.front();
+  const std::size_t end = first.find_last_of(kDigits, first.rfind('.')) + 1;
+  const std::size_t start = first.find_last_not_of(kDigits, end - 1) + 1;
+  std::size_t number = 0;
+  if (end == 0 || std::from_chars(&first[start], &first[end], number).ec != std::errc()) return;
+
+  std::vector<std::string> all;
+  std::size_t present = 0;
+  for (; all.size() < count && present < frames.size(); ++number) {
+    std::string digits = std::to_string(number);
+    digits.insert(0, std::max(end - start, digits.size()) - digits.size(), '0');
+    all.push_back(std::string(first).replace(start, end - start, digits));
+    present += all.back() == frames.names[present];
+  }
+  if (all.size() == count && present == frames.size()) frames.names = std::move(all);
 }
 
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name) {

@@ -30,6 +30,10 @@ bool is_image_name(std::string_view name);
 /// The images in `folder`, in natural order. Other files are ignored.
 FrameList list_images(const std::filesystem::path& folder);
 
+/// If the numbers in the names span exactly `count` frames, puts in the names that are missing, so
+/// that reading stops at the first of those and names it.
+void fill_gaps(FrameList& frames, std::size_t count);
+
 /// The paths in a list such as `images.txt`, one a line. Quotes around a path are dropped.
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name);
 

@@ -148,6 +148,8 @@ void keep_labelled_frames(const SequenceFiles& files, Sequence& sequence) {
     if (longest == nullptr || target.end() > longest->end()) longest = &target;
   }
   const std::size_t rows = longest != nullptr ? longest->end() : 0;
+  if (rows > sequence.frames.size() && fs::is_directory(files.images))
+    fill_gaps(sequence.frames, rows);
   const std::size_t images = sequence.frames.size();
   const bool sparse = longest != nullptr && longest->leaves;  // frames may have no row
   const std::optional<std::size_t> stated = stated_first_frame(files, sequence.frames, rows);

@@ -14,11 +14,13 @@ namespace kcf::io {
 
 VideoFile::VideoFile(std::filesystem::path path, double fps, cv::Size size)
     : path_(std::move(path)) {
-  const Media& module = media();
-  OutputFile(path_).close();  // for the system's reason, which OpenCV would not give
-  writer_ = module.create_video(path_, fps, size);
-  if (!writer_)
-    fail("cannot write a video to ", path_.string(), "; try a name ending in .avi or .mp4");
+  const std::filesystem::path folder = std::filesystem::absolute(path_).parent_path();
+  std::error_code reported_below;
+  std::filesystem::create_directories(folder, reported_below);
+  writer_ = media().create_video(path_, fps, size);
+  if (writer_) return;
+  if (::access(folder.c_str(), W_OK) != 0) fail_on_file("write to", path_, errno);
+  fail("cannot write a video to ", path_.string(), "; try a name ending in .avi or .mp4");
 }
 
 // OpenCV drops the errors of its writes. A disk that filled is still full, so see whether the file

@@ -100,6 +100,8 @@ class Mistakes(ProgramTest):
             (["--fit=4"], "16"),
             (["--fit", "128"], "--fit=128"),
             (["-o"], "--output"),
+            (["out.txt"], "-o"),
+            (["--demo"], "--demo"),
         ]:
             self.vot(self.folder, *flags, code=2, naming=[word])
 
@@ -145,6 +147,11 @@ class Faults(ProgramTest):
         self.images[7].write_bytes(self.images[7].read_bytes()[:-5000])
         self.assertEqual(self.vot(self.folder, code=1, naming=[self.images[7].name]), "")
         self.assert_follows(rows(self.folder / "output.txt"), self.truth[:7])
+
+    def test_a_missing_frame_keeps_the_boxes_so_far(self):
+        self.images[4].unlink()
+        self.vot(self.folder, code=1, naming=[self.images[4].name])
+        self.assert_follows(rows(self.folder / "output.txt"), self.truth[:4])
 
     def test_a_full_disk_is_an_error_and_leaves_whole_lines(self):
         def limit(size):

@@ -70,6 +70,16 @@ TEST_F(Folders, AnyOtherMismatchNeedsTheFirstFrame) {
   EXPECT_THAT([&] { read("s", 6); }, refused_naming("6", "5 images"));
 }
 
+TEST_F(Folders, AGapInTheNumbersIsAMissingFrameIfTheLabelsSaySo) {
+  for (const char* name : {"s/f008.jpg", "s/f009.jpg", "s/f011.jpg"}) put(name);
+  put("s/groundtruth.txt", rows(3));
+  EXPECT_EQ(read("s").frames.size(), 3U);
+  put("s/groundtruth.txt", rows(4));
+  EXPECT_THAT(read("s").frames.names, ElementsAre("f008.jpg", "f009.jpg", "f010.jpg", "f011.jpg"));
+  put("s/groundtruth.txt", rows(5));
+  EXPECT_THAT([&] { read("s"); }, refused_naming("5 frames", "3 images"));
+}
+
 TEST_F(Folders, OtbHasAFilePerTargetAndOneMayBeEmpty) {
   put_images("s/img", 1, 3);
   put("s/groundtruth_rect.1.txt", rows(3));

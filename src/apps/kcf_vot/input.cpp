@@ -1,6 +1,7 @@
 #include "apps/kcf_vot/input.hpp"
 
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
 #include "apps/command_line.hpp"
@@ -21,12 +22,10 @@ bool is_camera(const std::string& word) {
 }
 
 // A word such as the 128 of `--fit 128` is a flag's value that was not attached.
-void require_to_exist(const std::string& word, bool among_others) {
-  if (fs::exists(word)) return;
-  require(!among_others || word.find_first_not_of("0123456789x") != std::string::npos,
+void refuse_detached_value(const std::string& word) {
+  require(fs::exists(word) || word.find_first_not_of("0123456789x") != std::string::npos,
           io::excerpt(word),
           " is no file; attach a flag's optional value, as in --fit=128 or -v10");
-  io::fail_on_file("read", word, ENOENT);
 }
 
 bool has_boxes(const Settings& settings) {
@@ -41,7 +40,7 @@ Input::Input(const Settings& settings) : output_(settings.output) {
     if (output_.empty()) output_ = folder / kDefaultOutput;
   };
   if (words.size() >= 2) {
-    for (const std::string& word : {words[0], words[1]}) require_to_exist(word, true);
+    for (const std::string& word : {words[0], words[1]}) refuse_detached_value(word);
     require(!fs::is_directory(words[0]), words[0], " is a folder, so it takes no second argument; ",
             "name the output with -o");
     write_in(fs::path(words[0]).parent_path());
@@ -76,7 +75,7 @@ void Input::open_sequence(const Settings& settings, io::SequenceFiles files) {
 
 void Input::open_stream(const Settings& settings, const std::string& name) {
   const bool camera = is_camera(name);
-  if (!camera) require_to_exist(name, false);
+  if (!camera && !fs::exists(name)) io::fail_on_file("read", name, ENOENT);
   require(!io::is_image_name(name) && !name.ends_with(".txt"), name,
           " is not a video; give a sequence's folder, or REGION IMAGES");
   require(has_boxes(settings) || settings.delay, "a video or camera needs --box=X,Y,W,H, ",

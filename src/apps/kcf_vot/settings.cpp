@@ -102,6 +102,21 @@ void add_output_flags(CommandLine& line, Settings& settings) {
   line.flag("d,debug", "write a line per frame to standard error", [&] { settings.debug = true; });
 }
 
+// The demonstration and TraX bring their own frames and boxes, and write no results.
+void choose_source(Settings& settings) {
+  const bool demo = !settings.demo_picture.empty();
+  const bool has_own_run = !settings.inputs.empty() || !settings.boxes.empty() ||
+                           settings.boxes_to_draw > 0 || settings.first_frame || settings.delay ||
+                           !settings.output.empty() || !settings.video_out.empty() ||
+                           !settings.box_out.empty();
+  require(!has_own_run || (!demo && !settings.trax_version), demo ? "--demo" : "--trax",
+          " takes no input, box, output file or window; its own value is attached by =");
+  const char* trax = std::getenv("TRAX");
+  if (trax != nullptr && std::string_view(trax) == "1" && settings.inputs.empty() && !demo) {
+    settings.trax_version = settings.trax_version.value_or(4);
+  }
+}
+
 }  // namespace
 
 Settings parse_settings(const Arguments& arguments) {
@@ -124,13 +139,7 @@ Settings parse_settings(const Arguments& arguments) {
               (settings.inputs.size() == 3 && settings.output == settings.inputs[2]),
           "too many arguments; expected DIR, VIDEO or REGION IMAGES [OUTPUT], and one output");
 
-  const bool demo = !settings.demo_picture.empty();
-  require(settings.inputs.empty() || (!demo && !settings.trax_version), demo ? "--demo" : "--trax",
-          " takes no other input, and its own value is attached by =");
-  const char* trax = std::getenv("TRAX");
-  if (trax != nullptr && std::string_view(trax) == "1" && settings.inputs.empty() && !demo) {
-    settings.trax_version = settings.trax_version.value_or(4);
-  }
+  choose_source(settings);
   return settings;
 }
 
