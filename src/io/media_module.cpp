@@ -22,9 +22,9 @@ namespace {
 class OpenCvReader : public VideoReader {
  public:
   template <typename Source>
-  static std::unique_ptr<VideoReader> open(const Source& source) {
+  static std::unique_ptr<VideoReader> open(const Source& source, cv::VideoCaptureAPIs route) {
     auto reader = std::make_unique<OpenCvReader>();
-    return reader->capture_.open(source) ? std::move(reader) : nullptr;
+    return reader->capture_.open(source, route) ? std::move(reader) : nullptr;
   }
 
   bool read(cv::Mat& frame) override { return capture_.read(frame); }
@@ -158,11 +158,11 @@ class OpenCvMedia : public Media {
 
   // An absolute path cannot be taken for an address or a GStreamer pipeline.
   std::unique_ptr<VideoReader> open_video(const std::filesystem::path& path) const override {
-    return OpenCvReader::open(std::filesystem::absolute(path).string());
+    return OpenCvReader::open(std::filesystem::absolute(path).string(), cv::CAP_ANY);
   }
 
   std::unique_ptr<VideoReader> open_camera(int number) const override {
-    return OpenCvReader::open(number);
+    return OpenCvReader::open(number, cv::CAP_V4L2);
   }
 
   std::unique_ptr<VideoWriter> create_video(const std::filesystem::path& path, double fps,
@@ -171,12 +171,11 @@ class OpenCvMedia : public Media {
     return writer->open(std::filesystem::absolute(path), fps, size) ? std::move(writer) : nullptr;
   }
 
-  // Qt aborts the program if it cannot reach the display, so ask first.
+  // Qt aborts the program if it cannot reach the display, so ask first. The connection stays open,
+  // because an X server resets when its last client leaves.
   bool has_display() const override {
-    Display* display = XOpenDisplay(nullptr);
-    if (display == nullptr) return std::getenv("WAYLAND_DISPLAY") != nullptr;
-    // The connection stays open: an X server resets when its last client leaves.
-    return true;
+    static Display* const display = XOpenDisplay(nullptr);
+    return display != nullptr || std::getenv("WAYLAND_DISPLAY") != nullptr;
   }
 
   std::unique_ptr<Window> open_window(const std::string& title) const override {

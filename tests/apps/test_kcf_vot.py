@@ -67,7 +67,8 @@ class CallForms(ProgramTest):
 
     def test_the_tracker_flags_change_the_result_and_still_follow(self):
         plain = self.vot(self.folder, "--format=otb", "-o-")
-        self.assertEqual(self.vot(self.folder, "--format=otb", "-o-", "-f", "--threads=1"), plain)
+        rounded = self.vot(self.folder, "--format=otb", "-o-", "--fit=100x72", "-f", "--threads=1")
+        self.assertEqual(rounded, self.vot(self.folder, "--format=otb", "-o-", "-f64"))
         for flags in (["--fit=100x72", "--backend=opencv"], ["-f64"], ["--preset=classic"]):
             output = self.vot(*flags, self.folder, "--format=otb", "-o-")
             self.assertNotEqual(output, plain)

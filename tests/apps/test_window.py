@@ -21,6 +21,7 @@ class Window(ProgramTest):
         os.close(writer)
         with open(reader) as number:
             self.display = {"DISPLAY": f":{number.readline().strip()}"}
+        self.display["LSAN_OPTIONS"] = "detect_leaks=0"  # Qt and D-Bus never free their own
         self.output = self.folder / "output.txt"
 
     def xdotool(self, *words):
