@@ -48,7 +48,7 @@ build() (
     cmake -S "$root" -B "$folder" -G Ninja "$@"
     echo "$root $*" >"$folder/.options"
   fi
-  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- -k 0
 )
 
 # need_python FILE installs the requirements in scripts/FILE into build/venv, and uses that.
