@@ -46,13 +46,11 @@ KCF_HOST_DEVICE int reflect(int i, int size) { return i < 0 ? 1 : i >= size ? si
 
 KCF_HOST_DEVICE int round_positive(float value) { return static_cast<int>(value + 0.5F); }
 
-/// Three steps of Halley's method, which suffice for 0.008..1.
+/// A fitted guess and one step of Halley's method: within 2e-5 on 0.0088..1.
 KCF_HOST_DEVICE float cube_root(float value) {
-  const auto step = [value](float root) {
-    const float cube = root * root * root;
-    return root * (cube + 2 * value) / (2 * cube + value);
-  };
-  return step(step(step(0.35F + 0.7F * value)));
+  const float guess = 0.095F + 1.297F * std::sqrt(value) - 0.421F * value;
+  const float cube = guess * guess * guess;
+  return guess * (cube + 2 * value) / (2 * cube + value);
 }
 
 /// Calls `add(channel, value)` for the seven gradient channels. `grey(dx, dy)` is a neighbour.

@@ -16,8 +16,7 @@ KCF_LANES_BEGIN
 namespace {
 
 /// Runs windows through one level's trees. A group is as many neighbours in a row as `D` has lanes,
-/// so each corner is one plain load. One tree visits all groups of a batch before the next does,
-/// and drops those in which every window is rejected.
+/// so each corner is one plain load. One tree visits all groups of a batch before the next does.
 template <typename D>
 class Batch {
  public:
@@ -53,7 +52,13 @@ class Batch {
   }
 
   void run() {
-    for (int i = 0; i < level_.trees && groups_ > 0; ++i) apply(trees_[level_.first_tree + i]);
+    // Rejections thin out, and so do the passes that drop groups.
+    for (int i = 0, next_drop = 1; i < level_.trees && groups_ > 0; ++i) {
+      apply(trees_[level_.first_tree + i]);
+      if (i < next_drop) continue;
+      drop_rejected_groups();
+      next_drop = i + 2 + i / 8;
+    }
     for (int i = 0; i < groups_ * kLanes; ++i) {
       if (scores_[i] <= 0) continue;
       found_.push_back(
@@ -81,10 +86,8 @@ class Batch {
     const Corners root(tree.nodes[0], channels_);
     const Corners low(tree.nodes[1], channels_);
     const Corners high(tree.nodes[2], channels_);
-    int alive = 0;
     for (int group = 0; group < groups; ++group) {
-      const int offset = offsets_[group];
-      const int* window = channels + offset;
+      const int* window = channels + offsets_[group];
       const auto low_leaf = hn::IfThenElse(is_below(window, low, tree.nodes[1].threshold),
                                            hn::Set(d, tree.leaves[0]), hn::Set(d, tree.leaves[1]));
       const auto high_leaf = hn::IfThenElse(is_below(window, high, tree.nodes[2].threshold),
@@ -93,9 +96,19 @@ class Batch {
           hn::Load(d, &scores_[group * kLanes]) +
           hn::IfThenElse(is_below(window, root, tree.nodes[0].threshold), low_leaf, high_leaf);
       const auto passes = score > hn::Set(d, tree.rejection);
-      hn::Store(hn::IfThenElse(passes, score, hn::Set(d, kRejected)), d, &scores_[alive * kLanes]);
-      offsets_[alive] = offset;
-      alive += hn::AllFalse(d, passes) ? 0 : 1;
+      hn::Store(hn::IfThenElse(passes, score, hn::Set(d, kRejected)), d, &scores_[group * kLanes]);
+    }
+  }
+
+  void drop_rejected_groups() {
+    const D d;
+    const int groups = groups_;
+    int alive = 0;
+    for (int group = 0; group < groups; ++group) {
+      const auto scores = hn::Load(d, &scores_[group * kLanes]);
+      hn::Store(scores, d, &scores_[alive * kLanes]);
+      offsets_[alive] = offsets_[group];
+      alive += hn::AllTrue(d, scores == hn::Set(d, kRejected)) ? 0 : 1;
     }
     groups_ = alive;
   }
