@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
@@ -63,7 +64,8 @@ cv::Mat2f plain_flow(const cv::Mat1d& first, const cv::Mat1d& second, const Brox
   const cv::Rect image({}, first.size());
   std::vector<cv::Point> pixels;
   for (int i = 0; i < image.area(); ++i) pixels.emplace_back(i % image.width, i / image.width);
-  std::ranges::stable_partition(pixels, [](cv::Point p) { return (p.x + p.y) % 2 == 0; });
+  std::stable_partition(pixels.begin(), pixels.end(),
+                        [](cv::Point p) { return (p.x + p.y) % 2 == 0; });
 
   cv::Mat2d w(image.size(), {0, 0});
   cv::Mat1d data(image.size()), smooth(image.size());

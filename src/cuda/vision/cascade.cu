@@ -144,8 +144,8 @@ class CudaCascade final : public CascadeEngine {
     check(cudaMemsetAsync(counts_.data(), 0, sizeof(Counts), stream), "starting a cascade");
     for (const cv::Rect& region : regions) {
       if (candidates.empty()) break;
-      const dim3 grid(groups_of(kWarp * kCell, region.width),
-                      groups_of(kBlockRows * kCell, region.height), host_levels_.size());
+      const dim3 grid(groups_of(kWarp * kCellSide, region.width),
+                      groups_of(kBlockRows * kCellSide, region.height), host_levels_.size());
       run_first_trees<<<grid, dim3(kWarp, kBlockRows), 0, stream>>>(scan, bounds_of(region));
     }
     run_remaining_trees<<<station_.multiprocessors * kSurvivorBlocksPerMultiprocessor,
@@ -168,7 +168,7 @@ class CudaCascade final : public CascadeEngine {
   // Every window may pass, and the host does not wait to learn how many did. Returns the rows for
   // the candidates.
   View make_room(const Plane<const int>& channels) {
-    const Bounds everywhere{0, 0, channels.width * kCell, channels.height * kCell};
+    const Bounds everywhere{0, 0, channels.width * kCellSide, channels.height * kCellSide};
     std::size_t windows = 0;
     for (const Level& level : host_levels_) {
       const Bounds bounds = windows_in(everywhere, level, channels);

@@ -7,7 +7,7 @@ namespace gpu {
 namespace {
 
 // A thread for each pixel. A warp has two cells side by side, and a block four by four.
-constexpr int kCellPixels = kCell * kCell;
+constexpr int kCellPixels = kCellSide * kCellSide;
 constexpr int kBlockCells = 4;
 constexpr int kThreads = kCellPixels * kBlockCells * kBlockCells;
 static_assert(kThreads == sizeof(LinearLight) / sizeof(float));
@@ -25,8 +25,8 @@ __global__ void __launch_bounds__(kThreads)
   const int cell_x = min(wanted_x, cells.width - 1);
   const int cell_y = min(wanted_y, cells.height - 1);
   const bool writes = threadIdx.x == 0 && cell_x == wanted_x && cell_y == wanted_y;
-  const int x = cell_x * kCell + threadIdx.x % kCell;
-  const int y = cell_y * kCell + threadIdx.x / kCell;
+  const int x = cell_x * kCellSide + threadIdx.x % kCellSide;
+  const int y = cell_y * kCellSide + threadIdx.x / kCellSide;
 
   int values[kChannels];
   const auto add = [&](int channel, int value) { values[channel] = value; };

@@ -12,7 +12,7 @@
 
 namespace kcf {
 
-constexpr int kCell = CascadeModel::kCell;
+constexpr int kCellSide = CascadeModel::kCell;
 constexpr int kChannels = CascadeModel::kChannels;
 constexpr int kSectors = 6;
 constexpr int kMagnitudeChannel = 6;
@@ -21,7 +21,7 @@ constexpr int kFirstColourChannel = 7;
 /// The size of the integral channels of `image`, which may be those channels already.
 inline cv::Size channels_size(const View& image) {
   if (image.type() == CV_32SC1) return image.size();
-  return image.size() / kCell + cv::Size(1, 1);
+  return image.size() / kCellSide + cv::Size(1, 1);
 }
 
 /// The linear light of each 8-bit sRGB value.
@@ -44,6 +44,7 @@ struct LinearLight {
 /// Reflects a coordinate that lies one step outside 0..size-1, as OpenCV's filters do.
 KCF_HOST_DEVICE int reflect(int i, int size) { return i < 0 ? 1 : i >= size ? size - 2 : i; }
 
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): std::lround would keep the loop scalar.
 KCF_HOST_DEVICE int round_positive(float value) { return static_cast<int>(value + 0.5F); }
 
 /// A fitted guess and one step of Halley's method: within 2e-5 on 0.0088..1.

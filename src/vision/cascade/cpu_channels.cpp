@@ -56,7 +56,7 @@ class ChannelRows {
       const Plane<int> sums = channels.plane(channel);
       const int* column = &totals_[channel * width_];
       int row_sum = 0;
-      for (int x = 1; x < sums.width; ++x, column += kCell) {
+      for (int x = 1; x < sums.width; ++x, column += kCellSide) {
         row_sum += cell_mean(column[0] + column[1] + column[2] + column[3]);
         sums(x, y) = sums(x, y - 1) + row_sum;
       }
@@ -111,7 +111,7 @@ void make_channels(const ByteImage& image, const Plane<int>& channels) {
   if (channels.width == 1 || channels.height == 1) return;
   ChannelRows rows(image);
   for (int cell = 0; cell + 1 < channels.height; ++cell) {
-    for (int y = 0; y < kCell; ++y) rows.add_row(cell * kCell + y);
+    for (int y = 0; y < kCellSide; ++y) rows.add_row(cell * kCellSide + y);
     rows.integrate(channels, cell + 1);
   }
 }

@@ -119,7 +119,7 @@ CascadeModel::Octave read_octave(const cv::FileNode& node, bool corners) {
 CascadeModel read_model(const cv::FileNode& root) {
   require_word(root, "stageType", "BOOST");
   require_word(root, "featureType", "ICF");
-  require(integer(root, "shrinkage") == kCell, "<shrinkage> must be ", kCell);
+  require(integer(root, "shrinkage") == kCellSide, "<shrinkage> must be ", kCellSide);
   const bool corners = root["featureFormat"].string() == "BOX";
   CascadeModel model{{integer(root, "width"), integer(root, "height")}, {}};
   for (const cv::FileNode& octave : list(root, "octaves")) {

@@ -65,20 +65,20 @@ ScaledNode scale_node(const Node& node, double ratio, double gain) {
 
 // The cells that a side covers. The allowance keeps rounding in the scale from adding one.
 int cells_covered(double side) {
-  return std::max(1, static_cast<int>(std::ceil(side / kCell - 1e-4)));
+  return std::max(1, static_cast<int>(std::ceil(side / kCellSide - 1e-4)));
 }
 
 }  // namespace
 
 void require_valid(const CascadeModel& model) {
-  require_within(model.window.width, "the window's width", kCell, kMaxWindowSide);
-  require_within(model.window.height, "the window's height", kCell, kMaxWindowSide);
+  require_within(model.window.width, "the window's width", kCellSide, kMaxWindowSide);
+  require_within(model.window.height, "the window's height", kCellSide, kMaxWindowSide);
   require_within(model.octaves.size(), "the number of octaves", 1, 2 * kMaxOctaveScale + 1);
   for (std::size_t i = 0; i < model.octaves.size(); ++i) {
     const Octave& octave = model.octaves[i];
     require_within(octave.scale, "an octave's scale", -kMaxOctaveScale, kMaxOctaveScale);
     require_within(octave.trees.size(), "the number of trees in an octave", 1, kMaxTrees);
-    const cv::Size2d cells = cv::Size2d(model.window) * (std::exp2(octave.scale) / kCell);
+    const cv::Size2d cells = cv::Size2d(model.window) * (std::exp2(octave.scale) / kCellSide);
     for (std::size_t j = 0; j < octave.trees.size(); ++j) {
       try {
         require_valid(octave.trees[j], cells);

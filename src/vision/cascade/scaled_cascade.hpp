@@ -55,7 +55,7 @@ inline Bounds bounds_of(const cv::Rect& rect) { return {rect.x, rect.y, rect.br(
 KCF_HOST_DEVICE Bounds windows_in(const Bounds& region, const Level& level,
                                   const Plane<const int>& channels) {
   const auto first_cell = [](int edge, float side) {
-    return std::max(0, edge - static_cast<int>(side / 2) + kCell - 1) / kCell;
+    return std::max(0, edge - static_cast<int>(side / 2) + kCellSide - 1) / kCellSide;
   };
   return {first_cell(region.left, level.width), first_cell(region.top, level.height),
           std::min(first_cell(region.right, level.width), channels.width - level.cells_across),
@@ -80,8 +80,8 @@ struct Corners {
 KCF_HOST_DEVICE ScoredBox window_box(const Level& level, const Plane<const int>& channels,
                                      int offset, float score) {
   const int stride = static_cast<int>(channels.stride);
-  const int x = offset % stride * kCell;
-  const int y = offset / stride * kCell;
+  const int x = offset % stride * kCellSide;
+  const int y = offset / stride * kCellSide;
   return {static_cast<float>(x), static_cast<float>(y), level.width, level.height, score};
 }
 

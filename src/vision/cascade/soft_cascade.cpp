@@ -20,11 +20,11 @@ constexpr int kMaxRegions = 256;
 void require_pixels(const View& image, bool on_gpu) {
   require_image_size(image, "image");
   require_view(image, "image", {CV_8UC1, CV_8UC3, CV_8UC4}, on_gpu);
-  require_summable(image.size() / kCell, "cells");
+  require_summable(image.size() / kCellSide, "cells");
 }
 
 void require_channels(const View& channels, bool on_gpu) {
-  constexpr int kMaxSide = Frame::kMaxSide / kCell + 1;
+  constexpr int kMaxSide = Frame::kMaxSide / kCellSide + 1;
   require_view(channels, "integral channels", {CV_32SC1}, on_gpu, kChannels);
   require_within(channels.size().width, "the width of integral channels", 1, kMaxSide);
   require_within(channels.size().height, "the height of integral channels", 1, kMaxSide);
@@ -115,7 +115,7 @@ void SoftCascade::detect_into(const View& image, const DetectionList& found,
     require_pixels(image, on_gpu_);
   }
   require_output_list(found, on_gpu_);
-  const cv::Size pixels = (channels_size(image) - cv::Size(1, 1)) * kCell;
+  const cv::Size pixels = (channels_size(image) - cv::Size(1, 1)) * kCellSide;
   engine_->detect(image, disjoint_parts(regions, pixels), found, stream);
 }
 
