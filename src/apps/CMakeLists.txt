@@ -17,10 +17,14 @@ add_executable(kcf_program
   eval/evaluation.cpp eval/failures.cpp eval/html_report.cpp eval/json_report.cpp eval/runner.cpp
   eval/svg_plot.cpp eval/text_report.cpp
   kcf/main.cpp
+  kcf/detect.cpp
   kcf/eval.cpp
-  kcf/info.cpp)
+  kcf/flow.cpp
+  kcf/info.cpp
+  kcf/match.cpp)
 set_target_properties(kcf_program PROPERTIES OUTPUT_NAME kcf)
-target_link_libraries(kcf_program PRIVATE kcf_apps nlohmann_json::nlohmann_json)
+target_link_libraries(kcf_program PRIVATE kcf_apps nlohmann_json::nlohmann_json
+  $<IF:$<TARGET_EXISTS:opencv_features2d>,opencv_features2d,opencv_features>)  # OpenCV 4, 5
 
 install(TARGETS kcf_program kcf_vot)
 install(FILES trackers.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/kcf)
