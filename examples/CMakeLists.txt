@@ -7,3 +7,4 @@ function(kcf_add_example name)
 endfunction()
 
 kcf_add_example(custom_fft)
+kcf_add_example(vision_operators)

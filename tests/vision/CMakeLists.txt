@@ -7,4 +7,7 @@ endif()
 if(KCF_BUILD_PROGRAMS AND TARGET opencv_features2d)
   target_sources(vision_test PRIVATE full_size_test.cpp)
   target_link_libraries(vision_test PRIVATE kcf_io opencv_features2d)
+
+  add_executable(render_pictures render_pictures.cpp)
+  target_link_libraries(render_pictures PRIVATE kcf_io opencv_features2d)
 endif()
