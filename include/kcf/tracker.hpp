@@ -58,12 +58,20 @@ class KCF_API MultiTracker {
   const std::vector<Result>& update(const Frame& frame);
 
   /// The same for several sources in one batch: `frames[s]` is the next frame of source `s`.
-  const std::vector<Result>& update(const std::vector<Frame>& frames);
+  /// It is a template only so that a `cv::Mat`, which also converts to a vector, takes the other.
+  template <typename = void>
+  const std::vector<Result>& update(const std::vector<Frame>& frames) {
+    submit(frames);
+    return collect();
+  }
 
   /// Starts an update. On a GPU it is queued on `stream` (null: the tracker's own) and the call
   /// does not wait for it. The pixels must stay valid and unchanged until `collect` returns.
   void submit(const Frame& frame, Stream stream = nullptr);
-  void submit(const std::vector<Frame>& frames, Stream stream = nullptr);
+  template <typename = void>
+  void submit(const std::vector<Frame>& frames, Stream stream = nullptr) {
+    submit_frames(frames, stream);
+  }
 
   /// Waits for the update that `submit` started, and returns what `update` would.
   const std::vector<Result>& collect();
@@ -80,6 +88,7 @@ class KCF_API MultiTracker {
 
   /// Replaces all targets by one with the id 0.
   void restart(const Frame& frame, const cv::Rect2f& box);
+  void submit_frames(const std::vector<Frame>& frames, Stream stream);
   Impl& impl();
 
   std::unique_ptr<Impl> impl_;

@@ -7,7 +7,8 @@
 
 namespace kcf {
 
-constexpr std::array kPixelFormatNames{"gray8", "gray16", "bgr8", "rgb8", "bgra8", "rgba8", "nv12"};
+inline constexpr std::array kPixelFormatNames{"gray8", "gray16", "bgr8", "rgb8",
+                                              "bgra8", "rgba8",  "nv12"};
 
 /// Bytes from one pixel to the next in a frame's first plane.
 KCF_HOST_DEVICE constexpr int pixel_bytes(PixelFormat format) {

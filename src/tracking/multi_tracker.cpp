@@ -167,14 +167,9 @@ const std::vector<Result>& MultiTracker::update(const Frame& frame) {
   return collect();
 }
 
-const std::vector<Result>& MultiTracker::update(const std::vector<Frame>& frames) {
-  submit(frames);
-  return collect();
-}
-
 void MultiTracker::submit(const Frame& frame, Stream stream) { impl().submit({&frame, 1}, stream); }
 
-void MultiTracker::submit(const std::vector<Frame>& frames, Stream stream) {
+void MultiTracker::submit_frames(const std::vector<Frame>& frames, Stream stream) {
   impl().submit(frames, stream);
 }
 

@@ -9,6 +9,12 @@
 //   forward_features(), inverse_features(), forward_plane(), inverse_plane()
 //   publish()                   the targets' new states are final, and the frame is read no more
 
+#ifdef __CUDACC__
+#define KCF_RUNNER_INLINE __device__ __forceinline__
+#else
+#define KCF_RUNNER_INLINE inline
+#endif
+
 namespace kcf {
 
 enum class Stage {
@@ -31,7 +37,7 @@ enum class Stage {
 
 /// Turns the cross-spectrum of two patches into their kernel's (Henriques et al. 2015, eq. 31).
 template <typename Runner>
-KCF_HOST_DEVICE void evaluate_kernel(const Recipe& recipe, Runner& runner) {
+KCF_RUNNER_INLINE void evaluate_kernel(const Recipe& recipe, Runner& runner) {
   if (recipe.filter != Filter::gaussian) return;
   runner.inverse_plane();
   runner.run(Stage::apply_gaussian);
@@ -40,7 +46,7 @@ KCF_HOST_DEVICE void evaluate_kernel(const Recipe& recipe, Runner& runner) {
 
 /// Leaves each hypothesis's response in its plane.
 template <typename Runner>
-KCF_HOST_DEVICE void search(const Recipe& recipe, Runner& runner) {
+KCF_RUNNER_INLINE void search(const Recipe& recipe, Runner& runner) {
   runner.use_patches(recipe.hypotheses(), recipe.hypotheses());
   runner.run(Stage::describe_search);
   runner.forward_features();
@@ -51,7 +57,7 @@ KCF_HOST_DEVICE void search(const Recipe& recipe, Runner& runner) {
 }
 
 template <typename Runner>
-KCF_HOST_DEVICE void train(const Recipe& recipe, Runner& runner, int rounds) {
+KCF_RUNNER_INLINE void train(const Recipe& recipe, Runner& runner, int rounds) {
   runner.run(Stage::learn_patch);
   if (recipe.filter != Filter::background_aware) {
     evaluate_kernel(recipe, runner);
@@ -69,7 +75,7 @@ KCF_HOST_DEVICE void train(const Recipe& recipe, Runner& runner, int rounds) {
 
 /// Learns new targets if `first`, else finds known ones and learns from what it found.
 template <typename Runner>
-KCF_HOST_DEVICE void step(const Recipe& recipe, Runner& runner, bool first) {
+KCF_RUNNER_INLINE void step(const Recipe& recipe, Runner& runner, bool first) {
   if (!first) {
     search(recipe, runner);
     runner.use_patches(recipe.hypotheses(), 1);

@@ -21,7 +21,7 @@ struct Recipe {
   float min_window = 64;
   float lead = 0.4F;  ///< The share of the smoothed velocity that the window moves ahead by.
 
-  float stay = 0;  ///< The share of its score that a position at the window's edge loses.
+  float stay = 0.2F;  ///< The share of its score that a position at the window's edge loses.
 
   // An exhaustive search tries every pair of these scales and angles.
   int scales = 1;
@@ -57,11 +57,11 @@ struct Recipe {
   float turn_step = 5 * kPi / 180;
   float shape_rate = 0.04F;
 
-  float lost_threshold = 0.F;
+  float lost_threshold = 0.1F;
   // 0-5 conf, 6 hyst, 7 hold, 8 coast, 9 hin, 10 band, 11 fbox, 12 fsoft, 13 warm, 14 filter
   // offset, 15 sctx, 16 seps, 17 ssig, 18 slam, 19 spull, 20 apull, 21 crate, 22 cert
-  float x[24] = {-4, 2, 3, 3,   6,  1,   .15, 0,    .5,  .8,  .8, 1.15,
-                 0,  1, 0, 1.2, 40, 1.5, .3,  .003, .02, .03, .6};
+  float x[32] = {-4.6, 2, 4.5, 1.5, 8,  1,   .1, 0,    .5,  .85, .8, 1.15,
+                 0,    1, 0,   1.2, 40, 1.5, .3, .003, .02, .03, .9};
 
   KCF_HOST_DEVICE constexpr int gradient_channels() const { return texture ? 31 : 27; }
   KCF_HOST_DEVICE constexpr int channels() const { return gradient_channels() + 3; }
@@ -89,17 +89,18 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.shape_filters = false;
     recipe.rotation = true;
   } else if (preset == Preset::accurate) {
-    recipe.grid = {48, 48};
+    recipe.grid = {40, 40};
     recipe.side = 0;
     recipe.padding = 3.8F;
-    recipe.stay = 0.4F;
+    recipe.stay = 0.6F;
+    recipe.rotation = true;
+    recipe.caution = 2;
     recipe.min_window = 96;
     recipe.filter = Filter::background_aware;
-    recipe.regularisation = 0.3F;
+    recipe.regularisation = 0.15F;
     recipe.label_sigma = 0.09F;
     recipe.learning_rate = 0.02F;
     recipe.first_mask = 0;
-    recipe.mask = 0;
     recipe.colour_mix = 0.3F;
   }
   return recipe;

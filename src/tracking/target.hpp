@@ -16,6 +16,7 @@ struct Pose {
 
 struct TargetState {
   Pose pose;
+  Vec2 last_seen;    ///< Its centre when it was last tracked.
   Vec2 given_size;   ///< The size that the user last gave.
   Vec2 context;      ///< The search window's size over the box's. It never changes.
   Vec2 velocity;     ///< Smoothed, in pixels a frame.
@@ -41,12 +42,14 @@ inline TargetState first_state(const Recipe& recipe, const Pose& pose) {
     // A long box needs room at its ends, and a thin one must still cover some cells.
     return clamped(wanted, 1.6F, 16);
   };
-  return {pose, pose.size, {context(pose.size.x), context(pose.size.y)}, {0, 0}, 0, 1, 0};
+  return {pose,   pose.centre, pose.size, {context(pose.size.x), context(pose.size.y)},
+          {0, 0}, 0,           1,         0};
 }
 
 /// `state` after the user gave a new box. Its angle stays.
 inline TargetState corrected(TargetState state, const Pose& pose) {
   state.pose = {pose.centre, pose.size, state.pose.angle};
+  state.last_seen = pose.centre;
   state.given_size = pose.size;
   state.confidence = 1;
   state.frames_lost = 0;
@@ -66,12 +69,17 @@ KCF_HOST_DEVICE Placement placement_of(const Recipe& recipe, const TargetState& 
   return {pose.centre, rotated({step.x, 0}, pose.angle), rotated({0, step.y}, pose.angle)};
 }
 
+/// While a target is lost, its best guess may wander off. So every fourth search is where it was
+/// last seen.
+KCF_HOST_DEVICE bool looks_back(const TargetState& state) { return state.frames_lost % 4 == 3; }
+
 /// The predicted pose, changed by that many of the exhaustive search's steps.
 KCF_HOST_DEVICE Pose search_pose(const Recipe& recipe, const TargetState& state, float scale_steps,
                                  float angle_steps) {
   const float scale = scale_steps == 0 ? 1 : powf(recipe.scale_step, scale_steps);
-  return {state.pose.centre + state.velocity * recipe.lead, state.pose.size * scale,
-          state.pose.angle + recipe.angle_step * angle_steps};
+  const Vec2 centre =
+      looks_back(state) ? state.last_seen : state.pose.centre + state.velocity * recipe.lead;
+  return {centre, state.pose.size * scale, state.pose.angle + recipe.angle_step * angle_steps};
 }
 
 /// The pose that the search tries as number `hypothesis`.
@@ -123,12 +131,13 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
   const float needed =
       state.frames_lost == 0 ? threshold : threshold + recipe.x[6] * (1 - threshold);
   const Pose last = state.pose;
+  const bool looked_back = looks_back(state);
   if (state.confidence < needed) {
-    state.frames_lost += state.frames_lost < (1 << 30) ? 1 : 0;
-    if (recipe.x[7] == 0) state.pose.centre = seen.pose.centre;
-    state.velocity = state.velocity * recipe.x[8];
-    if (recipe.x[7] != 0) state.pose.centre = state.pose.centre + state.velocity;
-    state.pose = within_frame(state.pose, last.size, frame);
+    state.frames_lost = state.frames_lost % (1 << 30) + 1;
+    // The best guess follows the peak, since a target that only changed its looks is still there.
+    if (!looked_back)
+      state.pose = within_frame({seen.pose.centre, last.size, last.angle}, last.size, frame);
+    state.velocity = state.velocity * 0.5F;
     return state;
   }
   state.pose = within_frame(seen.pose, last.size, frame);
@@ -138,6 +147,7 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
   state.velocity = (state.velocity + moved * (trust * trust)) * 0.5F;
   state.usual_peak += (state.usual_peak > 0 ? 0.05F : 1) * (seen.peak - state.usual_peak);
   state.frames_lost = 0;
+  if (state.confidence > recipe.x[23]) state.last_seen = state.pose.centre;
   return state;
 }
 

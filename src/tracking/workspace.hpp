@@ -28,9 +28,9 @@ class Carver {
 
   template <typename T = float>
   KCF_HOST_DEVICE T* take(std::size_t count) {
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(block_) + 4 * used_;
+    float* start = block_ == nullptr ? nullptr : block_ + used_;
     used_ += (count * sizeof(T) + 63) / 64 * 16;
-    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(start);
   }
 
   /// The floats taken so far.

@@ -1,0 +1,5 @@
+kcf_add_test(tracking_test input_test.cpp kernels_test.cpp many_test.cpp motion_test.cpp)
+if(KCF_WITH_CUDA)
+  target_sources(tracking_test PRIVATE device_test.cpp)
+  target_link_libraries(tracking_test PRIVATE CUDA::cudart_static)
+endif()

@@ -13,12 +13,6 @@
 namespace kcf {
 namespace {
 
-void run_batch_stage(Stage stage, const Recipe& recipe, const Batch& batch) {
-  for (int team = 0; team < batch.teams; ++team) {
-    run_cpu_stage(stage, recipe, batch.work(recipe, team));
-  }
-}
-
 /// Each thread takes whole targets through the step, one at a time, so that a target's patch and
 /// spectra stay in that core's cache.
 class CpuEngine final : public Engine {
@@ -47,7 +41,7 @@ class CpuEngine final : public Engine {
 
   void reserve(std::size_t jobs) override {
     while (runners_.size() < std::min<std::size_t>(jobs, max_threads_)) {
-      runners_.emplace_back(recipe_, 1, Memory::host, make_fft_, run_batch_stage);
+      runners_.emplace_back(recipe_, 1, Memory::host, make_fft_, run_cpu_stage);
     }
   }
 

@@ -136,7 +136,7 @@ inline void sample_patch(const ImageView& image, const Placement& at, Grid grid,
 #if HWY_TARGET != HWY_SCALAR
     if (at.across.y == 0 && at.down.x == 0 && sample_by_rows<format()>(taps, patch)) return;
 #endif
-    sample_by_taps<format()>(taps, patch);
+    sample_by_taps<format()>(taps, 0, taps.height, patch);
   });
 }
 

@@ -23,8 +23,10 @@ namespace kcf {
 HWY_EXPORT(run_stage_here);
 HWY_EXPORT(instruction_set);
 
-void run_cpu_stage(Stage stage, const Recipe& recipe, const Work& work) {
-  HWY_DYNAMIC_DISPATCH(run_stage_here)(stage, recipe, work);
+void run_cpu_stage(Stage stage, const Recipe& recipe, const Batch& batch) {
+  for (int team = 0; team < batch.targets * batch.teams; ++team) {
+    HWY_DYNAMIC_DISPATCH(run_stage_here)(stage, recipe, batch.work(recipe, team));
+  }
 }
 
 const char* cpu_instruction_set() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }

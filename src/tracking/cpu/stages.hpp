@@ -5,8 +5,9 @@
 
 namespace kcf {
 
-/// Runs a stage on this thread, with the best instructions that the processor has.
-void run_cpu_stage(Stage stage, const Recipe& recipe, const Work& work);
+/// Runs a stage for each team of the batch on this thread, with the best instructions that the
+/// processor has.
+void run_cpu_stage(Stage stage, const Recipe& recipe, const Batch& batch);
 
 /// The name of those instructions.
 const char* cpu_instruction_set();

@@ -53,11 +53,6 @@ KCF_INLINE Taps taps_at(Floats at, int spacing, int low, int high) {
           truncated(MulAdd(past, all(256 / span), all(0.5F)))};
 }
 
-/// Mixes the 16-bit halves of `a` and `b`, which hold bytes, and rounds to bytes again.
-KCF_INLINE Ints mix_halves(Ints a, Ints b, Ints weight) {
-  return odd_bytes(times_halves(a, all(256) - weight) + times_halves(b, weight) + all(0x00800080));
-}
-
 KCF_INLINE Ints with_chroma(Ints luma, Ints chroma) {
   return byte_of<0>(luma) | ShiftLeft<8>(chroma);
 }
@@ -113,8 +108,8 @@ KCF_INLINE Ints to_pixel(Ints stored) {
 
 /// Mixes all four bytes of each lane.
 KCF_INLINE Ints mix_bytes(Ints a, Ints b, Ints weight) {
-  return mix_halves(even_bytes(a), even_bytes(b), weight) |
-         ShiftLeft<8>(mix_halves(odd_bytes(a), odd_bytes(b), weight));
+  return odd_bytes(mix_halves(even_bytes(a), even_bytes(b), weight)) |
+         (mix_halves(odd_bytes(a), odd_bytes(b), weight) & all(~0x00FF00FF));
 }
 
 /// Where the pixels of a patch fall in an image.
@@ -148,10 +143,11 @@ struct PatchTaps {
   int spacing_y;
 };
 
-/// Resamples a patch at any angle: each pixel mixes four taps, down the columns first.
+/// Resamples rows of a patch at any angle: each pixel mixes four taps, down the columns first.
 template <PixelFormat kFormat>
-KCF_INLINE void sample_by_taps(const PatchTaps& taps, Pixel* patch) {
-  for_lanes(taps.width, taps.height, [&](int x, int y, int count) KCF_LAMBDA {
+KCF_INLINE void sample_by_taps(const PatchTaps& taps, int first_row, int height, Pixel* patch) {
+  for_lanes(taps.width, height, [&](int x, int row, int count) KCF_LAMBDA {
+    const int y = first_row + row;
     const Taps columns = taps.columns(counting(x), all(1.0F * y));
     const Taps rows = taps.rows(counting(x), all(1.0F * y));
     const auto column = [&](Ints at) KCF_LAMBDA {

@@ -87,6 +87,12 @@ KCF_INLINE void describe_patch(Stage stage, const Recipe& recipe, const Work& wo
   extract_features(recipe, work, first ? recipe.first_mask : recipe.mask);
 }
 
+KCF_INLINE void describe(Stage stage, const Recipe& recipe, const Work& work) {
+  sample_patch(work.job->image, window_for(stage, recipe, work), recipe.grid, work.scratch.patch);
+  team_sync();
+  describe_patch(stage, recipe, work);
+}
+
 /// Takes a close look at the box that was found: its colours, its edges and its variations.
 KCF_INLINE void examine(const Recipe& recipe, const Work& work) {
   pack_grey_quads(work.scratch.patch, recipe.grid, work.scratch.grey_quads);
@@ -98,11 +104,11 @@ KCF_INLINE void examine(const Recipe& recipe, const Work& work) {
   correlate_variations(recipe, work);
 }
 
-/// The cosine of two sets of edges from their product and squares. Two flat boxes get a half: they
+/// The cosine of two sets of edges from their product and squares. Two flat boxes get 0.3: they
 /// agree, but that proves little.
 KCF_INLINE float likeness(float product, float first, float second) {
   constexpr float kFlat = 0.05F;
-  return (product + 0.5F * kFlat) / sqrtf((first + kFlat) * (second + kFlat));
+  return (product + 0.3F * kFlat) / sqrtf((first + kFlat) * (second + kFlat));
 }
 
 /// Weighs the evidence, moves the target, and sets how much the later stages learn.
@@ -161,10 +167,7 @@ KCF_INLINE void run_stage(Stage stage, const Recipe& recipe, const Work& work) {
     case Stage::describe_first:
     case Stage::describe_search:
     case Stage::describe_found:
-      sample_patch(work.job->image, window_for(stage, recipe, work), recipe.grid,
-                   work.scratch.patch);
-      team_sync();
-      return describe_patch(stage, recipe, work);
+      return describe(stage, recipe, work);
     case Stage::correlate:
       return correlate(
           recipe, work,

@@ -57,16 +57,19 @@ KCF_INLINE Floats cos_pi(Floats v) { return hn::Cos(FloatTag(), v * all(kPi)); }
 KCF_INLINE float lane_max(Floats v) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), v)); }
 KCF_INLINE float lane_sum(Floats v) { return hn::GetLane(hn::SumOfLanes(FloatTag(), v)); }
 
-/// The products of the 16-bit halves of each lane with a factor that fits 16 bits, as do they.
-KCF_INLINE Ints times_halves(Ints halves, Ints factor) {
+/// `a * (256 - weight) + b * weight + 128` for both 16-bit halves of each lane, which hold bytes.
+KCF_INLINE Ints mix_halves(Ints a, Ints b, Ints weight) {
 #if HWY_TARGET == HWY_SCALAR
-  const hn::RebindToUnsigned<IntTag> wrapping;
-  return hn::BitCast(IntTag(), hn::BitCast(wrapping, halves) * hn::BitCast(wrapping, factor));
+  const hn::RebindToUnsigned<IntTag> tag;
+  const auto share = hn::BitCast(tag, weight);
 #else
-  const hn::Repartition<std::uint16_t, IntTag> half;
-  return hn::BitCast(IntTag(),
-                     hn::BitCast(half, halves) * hn::BitCast(half, factor | ShiftLeft<16>(factor)));
+  const hn::Repartition<std::uint16_t, IntTag> tag;
+  const auto share = hn::BitCast(tag, weight | ShiftLeft<16>(weight));
 #endif
+  // It may wrap on the way, but the result fits.
+  const auto from = hn::BitCast(tag, a);
+  return hn::BitCast(IntTag(), ShiftLeft<8>(from) + (hn::BitCast(tag, b) - from) * share +
+                                   hn::BitCast(tag, all(0x00800080)));
 }
 
 /// Fills `to` with `count` elements and then zeros.

@@ -1,0 +1,160 @@
+// Latency and throughput on a rendered scene, with training on. Needs no data.
+//
+//   swarm_benchmark [cpu] [gpu] [curve]     the parts to run; by default the first two
+
+#include <deque>
+#include <exception>
+#include <set>
+#include <thread>
+
+#include "support/device_image.hpp"
+#include "tracking/swarm.hpp"
+
+#ifdef KCF_WITH_CUDA
+#include <cuda_runtime.h>
+#endif
+
+namespace kcf::benchmark {
+namespace {
+
+constexpr int kUpdates = 400;
+
+Options options_for(Backend backend, Preset preset = Preset::standard, int threads = 0) {
+  Options options(preset);
+  options.backend = backend;
+  options.threads = threads;
+  return options;
+}
+
+Footage host_footage(const Swarm& swarm) {
+  Footage footage(Swarm::kPlaces);
+  for (int place = 0; place < Swarm::kPlaces; ++place)
+    footage[place].emplace_back(swarm.image(place));
+  return footage;
+}
+
+/// Each source has its own copy of each frame in device memory.
+struct DeviceFootage {
+  DeviceFootage(const Swarm& swarm, PixelFormat format, int sources) : footage(Swarm::kPlaces) {
+    for (int place = 0; place < Swarm::kPlaces; ++place) {
+      const cv::Mat image =
+          format == PixelFormat::nv12 ? test::to_nv12(swarm.image(place)) : swarm.image(place);
+      for (int source = 0; source < sources; ++source)
+        footage[place].push_back(images.emplace_back(image).frame(format));
+    }
+  }
+
+  std::deque<test::DeviceImage> images;
+  Footage footage;
+};
+
+std::string rate(const Run& run, int targets) {
+  return cv::format("%.0f updates/s, %.1f%% followed", targets / run.median(), 100 * run.followed);
+}
+
+std::string latency(const Run& run) {
+  return cv::format("%.1f us median, %.1f us at 99%%", 1e6 * run.median(),
+                    1e6 * quantile(run.times, 0.99));
+}
+
+/// Prints what `measure(backend)` gives for the default route beside the cuFFT route.
+template <typename Measure>
+void compare_routes(const std::string& workload, const Measure& measure) {
+  const std::string figure = measure(Backend::cuda);
+  report(workload, figure, "cufft: " + measure(Backend::cufft));
+}
+
+void measure_cpu(const Swarm& swarm) {
+  const Footage footage = host_footage(swarm);
+  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+  std::printf("%s; host frames\n", describe_backend(Options()).c_str());
+  const Run one = follow(options_for(Backend::cpu, Preset::standard, 1), footage, 256, 24);
+  const Run all = follow(options_for(Backend::cpu, Preset::standard, cores), footage, 256, 24);
+  report(cv::format("256 targets, %d threads: %.0f%% of linear", cores,
+                    100 * one.median() / all.median() / cores),
+         rate(all, 256), "1 thread: " + rate(one, 256));
+}
+
+std::string device_memory_per_target([[maybe_unused]] Backend backend,
+                                     [[maybe_unused]] const Footage& footage) {
+  std::size_t before = 0;
+  std::size_t after = 0;
+  constexpr int kTargets = 4096;
+#ifdef KCF_WITH_CUDA
+  std::size_t total = 0;
+  MultiTracker many(options_for(backend));
+  cudaMemGetInfo(&before, &total);
+  populate(many, footage, kTargets);
+  many.update(footage[1]);
+  cudaMemGetInfo(&after, &total);
+#endif
+  return cv::format("%zu KB", (before - after) / kTargets / 1024);
+}
+
+void measure_gpu(const Swarm& swarm) {
+  std::printf("%s; call to result, copies included\n",
+              describe_backend(options_for(Backend::cuda)).c_str());
+  const Footage host = host_footage(swarm);
+  const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
+  compare_routes("1 target, pageable 1080p host frame", [&](Backend backend) {
+    return latency(follow(options_for(backend), host, 1, 5 * kUpdates));
+  });
+  compare_routes("1 target, 1080p device frame", [&](Backend backend) {
+    return latency(follow(options_for(backend), device.footage, 1, 5 * kUpdates));
+  });
+  compare_routes("1,024 targets, 1080p device frame", [&](Backend backend) {
+    return rate(follow(options_for(backend), device.footage, 1024, kUpdates), 1024);
+  });
+  compare_routes("the same, accurate", [&](Backend backend) {
+    return rate(follow(options_for(backend, Preset::accurate), device.footage, 1024, kUpdates),
+                1024);
+  });
+  compare_routes("16,384 targets, 40 updates", [&](Backend backend) {
+    return rate(follow(options_for(backend), device.footage, 16384, 40), 16384);
+  });
+  const DeviceFootage streams(swarm, PixelFormat::nv12, 32);
+  compare_routes("32 NV12 1080p device streams x 150 targets", [&](Backend backend) {
+    const Run run = follow(options_for(backend), streams.footage, 32 * 150, kUpdates / 4);
+    return cv::format("%.2f ms a step, %.1f%% followed", 1e3 * run.median(), 100 * run.followed);
+  });
+  compare_routes("device memory per target, of 4,096", [&](Backend backend) {
+    return device_memory_per_target(backend, device.footage);
+  });
+}
+
+/// CSV for benchmarks/tracking/plot.py.
+void measure_curve(const Swarm& swarm) {
+  std::puts("backend,targets,updates_per_second");
+  for (const Backend backend : available_backends()) {
+    const bool on_gpu = backend == Backend::cuda || backend == Backend::cufft;
+    const auto device =
+        on_gpu ? std::make_unique<DeviceFootage>(swarm, PixelFormat::bgr8, 1) : nullptr;
+    for (int targets = 1; targets <= (on_gpu ? 16384 : 1024); targets *= 4) {
+      const Run run =
+          follow(options_for(backend), on_gpu ? device->footage : host_footage(swarm), targets, 24);
+      std::printf("%s,%d,%.0f\n", to_string(backend), targets, targets / run.median());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kcf::benchmark
+
+int main(int argc, char** argv) try {
+  using namespace kcf::benchmark;
+  std::set<std::string> parts(argv + 1, argv + argc);
+  if (parts.empty()) parts = {"cpu", "gpu"};
+  const Swarm swarm;
+  if (parts.contains("cpu")) measure_cpu(swarm);
+  if (parts.contains("curve")) measure_curve(swarm);
+  if (!parts.contains("gpu")) return 0;
+  if (kcf::available_backends().back() == kcf::Backend::cuda) {
+    measure_gpu(swarm);
+  } else {
+    std::puts("GPU figures skipped: no GPU works here");
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "swarm_benchmark: %s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+// Sampling and the histograms of gradients, as they suit a GPU.
+
+#include "cuda/tracking/thread_lanes.cuh"
+#include "tracking/kernels/fhog-inl.hpp"
+
+namespace kcf::gpu {
+
+/// Samples `rows` rows of a patch from `first_row`.
+KCF_INLINE void sample_rows(const ImageView& image, const Placement& at, Grid grid, int first_row,
+                            int rows, Pixel* patch) {
+  const PatchTaps taps(image, at, grid);
+  with_format(image.format, [&](auto format) {
+    sample_by_taps<decltype(format)::value>(taps, first_row, rows, patch);
+  });
+}
+
+KCF_INLINE void sample_patch(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {
+  sample_rows(image, at, grid, 0, grid.height * kCell, patch);
+}
+
+/// Sums the 8x8 pixels that reach cell (x, y) into its 18 bins, which are `stride` apart in shared
+/// memory. Each cell has one thread, so there are no atomics and the sums repeat exactly.
+KCF_INLINE void bin_cell(const std::int32_t* gradients, Grid grid, int x, int y, float* bins,
+                         int stride) {
+  KCF_UNROLL
+  for (int bin = 0; bin < kOrientations; ++bin) bins[bin * stride] = 0;
+#pragma unroll 2
+  for (int j = 0; j < 2 * kCell; ++j) {
+    const int row = y * kCell - 2 + j;
+    if (row < 0 || row >= grid.height * kCell) continue;
+    const std::int32_t* own = gradients + (row * grid.width + x) * kCell;
+    const int2 none = make_int2(0, 0);
+    const int2 left = x > 0 ? *reinterpret_cast<const int2*>(own - 2) : none;
+    const int4 middle = *reinterpret_cast<const int4*>(own);
+    const int2 right = x < grid.width - 1 ? *reinterpret_cast<const int2*>(own + kCell) : none;
+    const int pixels[] = {left.x, left.y, middle.x, middle.y, middle.z, middle.w, right.x, right.y};
+    KCF_UNROLL
+    for (int i = 0; i < 2 * kCell; ++i) {
+      bins[(pixels[i] & kOrientationMask) * stride] +=
+          from_bits(pixels[i]) * (cell_weight(i) * cell_weight(j));
+    }
+  }
+}
+
+}  // namespace kcf::gpu

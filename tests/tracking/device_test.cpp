@@ -1,0 +1,129 @@
+// What only the GPU engine has: device frames, streams, mapped memory and two routes.
+
+#include <cuda_runtime.h>
+
+#include <chrono>
+#include <thread>
+
+#include "support/device_image.hpp"
+#include "tracking/fixtures.hpp"
+
+namespace kcf::test {
+namespace {
+
+using Device = EveryTracker;
+INSTANTIATE_TEST_SUITE_P(, Device,
+                         testing::Combine(kPresets, testing::Values(Backend::cufft, Backend::cuda)),
+                         EveryTracker::name);
+
+TEST_P(Device, FramesGiveWhatHostFramesGive) {
+  for (const PixelFormat format : {PixelFormat::bgr8, PixelFormat::nv12}) {
+    Options settings = options();
+    settings.rotation = format == PixelFormat::nv12;
+    Tracker from_host(settings);
+    Tracker from_device(settings);
+    scene = Scene({640, 480}, {21, 301, 40, 40});
+    for (int i = 0; i <= 5; ++i) {
+      const cv::Mat bgr = scene.frame(scene.box() + cv::Point2f(7.0F * i, 0), 3.0F * i);
+      const cv::Mat image = format == PixelFormat::nv12 ? to_nv12(bgr) : bgr;
+      const DeviceImage copy(image);
+      const Frame host = Frame::on_host(image.data, bgr.size(), image.step, format);
+      if (i == 0) {
+        from_host.init(host, scene.box());
+        from_device.init(copy.frame(format), scene.box());
+      } else {
+        EXPECT_TRUE(same(from_device.update(copy.frame(format)), from_host.update(host)));
+      }
+    }
+  }
+}
+
+TEST_P(Device, WorkWaitsForTheCallersStream) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  const DeviceImage moved(scene.shifted(6, 4));
+  for (const bool on_frame : {true, false}) {
+    const DeviceImage late(scene.frame());
+    MultiTracker many(options());
+    many.add(scene.frame(), scene.box());
+    many.update(scene.frame());
+    const auto pause = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
+    ASSERT_EQ(cudaLaunchHostFunc(stream, pause, nullptr), cudaSuccess);
+    ASSERT_EQ(cudaMemcpyAsync(late.data(), moved.data(), moved.bytes(), cudaMemcpyDefault, stream),
+              cudaSuccess);
+    many.submit(late.frame(PixelFormat::bgr8, on_frame ? stream : nullptr),
+                on_frame ? nullptr : stream);
+    EXPECT_TRUE(near(many.collect().at(0).box, scene.box() + cv::Point2f(6, 4), 2));
+  }
+  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+TEST_P(Device, RefusesHostMemoryAndMissingGpus) {
+  const cv::Mat image = scene.frame();
+  const Frame wrong = Frame::on_device(image.data, image.size(), image.step, PixelFormat::bgr8);
+  Tracker tracker = started();
+  EXPECT_THAT([&] { tracker.update(wrong); }, throws_naming("on_device"));
+  EXPECT_TRUE(near(tracker.update(image).box, scene.box(), 0.5F));
+  Options settings = options();
+  settings.device = 99;
+  EXPECT_THAT([&] { Tracker{settings}; }, throws_naming<Unavailable>("device 99"));
+}
+
+TEST_P(Device, MappedMemoryChangesNoBox) {
+  Options mapped = options();
+  mapped.mapped_memory = true;
+  Tracker first = started(mapped);
+  Tracker second = started();
+  for (int i = 1; i <= 3; ++i) {
+    EXPECT_TRUE(
+        same(first.update(scene.shifted(3.0F * i, 0)), second.update(scene.shifted(3.0F * i, 0))));
+  }
+}
+
+TEST(FusedRoute, FollowsAsTheCufftRouteDoes) {
+  KCF_NEEDS_BACKEND(Backend::cuda);
+  const Scene scene;
+  for (const Kernel kernel : {Kernel::gaussian, Kernel::linear}) {
+    Options options;
+    options.kernel = kernel;
+    options.rotation = kernel == Kernel::linear;
+    options.backend = Backend::cuda;
+    if (describe_backend(options).find("fused") == std::string::npos)
+      GTEST_SKIP() << "this GPU has no fused route";
+    Tracker fused(options);
+    options.backend = Backend::cufft;
+    Tracker reference(options);
+    fused.init(scene.frame(), scene.box());
+    reference.init(scene.frame(), scene.box());
+    for (int i = 1; i <= 20; ++i) {
+      const cv::Mat frame = scene.frame({140.0F + 3 * i, 100.0F - i, 40 + 0.4F * i, 40 + 0.2F * i});
+      const Result result = fused.update(frame);
+      const Result expected = reference.update(frame);
+      ASSERT_TRUE(near(result.box, expected.box, 0.1F)) << "frame " << i;
+      ASSERT_NEAR(result.confidence, expected.confidence, 0.01F);
+    }
+  }
+}
+
+TEST(GpuMemory, RunningOutLeavesTheOtherTargetsWorking) {
+  KCF_NEEDS_BACKEND(Backend::cuda);
+  const Scene scene;
+  const cv::Mat frame = scene.frame();
+  Options options;
+  options.backend = Backend::cuda;
+  MultiTracker many(options);
+  many.add(frame, scene.box());
+  many.update(frame);
+  std::vector<void*> hoard;
+  for (std::size_t bytes = std::size_t{1} << 36; bytes >= (1U << 20); bytes /= 2) {
+    for (void* block = nullptr; cudaMalloc(&block, bytes) == cudaSuccess;) hoard.push_back(block);
+  }
+  EXPECT_THROW(for (int i = 0; i < 100; ++i) many.add(frame, scene.box()), OutOfMemory);
+  for (void* block : hoard) cudaFree(block);
+  for (const Result& result : many.update(scene.shifted(3, 0))) {
+    EXPECT_TRUE(near(result.box, scene.box() + cv::Point2f(3, 0), 1.5F));
+  }
+}
+
+}  // namespace
+}  // namespace kcf::test

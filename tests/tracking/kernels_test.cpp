@@ -1,0 +1,151 @@
+// The kernels against slow, obvious references, on every instruction set and on the GPU.
+
+#include <hwy/targets.h>
+
+#include "tracking/box.hpp"
+#include "tracking/cpu/stages.hpp"
+#include "tracking/fft_runner.hpp"
+#include "tracking/fixtures.hpp"
+#include "tracking/reference.hpp"
+
+namespace kcf::test {
+namespace {
+
+/// Zero stands for the GPU.
+class Kernels : public testing::TestWithParam<std::int64_t> {
+ protected:
+  void SetUp() override {
+    KCF_NEEDS_BACKEND(options().backend);
+    hwy::SetSupportedTargetsForTest(GetParam());
+  }
+  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
+
+  static Options options(Preset preset = Preset::classic) {
+    Options options(preset);
+    options.backend = GetParam() == 0 ? Backend::cufft : Backend::cpu;
+    return options;
+  }
+};
+
+std::vector<std::int64_t> processors() {
+  std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  targets.push_back(0);
+  return targets;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Kernels, testing::ValuesIn(processors()), [](const auto& test) {
+  return std::string(test.param == 0 ? "gpu" : hwy::TargetName(test.param));
+});
+
+TEST_P(Kernels, SampleAsOpenCvDoes) {
+  const cv::Mat bgr = texture({200, 150}, 2);
+  const cv::Mat nv12 = to_nv12(bgr);
+  cv::Mat from_nv12;
+  cv::cvtColor(nv12, from_nv12, cv::COLOR_YUV2BGR_NV12);
+  const Frame planes = Frame::on_host(nv12.data, bgr.size(), nv12.step, PixelFormat::nv12);
+  Options settings = options();
+  settings.patch_size = {76, 60};
+  for (const cv::Rect2f& box : std::vector<cv::Rect2f>{{70.3F, 50.6F, 41, 33}, {-8, 131, 17, 25}}) {
+    for (const bool is_nv12 : {false, true}) {
+      const Frame frame = is_nv12 ? planes : Frame(bgr);
+      Tracker tracker(settings);
+      tracker.init(frame, box);
+      const std::vector<cv::Mat> patches = tracker.inspect(frame).patches;
+      ASSERT_EQ(patches.size(), 15U);
+      for (const auto& [index, degrees] : {std::pair{7, 0}, {12, 10}}) {
+        const double c = std::cos(degrees * CV_PI / 180);
+        const double s = std::sin(degrees * CV_PI / 180);
+        const cv::Matx22d step = cv::Matx22d(c, -s, s, c) *
+                                 cv::Matx22d(2.5 * box.width / 76, 0, 0, 2.5 * box.height / 60);
+        const cv::Vec2d corner = cv::Vec2d(centre_of(box).x - 0.5, centre_of(box).y - 0.5) -
+                                 step * cv::Vec2d(37.5, 29.5);
+        cv::Mat expected;
+        cv::warpAffine(
+            is_nv12 ? from_nv12 : bgr, expected,
+            cv::Matx23d(step(0, 0), step(0, 1), corner[0], step(1, 0), step(1, 1), corner[1]),
+            settings.patch_size, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
+        // NV12 is mixed before it is converted, so the two differ where a colour is clipped.
+        EXPECT_LT(cv::norm(patches[index], expected, cv::NORM_L1) / (76 * 60 * 3),
+                  is_nv12 ? 1 : 0.5);
+        EXPECT_LE(cv::norm(patches[index], expected, cv::NORM_INF), is_nv12 ? 20 : 3);
+      }
+    }
+  }
+}
+
+TEST_P(Kernels, SampleLargeWindowsWithoutAShift) {
+  cv::Mat_<uchar> ramp(256, 2048);
+  for (int x = 0; x < ramp.cols; ++x) ramp.col(x) = x / 8;
+  Tracker tracker(options());
+  tracker.init(ramp, {724, 100, 600, 50});
+  const cv::Mat_<cv::Vec3b> patch = tracker.inspect(ramp).patches.at(7);
+  for (int x = 0; x < 128; ++x)
+    EXPECT_NEAR(patch(64, x)[0], (1024 + (x - 63.5) * 1500 / 128) / 8 - 0.5, 1);
+}
+
+TEST_P(Kernels, RespondAsKernelRidgeRegressionDoes) {
+  const Scene scene;
+  for (const Kernel kernel : {Kernel::gaussian, Kernel::linear}) {
+    Options settings = options();
+    settings.kernel = kernel;
+    settings.patch_size = kernel == Kernel::gaussian ? cv::Size(100, 88) : cv::Size(96, 92);
+    const Recipe recipe = make_recipe(settings);
+    Tracker tracker(settings);
+    tracker.init(scene.frame(), scene.box());
+    const Planes x = reference_features(tracker.inspect(scene.frame()).patches.at(7), recipe);
+    const Inspection seen = tracker.inspect(scene.shifted(7, -4));
+    const double sigma = recipe.label_sigma * std::sqrt(recipe.grid.cells()) / 2.5;
+    const Plane expected =
+        reference_response(reference_features(seen.patches.at(7), recipe), x, recipe, sigma);
+    ASSERT_GT(cv::norm(expected, cv::NORM_INF), 0.2);
+    // The label is cut off at the highest frequency, which moves it by about a percent.
+    EXPECT_LT(cv::norm(Plane(seen.responses.at(7)), expected, cv::NORM_INF), 0.01);
+  }
+}
+
+TEST_P(Kernels, TrackAsTheBestInstructionSetDoes) {
+  const Scene scene;
+  const auto track = [&](Options settings) {
+    settings.rotation = true;
+    Tracker tracker(settings);
+    tracker.init(scene.frame(), scene.box());
+    tracker.update(scene.frame({143, 101, 41, 41}, 2));
+    return tracker.update(scene.frame({146, 102, 42, 42}, 4));
+  };
+  const std::array results{track(options(Preset::standard)), track(options(Preset::accurate))};
+  hwy::SetSupportedTargetsForTest(0);
+  EXPECT_TRUE(near(results[0].box, track(Options(Preset::standard)).box, 0.05F));
+  EXPECT_TRUE(near(results[1].box, track(Options(Preset::accurate)).box, 0.05F));
+}
+
+TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {
+  const cv::Mat frame = texture({200, 150}, 4);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const Grid grid : {Grid{32, 32}, Grid{19, 7}}) {
+      Recipe recipe = preset_recipe(Preset::classic);
+      recipe.grid = grid;
+      recipe.scales = recipe.angles = 1;
+      FftRunner runner(
+          recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); }, run_cpu_stage);
+      Matrix<float> model({static_cast<int>(model_floats(recipe))});
+      Job job{first_state(recipe, {{100, 75}, {50, 40}, 0}),
+              model.data(),
+              view_of(frame),
+              {200, 150},
+              0,
+              true};
+      const Planes expected = reference_features(runner.inspect(&job, [] {}).patches.at(0), recipe);
+      for (int channel = 0; channel < 34; ++channel) {
+        const cv::Mat plane(grid.height, grid.width, CV_32F,
+                            runner.batch().features + channel * grid.cells());
+        EXPECT_LT(cv::norm(Plane(plane), expected[channel], cv::NORM_INF), 2e-5)
+            << hwy::TargetName(target) << ", channel " << channel;
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace
+}  // namespace kcf::test

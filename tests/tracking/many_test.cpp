@@ -1,0 +1,154 @@
+// Several targets, sources, threads and back ends.
+
+#include <atomic>
+#include <future>
+
+#include "tracking/fixtures.hpp"
+
+namespace {
+
+std::atomic<long> allocations;
+
+}  // namespace
+
+// Counts every allocation of the program, the library's included.
+[[gnu::visibility("default"), gnu::noinline]] void* operator new(std::size_t bytes) {
+  ++allocations;
+  if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::visibility("default"), gnu::noinline]] void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+[[gnu::visibility("default"), gnu::noinline]] void operator delete(void* memory,
+                                                                   std::size_t) noexcept {
+  std::free(memory);
+}
+
+namespace kcf::test {
+namespace {
+
+/// A texture that moves by (3, 2) pixels a frame, for up to 20 frames.
+cv::Mat panned(int frame, cv::Size size = {320, 240}, int seed = 0) {
+  return texture(size + cv::Size(60, 40), seed)(cv::Rect({60 - 3 * frame, 40 - 2 * frame}, size));
+}
+
+cv::Rect2f box_number(int i, int frame = 0) {
+  return cv::Rect(30 + i * 37 % 170 + 3 * frame, 30 + i * 23 % 110 + 2 * frame, 32 + i % 5 * 4,
+                  44 - i % 3 * 6);
+}
+
+std::vector<Result> follow(const Options& options, int targets, int frames) {
+  MultiTracker many(options);
+  const cv::Mat first = panned(0);
+  for (int i = 0; i < targets; ++i) many.add(first, box_number(i));
+  for (int frame = 1; frame < frames; ++frame) many.update(panned(frame));
+  return many.update(panned(frames));
+}
+
+using Many = EveryTracker;
+KCF_INSTANTIATE_ENGINES(Many);
+
+TEST_P(Many, FollowsEachTargetAsIfItWereAlone) {
+  const std::vector<Result> all = follow(options(), 21, 4);
+  ASSERT_EQ(all.size(), 21U);
+  for (int i = 0; i < 21; ++i) {
+    EXPECT_EQ(all[i].id, i);
+    EXPECT_GT(overlap(all[i].box, box_number(i, 4)), 0.85F) << "target " << i;
+  }
+  EXPECT_TRUE(near(all[0].box, follow(options(), 1, 4)[0].box, is_gpu(backend()) ? 0.05F : 0));
+}
+
+TEST_P(Many, KeepsTheOthersWhenOneIsReplaced) {
+  MultiTracker many(options());
+  for (int i = 0; i < 3; ++i) many.add(panned(0), box_number(i));
+  many.update(panned(1));
+  many.remove(1);
+  EXPECT_THAT([&] { many.remove(1); }, throws_naming("unknown target id 1"));
+  EXPECT_THAT([&] { many.correct(9, scene.box()); }, throws_naming("unknown target id 9"));
+  EXPECT_EQ(many.add(panned(1), box_number(7, 1)), 3);
+
+  const std::vector<Result>& results = many.update(panned(2));
+  const std::vector<Result> untouched = follow(options(), 3, 2);
+  ASSERT_EQ(results.size(), 3U);
+  const float tolerance = is_gpu(backend()) ? 0.05F : 0;
+  EXPECT_TRUE(near(results[0].box, untouched[0].box, tolerance));
+  EXPECT_TRUE(near(results[1].box, untouched[2].box, tolerance));
+  EXPECT_EQ(results[1].id, 2);
+  EXPECT_EQ(results[2].id, 3);
+  EXPECT_GT(overlap(results[2].box, box_number(7, 2)), 0.85F);
+}
+
+TEST_P(Many, TakesSourcesOfDifferentSizesInOneCall) {
+  const auto frames = [](int frame) {
+    cv::Mat grey;
+    cv::cvtColor(panned(frame, {500, 300}, 3), grey, cv::COLOR_BGR2GRAY);
+    return std::vector<cv::Mat>{panned(frame), grey};
+  };
+  MultiTracker many(options());
+  many.add(frames(0)[1], box_number(4), 1);
+  many.add(frames(0)[0], box_number(2), 0);
+  const std::vector<cv::Mat> next = frames(1);
+  EXPECT_THAT([&] { many.update(next[0]); }, throws_naming("source 1", "1 frame"));
+  EXPECT_THAT(
+      [&] {
+        many.update({next[0], next[0]});
+      },
+      throws_naming("source 1", "320x240", "500x300"));
+
+  EXPECT_THAT([&] { many.collect(); }, throws_naming("submit"));
+  many.submit({next[0], next[1]});
+  EXPECT_THAT([&] { many.remove(0); }, throws_naming("collect", "remove"));
+  const std::vector<Result>& results = many.collect();
+  EXPECT_TRUE(near(results[0].box, box_number(4, 1), 1));
+  EXPECT_TRUE(near(results[1].box, box_number(2, 1), 1));
+}
+
+TEST_P(Many, RepeatsExactlyOnAnyThreads) {
+  Options settings = options();
+  settings.threads = 1;
+  const std::vector<Result> serial = follow(settings, 5, 3);
+  std::vector<std::future<std::vector<Result>>> runs;
+  for (settings.threads = 0; settings.threads < 4; ++settings.threads) {
+    runs.push_back(std::async(std::launch::async, follow, settings, 5, 3));
+  }
+  for (auto& run : runs) {
+    const std::vector<Result> results = run.get();
+    for (int i = 0; i < 5; ++i) EXPECT_TRUE(same(results[i], serial[i]));
+  }
+}
+
+TEST_P(Many, AgreesWithTheOpenCvTransform) {
+  Options reference = options();
+  reference.backend = Backend::opencv;
+  const std::vector<Result> expected = follow(reference, 3, 10);
+  const std::vector<Result> results = follow(options(), 3, 10);
+  for (int i = 0; i < 3; ++i) {
+    EXPECT_TRUE(near(results[i].box, expected[i].box, 0.1F));
+    EXPECT_NEAR(results[i].confidence, expected[i].confidence, 0.01F);
+  }
+}
+
+TEST(MultiTracker, UpdatesWithoutAllocating) {
+  const cv::Mat frame = panned(1);
+  for (const Preset preset : {Preset::classic, Preset::standard, Preset::accurate}) {
+    MultiTracker many{Options(preset)};
+    const long at_first = allocations;
+    for (int i = 0; i < 3; ++i) many.add(frame, box_number(i));
+    const long before = allocations;
+    ASSERT_GT(before, at_first);
+    for (int i = 0; i < 3; ++i) many.update(frame);
+    EXPECT_EQ(allocations, before) << to_string(preset);
+  }
+}
+
+TEST(MultiTracker, MovesAndWorksWithoutTargets) {
+  MultiTracker many;
+  EXPECT_TRUE(many.update(panned(0)).empty());
+  many.add(panned(0), box_number(0));
+  MultiTracker moved = std::move(many);
+  EXPECT_TRUE(near(moved.update(panned(1)).at(0).box, box_number(0, 1), 1));
+}
+
+}  // namespace
+}  // namespace kcf::test

@@ -1,0 +1,166 @@
+// Following targets whose true motion is known, and knowing when they are gone.
+
+#include "tracking/fixtures.hpp"
+
+namespace kcf::test {
+namespace {
+
+using Motion = EveryTracker;
+KCF_INSTANTIATE_ENGINES(Motion);
+
+TEST_P(Motion, RecoversASubPixelShift) {
+  const cv::Mat moved = scene.frame();
+  cv::warpAffine(scene.frame(), moved, cv::Matx23d(1, 0, 2.5, 0, 1, -1.25), moved.size());
+  const cv::Point2f found = centre_of(started().update(moved).box) - centre_of(scene.box());
+  EXPECT_NEAR(found.x, 2.5F, 0.4F);
+  EXPECT_NEAR(found.y, -1.25F, 0.4F);
+}
+
+TEST_P(Motion, KeepsAFractionalBoxOnTheSameFrame) {
+  const cv::Rect2f box(64.68F, 41.68F, 32.637F, 32.637F);
+  for (int seed = 0; seed < 8; ++seed) {
+    const cv::Mat frame = Scene({320, 240}, {61, 38, 40, 40}, seed).frame();
+    Tracker tracker(options());
+    tracker.init(frame, box);
+    EXPECT_TRUE(near(tracker.update(frame).box, box, 0.25F)) << "seed " << seed;
+  }
+}
+
+TEST_P(Motion, NeverLosesOrLeavesAStillScene) {
+  cv::Mat grey;
+  cv::cvtColor(scene.frame(), grey, cv::COLOR_BGR2GRAY);
+  for (const cv::Mat& frame : {scene.frame(), grey}) {
+    Tracker tracker(options());
+    tracker.init(frame, scene.box());
+    Result result;
+    for (int i = 0; i < 100; ++i) {
+      result = tracker.update(frame);
+      ASSERT_GT(result.confidence, 0.8F) << "frame " << i;
+      ASSERT_EQ(result.status, Status::tracking);
+    }
+    EXPECT_TRUE(near(result.box, scene.box(), 1));
+  }
+}
+
+TEST_P(Motion, FollowsATargetOverAStillBackground) {
+  for (const Kernel kernel : {options().kernel, Kernel::linear}) {
+    Options settings = options();
+    settings.kernel = kernel;
+    Tracker tracker = started(settings);
+    for (int i = 1; i <= 30; ++i) {
+      const cv::Rect2f truth = scene.box() + cv::Point2f(3.0F * i, -1.5F * i);
+      const Result result = tracker.update(scene.frame(truth));
+      ASSERT_GT(overlap(result.box, truth), 0.8F) << "frame " << i;
+      ASSERT_EQ(result.status, Status::tracking);
+    }
+  }
+}
+
+TEST_P(Motion, FollowsGrowthAndShrinking) {
+  for (const float rate : {1.015F, 0.985F}) {
+    Tracker tracker = started();
+    float side = scene.box().width;
+    Result result;
+    for (int i = 0; i < 30; ++i) {
+      side *= rate;
+      result = tracker.update(scene.frame({160 - side / 2 + 2.0F * i, 120 - side / 2, side, side}));
+    }
+    EXPECT_NEAR(std::sqrt(result.box.area()) / side, 1, 0.1) << "rate " << rate;
+  }
+}
+
+TEST_P(Motion, FollowsAHalfTurn) {
+  Options settings = options();
+  settings.rotation = true;
+  scene = Scene({320, 240}, {130, 100, 60, 40});
+  for (const float step : {2.0F, -2.0F}) {
+    Tracker tracker = started(settings);
+    for (int i = 1; i <= 90; ++i) {
+      const cv::Rect2f truth = scene.box() + cv::Point2f(0.5F * i, 0);
+      const Result result = tracker.update(scene.frame(truth, step * i));
+      ASSERT_NEAR(std::remainder(result.angle - step * i, 360), 0, 5) << "frame " << i;
+      ASSERT_GT(overlap(result.box, truth), 0.75F) << "frame " << i;
+    }
+  }
+}
+
+TEST_P(Motion, ReportsNoAngleWithoutRotation) {
+  Options settings = options();
+  settings.rotation = false;
+  EXPECT_EQ(started(settings).update(scene.frame(scene.box(), 8)).angle, 0);
+}
+
+TEST_P(Motion, LosesACoveredTargetAndFindsItInPlace) {
+  const auto covered = [&](int width) {
+    cv::Mat frame = scene.frame();
+    const cv::Rect cover(130, 90, 10 + width, 60);
+    texture(cover.size(), 7).copyTo(frame(cover));
+    return frame;
+  };
+  Tracker tracker = started();
+  Result visible;
+  for (int i = 0; i < 5; ++i) visible = tracker.update(scene.frame());
+  const Result half = tracker.update(covered(20));
+  Result hidden;
+  for (int i = 0; i < 5; ++i) hidden = tracker.update(covered(50));
+  EXPECT_GT(visible.confidence, half.confidence);
+  EXPECT_GT(half.confidence, hidden.confidence);
+  EXPECT_EQ(half.status, Status::tracking);
+  for (int i = 0; i < 30; ++i) ASSERT_EQ(tracker.update(covered(50)).status, Status::lost);
+
+  Result back;
+  for (int i = 0; i < 5; ++i) back = tracker.update(scene.frame());
+  EXPECT_EQ(back.status, Status::tracking);
+  EXPECT_GT(overlap(back.box, scene.box()), 0.8F);
+}
+
+TEST_P(Motion, LearnsNothingOnceTheTargetHasLeft) {
+  Tracker tracker = started();
+  Result gone;
+  for (int i = 1; i <= 45; ++i) gone = tracker.update(scene.shifted(5.0F * i, 0));
+  ASSERT_EQ(gone.status, Status::lost);
+  const auto response = [&] {
+    tracker.correct(scene.box());
+    return tracker.inspect(scene.frame()).responses.front();
+  };
+  const cv::Mat before = response();
+  tracker.correct(gone.box);
+  for (int i = 0; i < 60; ++i) {
+    const Result result = tracker.update(scene.background());
+    ASSERT_TRUE(sane(result));
+    ASSERT_EQ(result.status, Status::lost);
+    ASSERT_EQ(result.box.size(), gone.box.size());
+  }
+  EXPECT_EQ(cv::norm(before, response()), 0);
+}
+
+TEST_P(Motion, IsNeverLostAtAThresholdOfZero) {
+  Options settings = options();
+  settings.lost_threshold = 0;
+  const Result result = started(settings).update(scene.background());
+  EXPECT_LT(result.confidence, options().lost_threshold);
+  EXPECT_EQ(result.status, Status::tracking);
+}
+
+TEST_P(Motion, StartsFromACorrection) {
+  Tracker tracker = started();
+  const cv::Rect2f elsewhere(30, 160, 52, 52);
+  tracker.correct(elsewhere + cv::Point2f(10, 0));
+  const Result result = tracker.update(scene.frame(elsewhere));
+  EXPECT_TRUE(near(result.box, elsewhere, 3));
+  EXPECT_EQ(result.status, Status::tracking);
+}
+
+TEST_P(Motion, FollowsOnAnyGrid) {
+  for (const cv::Size patch : {cv::Size(100, 76), cv::Size(64, 128), cv::Size(262, 150)}) {
+    Options settings = options();
+    settings.patch_size = patch;
+    Tracker tracker = started(settings);
+    Result result;
+    for (int i = 1; i <= 5; ++i) result = tracker.update(scene.shifted(3.0F * i, 2.0F * i));
+    EXPECT_GT(overlap(result.box, scene.box() + cv::Point2f(15, 10)), 0.7F) << patch;
+  }
+}
+
+}  // namespace
+}  // namespace kcf::test

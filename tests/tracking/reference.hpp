@@ -1,0 +1,154 @@
+#pragma once
+
+#include <algorithm>
+#include <opencv2/core.hpp>
+#include <vector>
+
+#include "tracking/recipe.hpp"
+
+// The features and the filter, written straight from their definitions in double precision.
+
+namespace kcf::test {
+
+using Plane = cv::Mat_<double>;
+using Planes = std::vector<Plane>;
+
+inline Planes zero_planes(int count, cv::Size size) {
+  Planes planes;
+  planes.reserve(count);
+  for (int i = 0; i < count; ++i) planes.emplace_back(size, 0.0);
+  return planes;
+}
+
+inline int grey(const cv::Vec3b& pixel) { return (pixel[0] + 2 * pixel[1] + pixel[2] + 2) / 4; }
+
+inline Planes reference_histograms(const cv::Mat_<cv::Vec3b>& patch) {
+  Planes bins = zero_planes(18, patch.size() / 4);
+  for (int y = 1; y < patch.rows - 1; ++y) {
+    for (int x = 1; x < patch.cols - 1; ++x) {
+      const double dx = grey(patch(y, x + 1)) - grey(patch(y, x - 1));
+      const double dy = grey(patch(y + 1, x)) - grey(patch(y - 1, x));
+      // Straight up and down lie between two bins, and go to the lower.
+      Plane& bin = bins[std::lround(std::atan2(dy, dx) * 9 / CV_PI + 18 - 1e-9) % 18];
+      const auto weight = [](int pixel, int cell) {
+        return std::max(0.0, 1 - std::abs((pixel + 0.5) / 4 - (cell + 0.5)));
+      };
+      for (int j = 0; j < bin.rows; ++j) {
+        for (int i = 0; i < bin.cols; ++i)
+          bin(j, i) += std::hypot(dx, dy) * weight(x, i) * weight(y, j);
+      }
+    }
+  }
+  return bins;
+}
+
+inline Planes reference_fhog(const cv::Mat& patch, double noise_floor) {
+  const Planes bins = reference_histograms(patch);
+  const cv::Rect grid({0, 0}, bins[0].size());
+  const auto energy = [&](int x, int y) {
+    double sum = 0;
+    for (int k = 0; k < 9 && grid.contains({x, y}); ++k)
+      sum += std::pow(bins[k](y, x) + bins[k + 9](y, x), 2);
+    return sum;
+  };
+  Planes fhog = zero_planes(31, grid.size());
+  for (int y = 0; y < grid.height; ++y) {
+    for (int x = 0; x < grid.width; ++x) {
+      for (int block = 0; block < 4; ++block) {
+        const int i = x + block % 2 * 2 - 1;
+        const int j = y + block / 2 * 2 - 1;
+        const double norm =
+            std::sqrt(energy(x, y) + energy(i, y) + energy(x, j) + energy(i, j) + noise_floor);
+        for (int k = 0; k < 18; ++k) {
+          fhog[k](y, x) += std::min(bins[k](y, x) / norm, 0.2) / 2;
+          fhog[27 + block](y, x) += std::min(bins[k](y, x) / norm, 0.2) / std::sqrt(18);
+        }
+        for (int k = 0; k < 9; ++k)
+          fhog[18 + k](y, x) += std::min((bins[k](y, x) + bins[k + 9](y, x)) / norm, 0.2) / 2;
+      }
+    }
+  }
+  return fhog;
+}
+
+/// `classic`'s features: FHOG and three colours less their means, under a Hann window.
+inline Planes reference_features(const cv::Mat_<cv::Vec3b>& patch, const Recipe& recipe) {
+  Planes features = reference_fhog(patch, recipe.noise_floor);
+  Planes colours = zero_planes(3, patch.size() / 4);
+  for (int y = 0; y < patch.rows; ++y) {
+    for (int x = 0; x < patch.cols; ++x) {
+      const cv::Vec3b& bgr = patch(y, x);
+      colours[0](y / 4, x / 4) += grey(bgr);
+      colours[1](y / 4, x / 4) += recipe.chroma_gain * (bgr[2] - bgr[1]);
+      colours[2](y / 4, x / 4) += recipe.chroma_gain * ((bgr[2] + bgr[1]) / 2.0 - bgr[0]);
+    }
+  }
+  for (const Plane& colour : colours)
+    features.emplace_back((colour - cv::mean(colour)) / (16 * 255));
+  const auto hann = [](int i, int size) { return std::pow(std::sin(CV_PI * (i + 0.5) / size), 2); };
+  for (Plane& plane : features) {
+    for (int y = 0; y < plane.rows; ++y) {
+      for (int x = 0; x < plane.cols; ++x) plane(y, x) *= hann(x, plane.cols) * hann(y, plane.rows);
+    }
+  }
+  return features;
+}
+
+/// The kernel between `z`, moved back by each cyclic shift, and `x`.
+inline Plane reference_kernel(const Planes& z, const Planes& x, const Recipe& recipe) {
+  Plane kernel(x[0].size());
+  const auto count = static_cast<double>(x.size() * kernel.total());
+  for (int shift = 0; shift < kernel.rows * kernel.cols; ++shift) {
+    double product = 0;
+    double distance = 0;
+    for (std::size_t channel = 0; channel < x.size(); ++channel) {
+      for (int j = 0; j < kernel.rows; ++j) {
+        for (int i = 0; i < kernel.cols; ++i) {
+          const double moved =
+              z[channel]((j + shift / kernel.cols) % kernel.rows, (i + shift) % kernel.cols);
+          product += moved * x[channel](j, i);
+          distance += std::pow(moved - x[channel](j, i), 2);
+        }
+      }
+    }
+    kernel(shift / kernel.cols, shift % kernel.cols) =
+        recipe.filter == Filter::linear
+            ? product / count
+            : std::exp(-distance / count / std::pow(recipe.kernel_sigma, 2));
+  }
+  return kernel;
+}
+
+/// The matrix whose rows are the cyclic shifts of `plane`.
+inline Plane circulant(const Plane& plane) {
+  const int cells = plane.rows * plane.cols;
+  Plane matrix(cells, cells);
+  for (int a = 0; a < cells; ++a) {
+    for (int b = 0; b < cells; ++b) {
+      matrix(a, b) = plane((a / plane.cols - b / plane.cols + plane.rows) % plane.rows,
+                           (a - b + cells) % plane.cols);
+    }
+  }
+  return matrix;
+}
+
+/// Kernel ridge regression on all shifts of `x` by a plain linear solve, applied to all shifts of
+/// `z`. The label is a Gaussian of `sigma` cells on the middle cell.
+inline Plane reference_response(const Planes& z, const Planes& x, const Recipe& recipe,
+                                double sigma) {
+  Plane label(x[0].size());
+  for (int j = 0; j < label.rows; ++j) {
+    for (int i = 0; i < label.cols; ++i) {
+      const cv::Point from_middle(i - label.cols / 2, j - label.rows / 2);
+      label(j, i) = std::exp(-from_middle.dot(from_middle) / (2 * sigma * sigma));
+    }
+  }
+  const int cells = label.rows * label.cols;
+  const cv::Mat system =
+      circulant(reference_kernel(x, x, recipe)) + recipe.regularisation * Plane::eye(cells, cells);
+  cv::Mat alpha;
+  cv::solve(system, label.reshape(1, cells), alpha);
+  return cv::Mat(circulant(reference_kernel(z, x, recipe)) * alpha).reshape(1, label.rows);
+}
+
+}  // namespace kcf::test
