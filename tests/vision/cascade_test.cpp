@@ -269,11 +269,12 @@ TEST_P(Cascade, FindsNothingWhereNoWindowFits) {
 }
 
 TEST_P(Cascade, ReturnsAllOfVeryManyDetections) {
-  CascadeModel model = random_model(1);
-  model.octaves[0].trees[0].leaves.fill(1);
+  CascadeModel model = random_model(70);
+  for (CascadeModel::Tree& tree : model.octaves[0].trees) tree.leaves.fill(1);
   const Detections found =
-      SoftCascade(model, {1, 1, 1, 1, backend()}).detect(place(texture({200, 160}, 1)));
-  EXPECT_EQ(found.size(), (50 - 4 + 1) * (40 - 6 + 1));
+      SoftCascade(model, {1, 1, 1, 1, backend()}).detect(place(texture({520, 320}, 1)));
+  EXPECT_EQ(found.size(), (130 - 4 + 1) * (80 - 6 + 1));
+  EXPECT_THAT(found, testing::Each(testing::Field(&Detection::score, 70)));
 }
 
 KCF_TEST_ON(every_route(), Cascade);

@@ -16,7 +16,9 @@ KCF_LANES_BEGIN
 namespace {
 
 /// Runs windows through one level's trees. A group is as many neighbours in a row as `D` has lanes,
-/// so each corner is one plain load. One tree visits all groups of a batch before the next does.
+/// so each corner is one plain load, and one tree visits many groups before the next does. The
+/// first trees take a few rows at a time, which fit the nearest cache. Their survivors are
+/// gathered, so that each remaining tree is set up for many.
 template <typename D>
 class Batch {
  public:
@@ -34,14 +36,19 @@ class Batch {
         // A group that would read past the end of the row starts further left.
         const int start = std::min(x, last_start);
         add_group(y * static_cast<int>(channels_.stride) + start, x - start, windows.right - start);
-        if (groups_ == kGroups) run();
+        if (groups_ - survivors_ < kFreshGroups) continue;
+        run_first_trees();
+        if (groups_ > kGroups - kFreshGroups) run_remaining_trees();
       }
     }
-    run();
+    run_first_trees();
+    run_remaining_trees();
   }
 
  private:
-  static constexpr int kGroups = 16384 / hn::MaxLanes(hn::ScalableTag<float>());
+  static constexpr int kFirstTrees = 64;
+  static constexpr int kFreshGroups = 384;
+  static constexpr int kGroups = 1024;
   static constexpr float kRejected = -std::numeric_limits<float>::infinity();
 
   void add_group(int offset, int first_lane, int end_lane) {
@@ -51,20 +58,29 @@ class Batch {
     offsets_[groups_++] = offset;
   }
 
-  void run() {
-    // Rejections thin out, and so do the passes that drop groups.
-    for (int i = 0, next_drop = 1; i < level_.trees && groups_ > 0; ++i) {
-      apply(trees_[level_.first_tree + i]);
-      if (i < next_drop) continue;
-      drop_rejected_groups();
-      next_drop = i + 2 + i / 8;
-    }
+  void run_first_trees() {
+    run(survivors_, 0, std::min(kFirstTrees, level_.trees));
+    survivors_ = groups_;
+  }
+
+  void run_remaining_trees() {
+    run(0, kFirstTrees, level_.trees);
     for (int i = 0; i < groups_ * kLanes; ++i) {
       if (scores_[i] <= 0) continue;
       found_.push_back(
           window_box(level_, channels_, offsets_[i / kLanes] + i % kLanes, scores_[i]));
     }
-    groups_ = 0;
+    groups_ = survivors_ = 0;
+  }
+
+  // Rejections thin out, and so do the passes that drop groups.
+  void run(int first_group, int first_tree, int end_tree) {
+    for (int i = first_tree, next_drop = i + 1; i < end_tree && groups_ > first_group; ++i) {
+      apply(trees_[level_.first_tree + i], first_group);
+      if (i < next_drop) continue;
+      drop_rejected_groups(first_group);
+      next_drop = i + 2 + i / 8;
+    }
   }
 
   static KCF_INLINE auto is_below(const int* window, const Corners& corners, int threshold) {
@@ -76,7 +92,7 @@ class Batch {
     return hn::RebindMask(D(), sum < hn::Set(di, threshold));
   }
 
-  void apply(const ScaledTree& shared) {
+  void apply(const ScaledTree& shared, int first_group) {
     // Copies, which the stores below cannot be taken to change.
     const ScaledTree tree = shared;
     const int* channels = channels_.data;
@@ -86,7 +102,7 @@ class Batch {
     const Corners root(tree.nodes[0], channels_);
     const Corners low(tree.nodes[1], channels_);
     const Corners high(tree.nodes[2], channels_);
-    for (int group = 0; group < groups; ++group) {
+    for (int group = first_group; group < groups; ++group) {
       const int* window = channels + offsets_[group];
       const auto low_leaf = hn::IfThenElse(is_below(window, low, tree.nodes[1].threshold),
                                            hn::Set(d, tree.leaves[0]), hn::Set(d, tree.leaves[1]));
@@ -100,11 +116,11 @@ class Batch {
     }
   }
 
-  void drop_rejected_groups() {
+  void drop_rejected_groups(int first_group) {
     const D d;
     const int groups = groups_;
-    int alive = 0;
-    for (int group = 0; group < groups; ++group) {
+    int alive = first_group;
+    for (int group = first_group; group < groups; ++group) {
       const auto scores = hn::Load(d, &scores_[group * kLanes]);
       hn::Store(scores, d, &scores_[alive * kLanes]);
       offsets_[alive] = offsets_[group];
@@ -118,13 +134,15 @@ class Batch {
   const Plane<const int>& channels_;
   std::vector<ScoredBox>& found_;
   int groups_ = 0;
+  int survivors_ = 0;  ///< The groups at the front, which have passed the first trees.
   std::array<int, kGroups> offsets_;
   alignas(64) std::array<float, kGroups * kLanes> scores_;
 };
 
 void scan_level(const Level& level, const ScaledTree* trees, const Plane<const int>& channels,
                 const Bounds& windows, std::vector<ScoredBox>& found) {
-  using Wide = Batch<hn::ScalableTag<float>>;
+  // Wider groups are slower: more of their lanes idle, and every load spans two cache lines.
+  using Wide = Batch<hn::CappedTag<float, 8>>;
   if (channels.width - level.cells_across >= Wide::kLanes) {
     Wide(level, trees, channels, found).scan(windows);
   } else {
