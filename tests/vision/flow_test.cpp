@@ -62,8 +62,8 @@ cv::Mat2f plain_flow(const cv::Mat1d& first, const cv::Mat1d& second, const Brox
   };
 
   const cv::Rect image({}, first.size());
-  std::vector<cv::Point> pixels;
-  for (int i = 0; i < image.area(); ++i) pixels.emplace_back(i % image.width, i / image.width);
+  std::vector<cv::Point> pixels(image.area());
+  for (int i = 0; i < image.area(); ++i) pixels[i] = {i % image.width, i / image.width};
   std::stable_partition(pixels.begin(), pixels.end(),
                         [](cv::Point p) { return (p.x + p.y) % 2 == 0; });
 
