@@ -10,6 +10,7 @@ add_subdirectory(core)
 add_subdirectory(fft)
 add_subdirectory(vision)
 add_subdirectory(tracking)
+add_subdirectory(mot)
 
 add_library(kcf SHARED)
 add_library(kcf::kcf ALIAS kcf)

@@ -17,6 +17,7 @@ endfunction()
 add_subdirectory(core)
 add_subdirectory(fft)
 add_subdirectory(tracking)
+add_subdirectory(mot)
 add_subdirectory(vision)
 if(NOT KCF_SANITIZE)  # A plain program cannot load a sanitized library.
   add_subdirectory(package)

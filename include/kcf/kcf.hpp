@@ -4,6 +4,7 @@
 
 #include "kcf/backend.hpp"
 #include "kcf/brox_flow.hpp"
+#include "kcf/detection_tracker.hpp"
 #include "kcf/error.hpp"
 #include "kcf/fft.hpp"
 #include "kcf/frame.hpp"

@@ -1,0 +1,1 @@
+kcf_add_test(mot_test mot_test.cpp)

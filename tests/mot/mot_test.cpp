@@ -1,0 +1,264 @@
+#include <limits>
+#include <opencv2/imgproc.hpp>
+#include <set>
+
+#include "kcf/detection_tracker.hpp"
+#include "mot/assignment.hpp"
+#include "mot/track.hpp"
+#include "support/environment.hpp"
+
+namespace kcf {
+namespace {
+
+using mot::Offer;
+using test::throws_naming;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using Boxes = std::vector<cv::Rect2f>;
+using Offers = std::vector<std::vector<Offer>>;
+
+double best_by_brute_force(const Offers& offers, std::size_t row = 0, unsigned taken = 0) {
+  if (row == offers.size()) return 0;
+  double best = best_by_brute_force(offers, row + 1, taken);
+  for (const auto& [column, gain] : offers[row]) {
+    const unsigned bit = 1U << column;
+    if ((taken & bit) != 0) continue;
+    best = std::max(best, gain + best_by_brute_force(offers, row + 1, taken | bit));
+  }
+  return best;
+}
+
+/// Every other problem has whole gains, and so many ties.
+Offers random_offers(cv::RNG& rng, int columns, bool whole) {
+  Offers offers(rng.uniform(0, 8));
+  const double density = rng.uniform(0.2, 1.2);
+  for (std::vector<Offer>& row : offers) {
+    for (int column = 0; column < columns; ++column) {
+      if (rng.uniform(0.0, 1.0) > density) continue;
+      row.push_back({column, whole ? rng.uniform(-1, 4) : rng.uniform(-0.3, 1.0)});
+    }
+  }
+  return offers;
+}
+
+TEST(Assignment, GainsAsMuchAsBruteForce) {
+  cv::RNG rng(7);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const int columns = rng.uniform(0, 8);
+    const Offers offers = random_offers(rng, columns, trial % 2 == 0);
+    const std::vector<int> taken = mot::assign(offers, columns);
+    ASSERT_EQ(taken.size(), offers.size());
+    std::set<int> used;
+    double total = 0;
+    for (std::size_t row = 0; row < offers.size(); ++row) {
+      if (taken[row] == mot::kUnassigned) continue;
+      const auto offer = std::find_if(offers[row].begin(), offers[row].end(),
+                                      [&](const Offer& o) { return o.column == taken[row]; });
+      ASSERT_NE(offer, offers[row].end()) << "trial " << trial;
+      ASSERT_TRUE(used.insert(taken[row]).second) << "trial " << trial;
+      total += offer->gain;
+    }
+    ASSERT_NEAR(total, best_by_brute_force(offers), 1e-9) << "trial " << trial;
+  }
+}
+
+TEST(Assignment, ShiftsALongChainForItsLastRow) {
+  constexpr int kRows = 100'000;
+  Offers offers;
+  for (int row = 0; row + 1 < kRows; ++row) offers.push_back({{row, 1}, {row + 1, 1 - 1e-6}});
+  offers.push_back({{0, 1}});
+  const std::vector<int> taken = mot::assign(offers, kRows);
+  for (int row = 0; row < kRows; ++row) ASSERT_EQ(taken[row], (row + 1) % kRows);
+}
+
+cv::Mat texture(int seed, cv::Size size, const cv::Scalar& colour, double contrast) {
+  cv::Mat coarse(size / 5, CV_8UC3);
+  cv::RNG(seed).fill(coarse, cv::RNG::NORMAL, colour, cv::Scalar::all(contrast));
+  cv::Mat smooth;
+  cv::resize(coarse, smooth, size, 0, 0, cv::INTER_CUBIC);
+  return smooth;
+}
+
+cv::Rect2f at(int x, int y) { return cv::Rect(x, y, 40, 40); }
+
+/// Object `i` is in `boxes[i]`, in front of those before it. An empty box hides it.
+cv::Mat scene(const Boxes& boxes) {
+  static const cv::Mat background = texture(1, {400, 240}, cv::Scalar::all(120), 20);
+  const std::array<cv::Scalar, 3> colours{{{60, 90, 200}, {190, 110, 60}, {70, 190, 90}}};
+  cv::Mat frame = background.clone();
+  for (int i = 0; i < std::ssize(boxes); ++i) {
+    if (!boxes[i].empty()) texture(2 + i, {40, 40}, colours.at(i), 45).copyTo(frame(boxes[i]));
+  }
+  return frame;
+}
+
+std::vector<TargetId> ids(const std::vector<Result>& results) {
+  std::vector<TargetId> all;
+  all.reserve(results.size());
+  for (const Result& result : results) all.push_back(result.id);
+  return all;
+}
+
+class DetectAndTrack : public testing::TestWithParam<std::tuple<Preset, Backend>> {
+ protected:
+  void SetUp() override { KCF_NEEDS_BACKEND(std::get<Backend>(GetParam())); }
+
+  void start(const TrackRules& rules = {}) {
+    Options options(std::get<Preset>(GetParam()));
+    options.backend = std::get<Backend>(GetParam());
+    options.threads = 1;
+    tracker_ = DetectionTracker(options, rules);
+  }
+
+  /// A frame with `objects`, of which the detector finds `found`.
+  std::vector<Result> detect(const Boxes& objects, const Boxes& found) {
+    return tracker_.update(scene(objects), found);
+  }
+
+  std::vector<Result> carry(const Boxes& objects, int frames = 1) {
+    for (int i = 1; i < frames; ++i) tracker_.update(scene(objects));
+    return tracker_.update(scene(objects));
+  }
+
+  const cv::Rect2f a_ = at(60, 100);
+  const cv::Rect2f b_ = at(300, 40);
+  DetectionTracker tracker_;
+};
+
+TEST_P(DetectAndTrack, ReportsADetectionInItsOwnFrameAndCarriesItOn) {
+  start();
+  EXPECT_THAT(carry({a_}), IsEmpty());
+  EXPECT_EQ(detect({a_}, {a_}).at(0).box, a_);
+  for (int i = 1; i <= 15; ++i) {
+    const cv::Rect2f truth = at(60 + 4 * i, 100 - 2 * i);
+    const std::vector<Result> results = carry({truth});
+    ASSERT_THAT(ids(results), ElementsAre(0));
+    EXPECT_GT(mot::overlap(results[0].box, truth), 0.75F);
+  }
+}
+
+TEST_P(DetectAndTrack, ADetectionCorrectsTheBoxAndKeepsTheId) {
+  start();
+  detect({a_}, {{44, 90, 60, 56}});
+  carry({a_}, 3);
+  EXPECT_EQ(detect({a_}, {a_}).at(0).box, a_);
+  const std::vector<Result> results = carry({a_}, 3);
+  ASSERT_THAT(ids(results), ElementsAre(0));
+  EXPECT_GT(mot::overlap(results[0].box, a_), 0.85F);
+}
+
+TEST_P(DetectAndTrack, KeepsTheIdsOfTargetsThatCross) {
+  start();
+  for (int i = 0; i <= 60; ++i) {
+    const Boxes truth{at(60 + 4 * i, 100), at(240 - 4 * i, 104)};
+    if (i % 15 != 0) {
+      carry(truth);
+      continue;
+    }
+    const auto results = detect(truth, i == 0 ? truth : Boxes{truth[1], truth[0]});
+    ASSERT_THAT(ids(results), ElementsAre(0, 1)) << "frame " << i;
+    EXPECT_EQ(results[0].box, truth[0]) << "frame " << i;
+  }
+}
+
+TEST_P(DetectAndTrack, AHiddenTargetIsNotReportedAndComesBackElsewhereUnderItsId) {
+  start();
+  detect({a_, b_}, {a_, b_});
+  carry({a_, b_}, 3);
+  EXPECT_THAT(ids(carry({{}, b_}, 5)), ElementsAre(1));
+  EXPECT_THAT(ids(detect({{}, b_}, {b_})), ElementsAre(1));
+  carry({{}, b_}, 15);
+  const cv::Rect2f back = at(210, 130);
+  const cv::Rect2f stranger = at(110, 170);
+  const auto results = detect({back, b_, stranger}, {stranger, b_, back});
+  ASSERT_THAT(ids(results), ElementsAre(0, 1, 2));
+  EXPECT_EQ(results[0].box, back);
+}
+
+TEST_P(DetectAndTrack, AStrangerDoesNotInheritALostId) {
+  start();
+  detect({a_}, {a_});
+  carry({}, 20);
+  const cv::Rect2f stranger = at(130, 120);
+  EXPECT_THAT(ids(detect({{}, stranger}, {stranger})), ElementsAre(1));
+}
+
+TEST_P(DetectAndTrack, ATrackThatTheDetectorKeepsMissingIsLostAndThenForgotten) {
+  start({.max_misses = 1, .max_lost_frames = 4});
+  for (const int lost_frames : {4, 5}) {
+    EXPECT_THAT(ids(detect({a_}, {a_})), ElementsAre(0));
+    EXPECT_THAT(ids(detect({a_}, {})), ElementsAre(0));
+    EXPECT_THAT(detect({a_}, {}), IsEmpty());
+    EXPECT_THAT(carry({a_}, lost_frames - 1), IsEmpty());
+  }
+  EXPECT_THAT(ids(detect({a_}, {a_})), ElementsAre(1));
+}
+
+TEST_P(DetectAndTrack, AFalseAlarmGetsNoIdIfTwoDetectionsAreAskedFor) {
+  start({.min_detections = 2});
+  EXPECT_THAT(detect({a_}, {b_, a_}), IsEmpty());
+  EXPECT_THAT(carry({a_}), IsEmpty());
+  EXPECT_THAT(ids(detect({a_}, {a_})), ElementsAre(0));
+  EXPECT_THAT(ids(detect({a_}, {b_, a_})), ElementsAre(0));
+}
+
+TEST_P(DetectAndTrack, TwoTracksOnOneObjectBecomeOne) {
+  start();
+  EXPECT_THAT(ids(detect({a_}, {a_, at(68, 106)})), ElementsAre(0, 1));
+  EXPECT_THAT(ids(detect({a_}, {a_})), ElementsAre(0));
+}
+
+TEST_P(DetectAndTrack, ARefusedCallChangesNothing) {
+  start({.max_misses = 0});
+  detect({a_}, {a_});
+  const float nan = std::numeric_limits<float>::quiet_NaN();
+  for (const cv::Rect2f& bad : Boxes{{5, 5, 0, 9}, {nan, 5, 9, 9}, at(400, 10)}) {
+    EXPECT_THAT([&] { detect({a_, b_}, {b_, bad}); }, throws_naming("x,y,w,h"));
+  }
+  EXPECT_THAT(ids(carry({a_, b_})), ElementsAre(0));
+  detect({a_}, {});
+  const cv::Mat small(90, 120, CV_8UC3, cv::Scalar());
+  EXPECT_THAT([&] { tracker_.update(small); }, throws_naming("120x90", "400x240"));
+  EXPECT_THAT(ids(detect({a_, b_}, {b_, a_})), ElementsAre(0, 1));
+}
+
+TEST_P(DetectAndTrack, AnyBoxesGiveOneResultEachUnderRisingIds) {
+  start({.max_lost_frames = 3});
+  cv::RNG rng(3);
+  for (int frame = 0; frame < 12; ++frame) {
+    Boxes found(rng.uniform(0, 4));
+    for (cv::Rect2f& box : found) {
+      const cv::Size2f size(std::exp(rng.uniform(0.F, 6.5F)), std::exp(rng.uniform(0.F, 6.5F)));
+      box = {{rng.uniform(0.5F - size.width, 399.F), rng.uniform(0.5F - size.height, 239.F)}, size};
+    }
+    const std::vector<Result> results = detect({a_}, found);
+    const std::vector<TargetId> all = ids(results);
+    EXPECT_EQ(std::adjacent_find(all.begin(), all.end(), std::greater_equal()), all.end());
+    for (const cv::Rect2f& box : found) {
+      EXPECT_THAT(results, testing::Contains(testing::Field(&Result::box, box)).Times(1));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Every, DetectAndTrack,
+    testing::Combine(testing::Values(Preset::classic, Preset::standard, Preset::accurate),
+                     testing::Values(Backend::cpu, Backend::cufft, Backend::cuda)),
+    [](const auto& each) {
+      return std::string(to_string(std::get<Preset>(each.param))) + "_" +
+             to_string(std::get<Backend>(each.param));
+    });
+
+TEST(DetectionTracker, RefusesWrongRulesAndUseAfterAMove) {
+  const auto with = [](TrackRules rules) { return [=] { DetectionTracker(Options(), rules); }; };
+  EXPECT_THAT(with({.min_detections = 0}), throws_naming("min_detections", "got 0"));
+  EXPECT_THAT(with({.max_misses = -1}), throws_naming("max_misses", "got -1"));
+  EXPECT_THAT(with({.max_lost_frames = -1}), throws_naming("max_lost_frames", "got -1"));
+  DetectionTracker first;
+  const DetectionTracker second = std::move(first);
+  // NOLINTNEXTLINE(bugprone-use-after-move)
+  EXPECT_THAT([&] { first.update(scene({})); }, throws_naming("moved from"));
+}
+
+}  // namespace
+}  // namespace kcf
