@@ -11,6 +11,7 @@ GIL while it works.
 from kcf import _kcf
 from kcf._kcf import (
     BroxFlow,
+    DetectionTracker,
     Frame,
     Matcher,
     MultiTracker,
@@ -28,6 +29,7 @@ __version__ = _kcf.version()
 
 __all__ = [
     "BroxFlow",
+    "DetectionTracker",
     "Frame",
     "Matcher",
     "MultiTracker",

@@ -10,6 +10,7 @@
 #include "bindings.hpp"
 #include "core/pixel_format.hpp"
 #include "core/text.hpp"
+#include "detection_tracker.hpp"
 #include "kcf/tracker.hpp"
 
 namespace kcf::python {
@@ -311,6 +312,8 @@ void bind_tracking(nb::module_& module) {
   bind_results(module);
   bind_tracker(module);
   bind_multi_tracker(module);
+  bind_detection_tracker<FrameLike, Results>(bind_tracker_class<RuledTracker>(
+      module, "DetectionTracker", "Follows everything that a detector sees, under stable ids."));
 }
 
 }  // namespace kcf::python
