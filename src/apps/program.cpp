@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -63,6 +64,8 @@ void defer_interrupts() {
 }
 
 bool interrupted() { return pending_signal != 0; }
+
+int decoder_count() { return std::min(core_count(), 8); }
 
 int core_count() {
   cpu_set_t allowed;

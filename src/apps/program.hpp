@@ -34,4 +34,7 @@ bool interrupted();
 /// The processors that this program may use.
 int core_count();
 
+/// Enough threads to decode ahead of the tracker, and few enough to keep their buffers small.
+int decoder_count();
+
 }  // namespace kcf::apps

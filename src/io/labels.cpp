@@ -82,6 +82,23 @@ std::size_t whole_number(double value, std::size_t least, const char* what) {
   return static_cast<std::size_t>(value);
 }
 
+// MOTChallenge's frame,id,x,y,w,h,score,...
+struct MotRow {
+  explicit MotRow(std::string_view line) {
+    const std::vector<double> row = to_numbers(split_row(line));
+    if (row.size() < 6) fail("expected frame,id,x,y,w,h, got ", row.size(), " numbers");
+    frame = whole_number(row[0], 1, "the frame");
+    id = row[1];
+    box = region_bounds({row.begin() + 2, row.begin() + 6});
+    if (row.size() > 6) score = row[6];
+  }
+
+  std::size_t frame;  // from 1
+  double id;
+  Label box;
+  std::optional<double> score;  // in labels, a flag
+};
+
 }  // namespace
 
 std::vector<Label> parse_labels(std::string_view content, std::string_view name) {
@@ -137,12 +154,9 @@ bool is_mot(std::string_view content) {
 std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
   for_each_row(content, name, [&](std::string_view line) {
-    const std::vector<double> row = to_numbers(split_row(line));
-    if (row.size() < 6) fail("expected frame,id,x,y,w,h, got ", row.size(), " numbers");
-    const std::size_t frame = whole_number(row[0], 1, "the frame");
-    const std::size_t id = whole_number(row[1], 1, "the id");
-    const Label box = region_bounds({row.begin() + 2, row.begin() + 6});
-    if ((row.size() > 6 && row[6] == 0) || !box || box->empty()) return;
+    const auto [frame, given_id, box, flag] = MotRow(line);
+    const std::size_t id = whole_number(given_id, 1, "the id");
+    if (flag == 0 || !box || box->empty()) return;
     if (!boxes[id].emplace(frame - 1, *box).second) fail("id ", id, " is twice in frame ", frame);
     if (boxes.size() > kMaxTargets) fail("more targets than the limit of ", kMaxTargets);
   });
@@ -164,6 +178,24 @@ std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
     for (const auto& [frame, box] : track) target.labels[frame - target.first] = box;
   }
   return targets;
+}
+
+Detections parse_detections(std::string_view content, std::string_view name, double min_score) {
+  Detections detections;
+  for_each_row(content, name, [&](std::string_view line) {
+    const MotRow row(line);
+    std::vector<cv::Rect2f>& boxes = detections[row.frame - 1];
+    if (!row.box || is_placeholder(*row.box) || row.score.value_or(min_score) < min_score) return;
+    if (row.box->empty()) fail("the box has no area; the order is frame,id,x,y,w,h,score");
+    if (boxes.size() == kMaxDetections) {
+      fail("frame ", row.frame, " has more detections than the limit of ", kMaxDetections);
+    }
+    boxes.emplace_back(*row.box);
+  });
+  if (detections.empty() && !trim(content, " \t\r\n").empty()) {
+    fail(name, " has no row of numbers; expected frame,id,x,y,w,h,score");
+  }
+  return detections;
 }
 
 Target parse_query(std::string_view content, std::string_view name) {

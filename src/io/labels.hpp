@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,13 @@ bool is_mot(std::string_view content);
 
 /// The targets in MOTChallenge's rows (frame,id,x,y,w,h,flag,...), without those flagged 0.
 std::vector<Target> parse_mot(std::string_view content, std::string_view name);
+
+/// A detector's boxes, by the frame from 0 on which it ran.
+using Detections = std::map<std::size_t, std::vector<cv::Rect2f>>;
+
+/// The boxes in MOTChallenge's rows (frame,id,x,y,w,h,score,...), without those that score below
+/// `min_score`. Ids are ignored. A row that marks an absent target says that the detector ran.
+Detections parse_detections(std::string_view content, std::string_view name, double min_score);
 
 /// The target in a `query_<id>.txt` of the VOT toolkit's folder protocol: its first frame, its
 /// region, and properties that are ignored.

@@ -20,6 +20,9 @@ constexpr std::size_t kMaxFrames = 10'000'000;
 
 constexpr std::size_t kMaxTargets = 100'000;
 
+/// Detections in one frame.
+constexpr std::size_t kMaxDetections = 10'000;
+
 /// Each scan of a progressive JPEG costs a pass over the image. Encoders write about ten.
 constexpr int kMaxJpegScans = 200;
 

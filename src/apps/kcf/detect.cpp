@@ -4,10 +4,10 @@
 #include <string>
 
 #include "apps/command_line.hpp"
+#include "apps/kcf/cascade_flags.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "core/text.hpp"
-#include "io/data_error.hpp"
 #include "io/draw.hpp"
 #include "io/image.hpp"
 #include "io/numbers.hpp"
@@ -39,15 +39,7 @@ Settings parse_settings(const Arguments& arguments) {
              [&](const auto& path) { settings.model = path; });
   line.value("draw", "FOLDER", "write each image there with its boxes",
              [&](const auto& path) { settings.draw_folder = path; });
-  line.value("min-scale", "S", text("the smallest window, times the model's; ", options.min_scale),
-             [&](const auto& s) { options.min_scale = parse_number(s, 1.0 / 256, 256); });
-  line.value("max-scale", "S", text("the largest window, times the model's; ", options.max_scale),
-             [&](const auto& s) { options.max_scale = parse_number(s, 1.0 / 256, 256); });
-  line.value("scales", "N", text("how many sizes to try; ", options.scales),
-             [&](const auto& n) { options.scales = parse_integer(n, 1, 256); });
-  line.value("max-overlap", "F",
-             text("a box goes if a better one overlaps it by more; ", options.max_overlap),
-             [&](const auto& f) { options.max_overlap = parse_number(f, 0, 1); });
+  add_cascade_flags(line, options);
   add_backend_flag(line, options.backend);
   line.value("threads", "N", "threads that share the scales; 0, the default, is all cores",
              [&](const auto& n) { options.threads = parse_integer(n, 0, 1024); });
@@ -55,14 +47,6 @@ Settings parse_settings(const Arguments& arguments) {
   require(!settings.model.empty(), "--model is needed; see kcf detect --help");
   require(!settings.images.empty(), "an image is needed; see kcf detect --help");
   return settings;
-}
-
-CascadeModel load_model(const std::string& path) {
-  try {
-    return CascadeModel::load(path);
-  } catch (const InvalidArgument& error) {
-    io::fail(error.what());  // bad data, not misuse
-  }
 }
 
 std::vector<fs::path> picture_paths(const Settings& settings) {

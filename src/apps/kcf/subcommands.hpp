@@ -11,5 +11,6 @@ void run_eval(const Arguments& arguments);
 void run_flow(const Arguments& arguments);
 void run_info(const Arguments& arguments);
 void run_match(const Arguments& arguments);
+void run_mot(const Arguments& arguments);
 
 }  // namespace kcf::apps

@@ -94,6 +94,4 @@ void Input::check_targets(const Settings& settings) const {
           " targets, which need --format mot or --format jsonl");
 }
 
-int decoder_count() { return std::min(core_count(), 8); }
-
 }  // namespace kcf::apps

@@ -34,7 +34,4 @@ class Input {
   std::unique_ptr<io::FrameSource> source_;
 };
 
-/// Enough threads to decode ahead of the tracker, and few enough to keep their buffers small.
-int decoder_count();
-
 }  // namespace kcf::apps

@@ -1,43 +1,16 @@
 #include <cstdio>
-#include <optional>
 
 #include "apps/kcf_vot/input.hpp"
 #include "apps/kcf_vot/modes.hpp"
 #include "apps/kcf_vot/summary.hpp"
 #include "apps/kcf_vot/viewer.hpp"
 #include "apps/progress.hpp"
+#include "apps/recorder.hpp"
 #include "core/text.hpp"
-#include "io/draw.hpp"
-#include "io/video_file.hpp"
+#include "io/numbers.hpp"
 
 namespace kcf::apps {
 namespace {
-
-// The files that get every frame. They are created with the first results, so that a run that
-// cannot start leaves those of an earlier run.
-class Recorder {
- public:
-  Recorder(const Settings& settings, const Input& input) : settings_(settings), input_(input) {}
-
-  void write(const cv::Mat& frame, std::size_t index, const std::vector<Result>& results) {
-    if (!boxes_) boxes_.emplace(input_.output());
-    boxes_->write(settings_.style.lines(index, results));
-    if (settings_.video_out.empty()) return;
-    if (!video_) video_.emplace(settings_.video_out, input_.fps(), frame.size());
-    video_->write(io::annotated(frame, results));
-  }
-
-  void close() {
-    if (boxes_) boxes_->close();
-    if (video_) video_->close();
-  }
-
- private:
-  const Settings& settings_;
-  const Input& input_;
-  std::optional<io::OutputFile> boxes_;
-  std::optional<io::VideoFile> video_;
-};
 
 void print_debug_line(std::size_t index, double seconds, const std::vector<Result>& results) {
   std::string line = text("frame ", index, ": ", io::fixed(1000 * seconds, 3), " ms");
@@ -63,7 +36,7 @@ std::pair<std::size_t, bool> track_frames(const Settings& settings, Input& input
                                           Summary& summary) {
   const std::vector<io::Target>& targets = input.targets();
   Viewer viewer(settings, session, targets.empty() ? 0 : targets.back().id + 1);
-  Recorder recorder(settings, input);
+  Recorder recorder(input.output(), settings.style, settings.video_out, input.fps());
   Progress progress(input.frames().size(), !settings.debug && input.output() != "-");
 
   std::size_t index = 0;
@@ -96,12 +69,7 @@ void track(const Settings& settings) {
   defer_interrupts();
   const auto [frames, ended] = track_frames(settings, input, session, summary);
 
-  if (interrupted()) {
-    warn(text("interrupted; the boxes of ", frames, " frames are in ", input.output().string()));
-  } else if (ended && frames + 1 < input.frames().size()) {  // containers round the count
-    warn(text("the video claims ", input.frames().size(), " frames, but only ", frames,
-              " could be read"));
-  }
+  if (ended || interrupted()) warn_if_cut_short(frames, input.frames().size(), input.output());
   const std::string line = summary.line(session.timing());
   if (input.output() != "-") return print(line);
   std::fputs(line.c_str(), stderr);
