@@ -8,3 +8,4 @@ endfunction()
 
 kcf_add_example(custom_fft)
 kcf_add_example(vision_operators)
+kcf_add_example(many_streams)

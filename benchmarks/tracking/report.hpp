@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <opencv2/core.hpp>
 #include <string>
 #include <vector>
 

@@ -10,7 +10,7 @@
 namespace kcf::benchmark {
 
 /// A 1080p random colour texture that moves back and forth by (3, 2) pixels a frame, with boxes of
-/// 32 to 96 pixels at random places, which may overlap.
+/// 32 to 96 pixels at random places, which may overlap. The first is of the middle size.
 class Swarm {
  public:
   static constexpr int kPlaces = 5;
@@ -34,7 +34,8 @@ class Swarm {
 
   static cv::Rect2f box(int target, int frame) {
     cv::RNG random(1000003ULL * (target + 1));
-    const cv::Size size(random.uniform(32, 97), random.uniform(32, 97));
+    const cv::Size size =
+        target == 0 ? cv::Size(64, 64) : cv::Size{random.uniform(32, 97), random.uniform(32, 97)};
     const cv::Point corner{random.uniform(0, kWidth - 110), random.uniform(0, kHeight - 110)};
     return cv::Rect(corner + cv::Point(3, 2) * place_of(frame), size);
   }

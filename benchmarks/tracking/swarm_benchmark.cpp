@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <exception>
+#include <future>
 #include <set>
 #include <thread>
 
@@ -68,11 +69,24 @@ void measure_cpu(const Swarm& swarm) {
   const Footage footage = host_footage(swarm);
   const auto cores = static_cast<int>(std::thread::hardware_concurrency());
   std::printf("%s; host frames\n", describe_backend(Options()).c_str());
-  const Run one = follow(options_for(Backend::cpu, Preset::standard, 1), footage, 256, 24);
-  const Run all = follow(options_for(Backend::cpu, Preset::standard, cores), footage, 256, 24);
+  const auto alone = [&](int targets, int updates) {
+    return follow(options_for(Backend::cpu, Preset::standard, 1), footage, targets, updates);
+  };
+  const Run one = alone(256, 40);
+  const Run all = follow(options_for(Backend::cpu, Preset::standard, cores), footage, 256, 200);
   report(cv::format("256 targets, %d threads: %.0f%% of linear", cores,
                     100 * one.median() / all.median() / cores),
          rate(all, 256), "1 thread: " + rate(one, 256));
+
+  // Cores that share their circuits or slow their clocks limit any program, however it is threaded.
+  std::vector<std::future<Run>> separate(cores);
+  for (auto& run : separate) run = std::async(std::launch::async, alone, 1, 2000);
+  double total = 0;
+  for (auto& run : separate) total += 1 / run.get().median();
+  const double single = 1 / alone(1, 2000).median();
+  report(cv::format("the machine's limit: %.0f%% of linear", 100 * total / single / cores),
+         cv::format("%.0f updates/s, a tracker of one per thread", total),
+         cv::format("1 thread: %.0f updates/s", single));
 }
 
 std::string device_memory_per_target([[maybe_unused]] Backend backend,
@@ -96,7 +110,7 @@ void measure_gpu(const Swarm& swarm) {
               describe_backend(options_for(Backend::cuda)).c_str());
   const Footage host = host_footage(swarm);
   const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
-  compare_routes("1 target, pageable 1080p host frame", [&](Backend backend) {
+  compare_routes("1 target of 64x64, pageable 1080p host frame", [&](Backend backend) {
     return latency(follow(options_for(backend), host, 1, 5 * kUpdates));
   });
   compare_routes("1 target, 1080p device frame", [&](Backend backend) {

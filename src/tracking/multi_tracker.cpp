@@ -87,7 +87,7 @@ class MultiTracker::Impl {
     const TargetState state = first_state(recipe_, checked_pose(box, size));
     reserve(targets_.size() + 1);
     sources_.reserve(source);
-    const Job job{state, engine_->acquire_model(), {}, size, source, true};
+    const Job job{state, engine_->acquire_model(), {}, size, source};
     try {
       engine_->start(frame, job);
     } catch (...) {

@@ -55,13 +55,9 @@ struct Recipe {
   float size_step = 0.049F;
   float aspect_step = 0.04F;
   float turn_step = 5 * kPi / 180;
-  float shape_rate = 0.04F;
+  float shape_rate = 0.03F;
 
-  float lost_threshold = 0.1F;
-  // 0-5 conf, 6 hyst, 7 hold, 8 coast, 9 hin, 10 band, 11 fbox, 12 fsoft, 13 warm, 14 filter
-  // offset, 15 sctx, 16 seps, 17 ssig, 18 slam, 19 spull, 20 apull, 21 crate, 22 cert
-  float x[32] = {-4.6, 2, 4.5, 1.5, 8,  1,   .1, 0,    .5,  .85, .8, 1.15,
-                 0,    1, 0,   1.2, 40, 1.5, .3, .003, .02, .03, .9};
+  float lost_threshold = 0.08F;
 
   KCF_HOST_DEVICE constexpr int gradient_channels() const { return texture ? 31 : 27; }
   KCF_HOST_DEVICE constexpr int channels() const { return gradient_channels() + 3; }
@@ -98,10 +94,9 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.min_window = 96;
     recipe.filter = Filter::background_aware;
     recipe.regularisation = 0.15F;
-    recipe.label_sigma = 0.09F;
-    recipe.learning_rate = 0.02F;
-    recipe.first_mask = 0;
-    recipe.colour_mix = 0.3F;
+    recipe.label_sigma = 0.08F;
+    recipe.learning_rate = 0.025F;
+    recipe.colour_mix = 0.4F;
   }
   return recipe;
 }

@@ -35,12 +35,14 @@ struct Evidence {
   float colour_contrast;  ///< How much likelier its colours are than those around it.
 };
 
+constexpr float kMinContext = 1.6F;
+
 inline TargetState first_state(const Recipe& recipe, const Pose& pose) {
   const float padding = recipe.padding * sqrtf(pose.size.x) * sqrtf(pose.size.y);
   const auto context = [&](float side) {
     const float wanted = fmaxf(recipe.side + padding / side, fminf(recipe.min_window / side, 8));
     // A long box needs room at its ends, and a thin one must still cover some cells.
-    return clamped(wanted, 1.6F, 16);
+    return clamped(wanted, kMinContext, 16);
   };
   return {pose,   pose.centre, pose.size, {context(pose.size.x), context(pose.size.y)},
           {0, 0}, 0,           1,         0};
@@ -51,6 +53,7 @@ inline TargetState corrected(TargetState state, const Pose& pose) {
   state.pose = {pose.centre, pose.size, state.pose.angle};
   state.last_seen = pose.centre;
   state.given_size = pose.size;
+  if (state.frames_lost > 0) state.velocity = {0, 0};
   state.confidence = 1;
   state.frames_lost = 0;
   return state;
@@ -96,16 +99,21 @@ KCF_HOST_DEVICE float trust_in(const Recipe& recipe, const TargetState& state, f
   return powf(clamped(peak / state.usual_peak, 0, 1), recipe.caution);
 }
 
-/// Above this confidence a frame joins the memory of what the target looks like.
-constexpr float kCertain = 0.6F;
+/// Above this confidence a frame joins the memory of what the target looks like, at this rate.
+constexpr float kCertain = 0.9F;
+constexpr float kCertainRate = 0.03F;
+
+/// A lost target is tracked again once its confidence has climbed this share of the way from the
+/// threshold to 1, which keeps the status from flickering.
+constexpr float kHysteresis = 0.08F;
 
 /// A tracker that has slid onto the background learns it and soon has a high peak again, so most of
 /// the weight is on memories that it cannot overwrite. Colour counts only as far as it tells the
 /// target from its surroundings, which puts grey and colour video on one scale.
-KCF_HOST_DEVICE float confidence_from(const Recipe& r, const Evidence& seen) {
-  const float colour = seen.colour_overlap * fmaxf(seen.colour_contrast, 0);
-  const float odds = r.x[0] + r.x[1] * clamped(seen.peak, 0, 1) + r.x[2] * seen.like_first +
-                     r.x[3] * seen.like_certain + r.x[4] * colour + r.x[5] * seen.colour_overlap;
+KCF_HOST_DEVICE float confidence_from(const Evidence& seen) {
+  const float edges = 3 * seen.like_first + 3 * seen.like_certain;
+  const float colours = (2 + 6.5F * seen.colour_overlap) * seen.colour_contrast;
+  const float odds = 1.5F * clamped(seen.peak, 0, 1) + edges + colours - 4.45F;
   return 1 / (1 + expf(-odds));
 }
 
@@ -115,7 +123,7 @@ KCF_HOST_DEVICE Pose within_frame(Pose pose, Vec2 last_size, Vec2 frame) {
   pose.size = {
       clamped(pose.size.x, fminf(last_size.x, kMinSide), fmaxf(last_size.x, 1.5F * frame.x)),
       clamped(pose.size.y, fminf(last_size.y, kMinSide), fmaxf(last_size.y, 1.5F * frame.y))};
-  const Vec2 half = pose.size * 0.5F;
+  const Vec2 half = pose.size * 0.5F - Vec2{fminf(pose.size.x, 1), fminf(pose.size.y, 1)} * 0.25F;
   pose.centre = {clamped(pose.centre.x, -half.x, frame.x + half.x),
                  clamped(pose.centre.y, -half.y, frame.y + half.y)};
   if (fabsf(pose.angle) > kPi) pose.angle -= copysignf(2 * kPi, pose.angle);
@@ -125,11 +133,10 @@ KCF_HOST_DEVICE Pose within_frame(Pose pose, Vec2 last_size, Vec2 frame) {
 /// The target's state after a frame of size `frame` that gave `seen`.
 KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
                                        const Evidence& seen, Vec2 frame) {
-  state.confidence = confidence_from(recipe, seen);
-  // The gap between losing and finding keeps the status from flickering.
+  state.confidence = confidence_from(seen);
   const float threshold = recipe.lost_threshold;
   const float needed =
-      state.frames_lost == 0 ? threshold : threshold + recipe.x[6] * (1 - threshold);
+      state.frames_lost == 0 ? threshold : threshold + kHysteresis * (1 - threshold);
   const Pose last = state.pose;
   const bool looked_back = looks_back(state);
   if (state.confidence < needed) {
@@ -147,7 +154,7 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
   state.velocity = (state.velocity + moved * (trust * trust)) * 0.5F;
   state.usual_peak += (state.usual_peak > 0 ? 0.05F : 1) * (seen.peak - state.usual_peak);
   state.frames_lost = 0;
-  if (state.confidence > recipe.x[23]) state.last_seen = state.pose.centre;
+  state.last_seen = state.pose.centre;
   return state;
 }
 

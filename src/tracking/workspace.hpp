@@ -84,8 +84,7 @@ struct Job {
   float* model;
   ImageView image;  ///< The engine fills this in from the frame.
   Vec2 frame_size;
-  int source;   ///< Which of the step's frames it is in.
-  bool learns;  ///< If not, the model is only read, and several jobs may share it.
+  int source;  ///< Which of the step's frames it is in.
 };
 
 /// What one stage leaves for the later ones, for a target.
@@ -102,6 +101,12 @@ struct Progress {
   float edges[kShapeFeatures];
 };
 
+/// The likelihood's integral image has margins at the sides, as far as any box reaches.
+KCF_HOST_DEVICE constexpr int integral_margin(Grid grid) { return grid.width / 2 + 2; }
+KCF_HOST_DEVICE constexpr int integral_pitch(Grid grid) {
+  return grid.width + 1 + 2 * integral_margin(grid);
+}
+
 /// Working memory for one patch.
 struct Scratch {
   Pixel* patch;
@@ -109,7 +114,7 @@ struct Scratch {
   float* cell_energy;           ///< With a border of one cell.
   float* likelihood;            ///< Per cell, that its colours are the target's.
   float* patch_energy;          ///< One value: the two patches' sums of squares, for the kernel.
-  float* row_sums;              ///< Two planes.
+  float* integral;              ///< Of the likelihood.
   float* score;                 ///< Per cell.
   std::int32_t* colour_counts;  ///< The target's histogram, then the background's.
   std::int32_t* grey_quads;     ///< One per pixel.
@@ -124,7 +129,7 @@ KCF_HOST_DEVICE Scratch carve_scratch(const Recipe& recipe, Carver& block) {
   scratch.cell_energy = block.take((grid.width + 2) * (grid.height + 2));
   scratch.likelihood = block.take(grid.cells());
   scratch.patch_energy = block.take(1);
-  scratch.row_sums = block.take(2 * grid.cells());
+  scratch.integral = block.take(integral_pitch(grid) * (grid.height + 1));
   scratch.score = block.take(grid.cells());
   scratch.colour_counts = block.take<std::int32_t>(2 * kColourBins);
   scratch.grey_quads = scratch.gradients;

@@ -53,7 +53,7 @@ TEST_P(Device, WorkWaitsForTheCallersStream) {
               cudaSuccess);
     many.submit(late.frame(PixelFormat::bgr8, on_frame ? stream : nullptr),
                 on_frame ? nullptr : stream);
-    EXPECT_TRUE(near(many.collect().at(0).box, scene.box() + cv::Point2f(6, 4), 2));
+    EXPECT_GT(overlap(many.collect().at(0).box, scene.box() + cv::Point2f(6, 4)), 0.8F);
   }
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }

@@ -133,8 +133,7 @@ TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {
               model.data(),
               view_of(frame),
               {200, 150},
-              0,
-              true};
+              0};
       const Planes expected = reference_features(runner.inspect(&job, [] {}).patches.at(0), recipe);
       for (int channel = 0; channel < 34; ++channel) {
         const cv::Mat plane(grid.height, grid.width, CV_32F,

@@ -1,7 +1,12 @@
 #include "cuda/tracking/frame_feeder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "core/pixel_format.hpp"
 #include "core/text.hpp"
@@ -36,52 +41,79 @@ cv::Rect window_of(const Recipe& recipe, const Job& job, cv::Size frame) {
   return {x.start, y.start, x.size(), y.size()};
 }
 
-/// How a part of a frame is packed into one buffer: its first plane, then any chroma.
-struct Packing {
-  Packing(const Frame& from, cv::Rect part)
-      : frame(from),
-        area(part),
-        row_bytes(part.width * pixel_bytes(from.format())),
-        chroma_bytes(from.chroma() != nullptr ? (part.width + 1) / 2 * 2 : 0) {}
+constexpr int kLineBytes = 64;
 
-  int chroma_rows() const { return (area.height + 1) / 2; }
-  std::size_t first_plane() const { return static_cast<std::size_t>(row_bytes) * area.height; }
-  std::size_t bytes() const {
-    return first_plane() + static_cast<std::size_t>(chroma_bytes) * chroma_rows();
+/// The rows of one plane that are copied.
+struct Rows {
+  const std::uint8_t* from;
+  int from_pitch;
+  int bytes;
+  int count;
+
+  /// In the copy, each row starts a cache line.
+  int pitch() const { return (bytes + kLineBytes - 1) / kLineBytes * kLineBytes; }
+  std::size_t size() const { return static_cast<std::size_t>(pitch()) * count; }
+};
+
+/// How a part of a frame is packed into one buffer: its first plane, then any chroma.
+class Packing {
+ public:
+  Packing(const Frame& frame, cv::Rect area) : area_(area), format_(frame.format()) {
+    const ImageView image = view_of(frame);
+    first_ = {image.data + area.y * image.pitch + area.x * pixel_bytes(format_), image.pitch,
+              area.width * pixel_bytes(format_), area.height};
+    if (format_ != PixelFormat::nv12) return;
+    chroma_ = {image.chroma + area.y / 2 * image.chroma_pitch + area.x, image.chroma_pitch,
+               (area.width + 1) / 2 * 2, (area.height + 1) / 2};
   }
 
-  /// Fills `to` by calls of `copy(to, from, pitch, row_bytes, rows)`, and returns a view of it.
+  std::size_t bytes() const { return first_.size() + chroma_.size(); }
+
+  /// Fills `to` by calls of `copy(rows, to)`, and returns a view of it.
   template <typename Copy>
   ImageView fill(std::uint8_t* to, const Copy& copy) const {
-    const ImageView from = view_of(frame);
-    copy(to, from.data + area.y * from.pitch + area.x * pixel_bytes(from.format), from.pitch,
-         row_bytes, area.height);
-    std::uint8_t* chroma = to + first_plane();
-    if (chroma_bytes > 0) {
-      copy(chroma, from.chroma + area.y / 2 * from.chroma_pitch + area.x, from.chroma_pitch,
-           chroma_bytes, chroma_rows());
-    }
-    return {to,     chroma,          row_bytes,       chroma_bytes, area.x,
-            area.y, area.br().x - 1, area.br().y - 1, from.format};
+    copy(first_, to);
+    if (chroma_.count > 0) copy(chroma_, to + first_.size());
+    return {to,      to + first_.size(), first_.pitch(),   chroma_.pitch(), area_.x,
+            area_.y, area_.br().x - 1,   area_.br().y - 1, format_};
   }
 
-  const Frame& frame;
-  cv::Rect area;
-  int row_bytes;
-  int chroma_bytes;
+ private:
+  cv::Rect area_;
+  PixelFormat format_;
+  Rows first_{};
+  Rows chroma_{};
 };
 
 Packing whole(const Frame& frame) { return {frame, {{0, 0}, frame.size()}}; }
 
-void copy_rows(std::uint8_t* to, const std::uint8_t* from, int pitch, int row_bytes, int rows) {
+/// Copies past the CPU's caches, from which the GPU would have to snoop each line.
+void stream_rows(const Rows& rows, std::uint8_t* to) {
   constexpr int kRowsAhead = 8;
-  for (int y = 0; y < rows; ++y, to += row_bytes, from += pitch) {
-    // Short rows far apart defeat the processor's own prefetching.
-    for (int i = 0; y + kRowsAhead < rows && i < row_bytes; i += 64) {
-      __builtin_prefetch(from + kRowsAhead * pitch + i);
+  const auto stream_line = [](const std::uint8_t* from, std::uint8_t* line) {
+#ifdef __SSE2__
+    for (int i = 0; i < kLineBytes; i += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(line + i),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
     }
-    std::memcpy(to, from, row_bytes);
+#else
+    std::memcpy(line, from, kLineBytes);
+#endif
+  };
+  std::array<std::uint8_t, kLineBytes> tail{};
+  const std::uint8_t* from = rows.from;
+  for (int y = 0; y < rows.count; ++y, from += rows.from_pitch) {
+    for (int i = 0; i < rows.bytes; i += kLineBytes, to += kLineBytes) {
+      // Short rows far apart defeat the processor's own prefetching.
+      if (y + kRowsAhead < rows.count) __builtin_prefetch(from + kRowsAhead * rows.from_pitch + i);
+      const bool whole = i + kLineBytes <= rows.bytes;
+      if (!whole) std::memcpy(tail.data(), from + i, rows.bytes - i);
+      stream_line(whole ? from + i : tail.data(), to);
+    }
   }
+#ifdef __SSE2__
+  _mm_sfence();
+#endif
 }
 
 void require_device_memory(const void* pixels) {
@@ -104,7 +136,7 @@ void FrameFeeder::feed(std::span<const Frame> frames, std::span<Job> jobs) {
     if (by_windows && !frame.is_on_device()) {
       const Packing window(frame, window_of(recipe_, job, frame.size()));
       windows_.reserve(kMaxWindowBytes);
-      job.image = window.fill(windows_.data() + used, copy_rows);
+      job.image = window.fill(windows_.data() + used, stream_rows);
       used += window.bytes();
       continue;
     }
@@ -142,12 +174,11 @@ void FrameFeeder::wait_for(const Frame& frame) {
 ImageView FrameFeeder::upload(const Frame& frame, Buffer<std::uint8_t>& buffer) const {
   const Packing packing = whole(frame);
   buffer.reserve(packing.bytes());
-  return packing.fill(buffer.data(),
-                      [&](void* to, const void* from, int pitch, int row_bytes, int rows) {
-                        check(cudaMemcpy2DAsync(to, row_bytes, from, pitch, row_bytes, rows,
-                                                cudaMemcpyHostToDevice, stream_),
-                              "uploading a frame");
-                      });
+  return packing.fill(buffer.data(), [&](const Rows& rows, std::uint8_t* to) {
+    check(cudaMemcpy2DAsync(to, rows.pitch(), rows.from, rows.from_pitch, rows.bytes, rows.count,
+                            cudaMemcpyHostToDevice, stream_),
+          "uploading a frame");
+  });
 }
 
 }  // namespace kcf::gpu

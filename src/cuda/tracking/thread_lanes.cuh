@@ -20,7 +20,7 @@ constexpr int kLanes = 1;
 constexpr int kTeamSize = KCF_TEAM_SIZE;
 constexpr int kWarpSize = 32;
 constexpr int kWarps = kTeamSize / kWarpSize;
-constexpr unsigned kWholeWarp = ~0U;
+constexpr unsigned kAllLanes = ~0U;
 
 KCF_INLINE int thread_index() { return static_cast<int>(threadIdx.x); }
 KCF_INLINE int lane_index() { return static_cast<int>(threadIdx.x % kWarpSize); }
@@ -47,7 +47,18 @@ KCF_INLINE float all(float value) { return value; }
 KCF_INLINE int all(int value) { return value; }
 KCF_INLINE float counting(int first) { return static_cast<float>(first); }
 KCF_INLINE float to_float(int v) { return static_cast<float>(v); }
-KCF_INLINE int truncated(float v) { return __float2int_rz(v); }
+// Conversions run at a quarter of the rate of additions. Adding 2^23 leaves a number's whole part
+// in the low bits of the float.
+constexpr float kWholeBias = 0x1p23F;
+constexpr int kWholeBiasBits = 0x4B000000;
+KCF_INLINE int truncated(float v) {
+  return __float_as_int(__fadd_rz(v, kWholeBias)) - kWholeBiasBits;
+}
+KCF_INLINE float whole_part(float v) { return __fadd_rz(v, kWholeBias) - kWholeBias; }
+template <int kIndex>
+KCF_INLINE float byte_value(int v) {
+  return __int_as_float(__byte_perm(v, kWholeBiasBits, 0x7440 + kIndex)) - kWholeBias;
+}
 KCF_INLINE int bits_of(float v) { return __float_as_int(v); }
 KCF_INLINE float from_bits(int v) { return __int_as_float(v); }
 KCF_INLINE float inverse_sqrt(float v) { return rsqrtf(v); }
@@ -132,7 +143,7 @@ KCF_INLINE bool is_squad_leader() { return lane_index() == 0; }
 
 KCF_INLINE float warp_sum(float v) {
   KCF_UNROLL
-  for (int step = kWarpSize / 2; step > 0; step /= 2) v += __shfl_xor_sync(kWholeWarp, v, step);
+  for (int step = kWarpSize / 2; step > 0; step /= 2) v += __shfl_xor_sync(kAllLanes, v, step);
   return v;
 }
 
@@ -158,8 +169,8 @@ KCF_INLINE void team_sums(float (&values)[N]) {
 KCF_INLINE void warp_best(float& value, int& index) {
   KCF_UNROLL
   for (int step = kWarpSize / 2; step > 0; step /= 2) {
-    const float other = __shfl_xor_sync(kWholeWarp, value, step);
-    const int other_index = __shfl_xor_sync(kWholeWarp, index, step);
+    const float other = __shfl_xor_sync(kAllLanes, value, step);
+    const int other_index = __shfl_xor_sync(kAllLanes, index, step);
     if (other > value || (other == value && other_index < index)) {
       value = other;
       index = other_index;

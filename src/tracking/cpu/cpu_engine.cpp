@@ -1,10 +1,8 @@
-#include <omp.h>
-
 #include <algorithm>
-#include <exception>
 #include <unordered_map>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "tracking/cpu/stages.hpp"
 #include "tracking/engine.hpp"
@@ -19,7 +17,7 @@ class CpuEngine final : public Engine {
  public:
   CpuEngine(const Options& options, const Recipe& recipe)
       : recipe_(recipe),
-        max_threads_(options.threads > 0 ? options.threads : omp_get_max_threads()),
+        max_threads_(thread_count(options.threads)),
         make_fft_(options.make_fft),
         transform_("the caller's") {
     if (make_fft_) return;
@@ -61,9 +59,8 @@ class CpuEngine final : public Engine {
 
   void submit(std::span<const Frame> frames, std::span<Job> jobs, Stream /*stream*/) override {
     for (Job& job : jobs) job.image = view_of(frames[job.source]);
-    const auto threads = static_cast<int>(std::min(runners_.size(), jobs.size()));
-    if (threads > 1) return step_in_parallel(jobs, threads);
-    for (Job& job : jobs) runners_.front().step(&job, 1, false);
+    run_tasks(static_cast<int>(jobs.size()), static_cast<int>(runners_.size()),
+              [&](int i, int thread) { runners_[thread].step(&jobs[i], 1, false); });
   }
 
   void collect() override {}
@@ -77,21 +74,6 @@ class CpuEngine final : public Engine {
   static Job with_image(Job job, const Frame& frame) {
     job.image = view_of(frame);
     return job;
-  }
-
-  void step_in_parallel(std::span<Job> jobs, int threads) {
-    // A user's transform may throw, and no exception may leave a parallel region.
-    std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) num_threads(threads)
-    for (Job& job : jobs) {
-      try {
-        runners_[omp_get_thread_num()].step(&job, 1, false);
-      } catch (...) {
-#pragma omp critical(kcf_failure)
-        failure = std::current_exception();
-      }
-    }
-    if (failure) std::rethrow_exception(failure);
   }
 
   Recipe recipe_;

@@ -49,6 +49,8 @@ KCF_INLINE Floats clamp_lanes(Floats v, float low, float high) {
   return Min(Max(v, all(low)), all(high));
 }
 
+KCF_INLINE Floats mix(Floats a, Floats b, Floats weight) { return MulAdd(b - a, weight, a); }
+
 /// The share of each of the cells `x` that lies within `half` of `centre`.
 KCF_INLINE Floats coverage(Floats x, Floats centre, float half) {
   return clamp_lanes(all(half + 0.5F) - Abs(x + all(0.5F) - centre), 0, fminf(1, 2 * half));

@@ -73,6 +73,11 @@ KCF_INLINE void describe_colours(const Recipe& recipe, const Work& work, float* 
   team_sums(means);
 }
 
+/// The target's colours come from this share of each side of the box, and the background's from a
+/// band around it that is this share of half its mean side wide.
+constexpr float kInnerShare = 0.85F;
+constexpr float kBandShare = 0.8F;
+
 /// Counts the colours of the inner part of the box at the progress's offset, and of a band round
 /// it.
 KCF_INLINE void count_colours(const Recipe& recipe, const Work& work) {
@@ -82,8 +87,8 @@ KCF_INLINE void count_colours(const Recipe& recipe, const Work& work) {
   team_sync();
 
   const Vec2 half = box_cells(recipe, work.job->state) * 0.5F;
-  const Vec2 inner{fmaxf(recipe.x[9] * half.x, 0.6F), fmaxf(recipe.x[9] * half.y, 0.6F)};
-  const float band = fmaxf(recipe.x[10] * sqrtf(half.x * half.y), 1);
+  const Vec2 inner{fmaxf(kInnerShare * half.x, 0.6F), fmaxf(kInnerShare * half.y, 0.6F)};
+  const float band = fmaxf(kBandShare * sqrtf(half.x * half.y), 1);
   const Vec2 centre = grid.extent() * 0.5F + work.progress->offset - Vec2{0.5F, 0.5F};
   Floats cells[2] = {all(0.0F), all(0.0F)};
   for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
@@ -94,13 +99,15 @@ KCF_INLINE void count_colours(const Recipe& recipe, const Work& work) {
     const auto is_target = Max(dx - all(inner.x), all(dy - inner.y)) < all(0.0F);
     const Floats outside = Max(dx - all(half.x), all(dy - half.y));
     const auto is_near = Abs(outside - all(0.5F * band)) < all(0.5F * band);
-    const Floats start =
-        IfThenElse(is_target, all(0.0F), IfThenElse(is_near, all(1.0F * kColourBins), all(-1e6F)));
+    const Floats histogram =
+        IfThenElse(is_target, all(1.0F), IfThenElse(is_near, all(2.0F), all(0.0F)));
+    // Negative for a cell that counts in neither.
+    const Ints start = truncated(histogram * all(1.0F * kColourBins)) - all(kColourBins);
     cells[0] += IfThenElse(is_target, all(1.0F), all(0.0F));
-    cells[1] += IfThenElse(start > all(0.0F), all(1.0F), all(0.0F));
+    cells[1] += IfThenElse(histogram > all(1.0F), all(1.0F), all(0.0F));
     for_cell_rows(work.scratch.patch, grid, x, y, count,
                   [&](const Ints(&)[kCell], Ints sampled)
-                      KCF_LAMBDA { team_count(counts, truncated(start) + colour_bin(sampled)); });
+                      KCF_LAMBDA { team_count(counts, start + colour_bin(sampled)); });
   });
   float totals[2] = {lane_sum(cells[0]), lane_sum(cells[1])};
   team_sums(totals);
@@ -144,55 +151,6 @@ KCF_INLINE void learn_colours(const Recipe& recipe, const Work& work, const Blen
     background = blend.into(model.background_colours + bin, background);
     store(target / (target + background + all(1e-4F)), model.colour_likelihood + bin);
   });
-}
-
-/// A position's colour score is the mean likelihood in the box there, less this share of the mean
-/// in a box this much larger. That favours a blob of the target's size over a field of its colour.
-constexpr float kSurroundWeight = 0.7F;
-constexpr float kSurroundSize = 1.6F;
-
-/// The centre of the box, in cells from the patch's corner, that position `i` of a score stands
-/// for.
-KCF_INLINE Floats box_centre(Floats i, int cells) { return i + all(0.5F * (cells % 2)); }
-
-/// The first half of the colour score: the likelihood's means along the rows of both boxes.
-KCF_INLINE void sum_likelihood_rows(const Recipe& recipe, const Work& work) {
-  const Grid grid = recipe.grid;
-  const float half = 0.5F * box_cells(recipe, work.job->state).x;
-  const float wide = kSurroundSize * half;
-  const int reach = static_cast<int>(wide) + 2;
-  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
-    const Floats centre = box_centre(counting(x), grid.width);
-    Floats box = all(0.0F);
-    Floats surround = all(0.0F);
-    const int end = std::min(x + count + reach, grid.width);
-    for (int i = std::max(x - reach, 0); i < end; ++i) {
-      const Floats value = all(work.scratch.likelihood[y * grid.width + i]);
-      box = MulAdd(value, coverage(all(1.0F * i), centre, half), box);
-      surround = MulAdd(value, coverage(all(1.0F * i), centre, wide), surround);
-    }
-    float* to = work.scratch.row_sums + y * grid.width + x;
-    store(box * all(0.5F / half), to, count);
-    store(surround * all(0.5F / wide), to + grid.cells(), count);
-  });
-}
-
-/// The second half, for the positions from (x, y).
-KCF_INLINE Floats colour_score(Grid grid, const float* row_sums, float half, int x, int y,
-                               int count) {
-  const float wide = kSurroundSize * half;
-  const int reach = static_cast<int>(wide) + 2;
-  const Floats centre = box_centre(all(1.0F * y), grid.height);
-  Floats box = all(0.0F);
-  Floats surround = all(0.0F);
-  const int end = std::min(y + reach, grid.height);
-  for (int i = std::max(y - reach, 0); i < end; ++i) {
-    const float* from = row_sums + i * grid.width + x;
-    box = MulAdd(load(from, count), coverage(all(1.0F * i), centre, half), box);
-    surround =
-        MulAdd(load(from + grid.cells(), count), coverage(all(1.0F * i), centre, wide), surround);
-  }
-  return box * all(0.5F / half) - surround * all(kSurroundWeight * 0.5F / wide);
 }
 
 KCF_LANES_END

@@ -42,19 +42,16 @@ KCF_INLINE void fit_filter(const Recipe& recipe, const Work& work) {
   });
 }
 
-/// Fades the filter in the work's features to zero outside the box.
+/// The filter is a little larger than the box, so that it sees the target's outline.
+constexpr float kFilterSize = 1.15F;
+
+/// Cuts the filter in the work's features down to that size.
 KCF_INLINE void confine_filter(const Recipe& recipe, const Work& work) {
   const Grid grid = recipe.grid;
-  const Vec2 half = box_cells(recipe, work.job->state) * (0.5F * recipe.x[11]);
+  const Vec2 half = box_cells(recipe, work.job->state) * (0.5F * kFilterSize);
   for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
-    Floats inside = coverage(counting(x), all(0.5F * grid.width), fmaxf(half.x, 1)) *
-                    coverage(all(1.0F * y), all(0.5F * grid.height), fmaxf(half.y, 1));
-    if (recipe.x[12] > 0) {
-      const Floats r = squared({(counting(x) + all(0.5F - 0.5F * grid.width)) * all(1 / half.x),
-                                all((y + 0.5F - 0.5F * grid.height) / half.y)});
-      inside = all(1.0F) / (all(1.0F) + r * r * all(recipe.x[12]));
-    }
-    inside *= all(recipe.x[13]);
+    const Floats inside = coverage(counting(x), all(0.5F * grid.width), fmaxf(half.x, 1)) *
+                          coverage(all(1.0F * y), all(0.5F * grid.height), fmaxf(half.y, 1));
     float* at = work.features + y * grid.width + x;
     KCF_UNROLL_SOME
     for (int channel = 0; channel < recipe.channels(); ++channel, at += work.feature_stride) {

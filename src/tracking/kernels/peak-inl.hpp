@@ -6,7 +6,7 @@
 #define KCF_TRACKING_PEAK_INL
 #endif
 
-#include "tracking/kernels/colour-inl.hpp"
+#include "tracking/kernels/colour_score-inl.hpp"
 
 KCF_LANES_BEGIN
 
@@ -23,14 +23,12 @@ KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const fl
           count);
   });
   if (recipe.colour_mix > 0) {
-    sum_likelihood_rows(recipe, work);
-    team_sync();
-    const float half = 0.5F * box_cells(recipe, work.job->state).y;
+    integrate_likelihood(grid, work.scratch.likelihood, work.scratch.integral);
+    const Vec2 half = box_cells(recipe, work.job->state) * 0.5F;
     for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
       float* at = score + y * grid.width + x;
-      const Floats colour = colour_score(grid, work.scratch.row_sums, half, x, y, count);
-      const Floats mixed =
-          MulAdd(colour - load(at, count), all(recipe.colour_mix), load(at, count));
+      const Floats colour = colour_score(grid, work.scratch.integral, half, x, y, count);
+      const Floats mixed = mix(load(at, count), colour, all(recipe.colour_mix));
       const Floats distance = squared({counting(x - grid.width / 2) * all(2.0F / grid.width),
                                        all((y - grid.height / 2) * 2.0F / grid.height)});
       store(mixed * MulAdd(distance, all(-recipe.stay), all(1.0F)), at, count);
@@ -73,12 +71,18 @@ KCF_INLINE Peak refine_peak(Grid grid, int x, int y, const Value& value) {
   return {{across.offset, down.offset}, middle + across.rise + down.rise};
 }
 
+/// A response this high means that nothing changed, even if stronger features give a higher one.
+constexpr float kExactMatch = 0.98F;
+
 /// The best hypothesis's steps from the middle along one axis of the exhaustive search, refined by
 /// its neighbours' responses. Those are `stride` floats away from `peak`.
 KCF_INLINE float refine_hypothesis(const float* peak, int stride, int index, int size) {
   const int steps = index - size / 2;
   if (index == 0 || index == size - 1) return static_cast<float>(steps);
-  return static_cast<float>(steps) + parabola_vertex(peak[-stride], *peak, peak[stride]).offset;
+  // Around an exact match the responses form a lopsided cusp, where a parabola would invent a step.
+  const float mismatch = clamped(10 * (kExactMatch - *peak), 0, 1);
+  return static_cast<float>(steps) +
+         mismatch * parabola_vertex(peak[-stride], *peak, peak[stride]).offset;
 }
 
 /// Starts the target's progress from its responses.
@@ -86,10 +90,10 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   const Grid grid = recipe.grid;
   const int cells = grid.cells();
   const int hypotheses = recipe.hypotheses();
-  const int best =
-      hypotheses == 1
-          ? 0
-          : find_highest(work.plane, hypotheses * cells, hypotheses / 2 * cells) / cells;
+  const int middle = hypotheses / 2;
+  const int best = hypotheses == 1 || work.plane[middle * cells] >= kExactMatch
+                       ? middle
+                       : find_highest(work.plane, hypotheses * cells, middle * cells) / cells;
   const float* response = work.plane + best * cells;
   score_positions(recipe, work, response);
   const float* score = work.scratch.score;
@@ -104,7 +108,7 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
       grid, x, y, [&](int i, int j) KCF_LAMBDA { return response[response_index(grid, i, j)]; });
   const Vec2 offset =
       Vec2{static_cast<float>(x - grid.width / 2), static_cast<float>(y - grid.height / 2)} +
-      top.offset * (1 - recipe.x[14]) + filter.offset * recipe.x[14];
+      top.offset;
 
   const TargetState& state = work.job->state;
   const float* peak = response + response_index(grid, x, y);

@@ -143,7 +143,8 @@ struct PatchTaps {
   int spacing_y;
 };
 
-/// Resamples rows of a patch at any angle: each pixel mixes four taps, down the columns first.
+/// Resamples `height` rows of a patch into `patch`, at any angle: each pixel mixes four taps, down
+/// the columns first.
 template <PixelFormat kFormat>
 KCF_INLINE void sample_by_taps(const PatchTaps& taps, int first_row, int height, Pixel* patch) {
   for_lanes(taps.width, height, [&](int x, int row, int count) KCF_LAMBDA {
@@ -155,7 +156,7 @@ KCF_INLINE void sample_by_taps(const PatchTaps& taps, int first_row, int height,
                        fetch<kFormat>(taps.image, at, rows.second), rows.weight);
     };
     const Ints stored = mix_bytes(column(columns.first), column(columns.second), columns.weight);
-    store(to_pixel<kFormat>(stored), patch + y * taps.width + x, count);
+    store(to_pixel<kFormat>(stored), patch + row * taps.width + x, count);
   });
 }
 

@@ -21,6 +21,21 @@ constexpr int kShapePairs = kShapeFeatures / 2;
 /// A variation covers the box and a margin with 6 x 6 cells, less the corners.
 constexpr int kShapeSide = 6;
 constexpr int kShapeCellPoints = 4;
+constexpr float kShapeContext = 1.2F;
+
+constexpr float kShapeNoiseFloor = 1600;
+constexpr float kShapeLabelSigma = 1.5F;  // In steps.
+constexpr float kShapeRegularisation = 2;
+
+/// The window over the samples makes the filters underestimate a change, but aspect is too noisy to
+/// be taken at its word.
+constexpr float kSizeGain = 1.2F;
+constexpr float kTurnGain = 1.3F;
+constexpr float kAspectGain = 0.6F;
+
+/// The share of the way back to the given box that size and aspect go in each frame.
+constexpr float kSizePull = 0.003F;
+constexpr float kAspectPull = 0.02F;
 
 /// Samples are in the order of a transform: 0 to 7 steps, then -8 to -1.
 KCF_HOST_DEVICE constexpr int signed_steps(int sample) {
@@ -28,31 +43,36 @@ KCF_HOST_DEVICE constexpr int signed_steps(int sample) {
 }
 
 /// Packs the grey of each pixel and its neighbours to the right and below, so that one gather
-/// serves a bilinear sample. The last row is left out.
+/// serves a bilinear sample. There is no last row, which leaves room for a pitch of one more than
+/// the width: on a GPU that spreads a column over all banks. A patch taller than wide keeps its
+/// width.
+KCF_HOST_DEVICE constexpr int quad_pitch(Grid grid) {
+  return grid.width * kCell + (grid.height <= grid.width ? 1 : 0);
+}
+
 KCF_INLINE void pack_grey_quads(const Pixel* patch, Grid grid, std::int32_t* quads) {
   const int width = grid.width * kCell;
-  for_lanes(grid.pixels() - width - 1, [&](int i, int count) KCF_LAMBDA {
-    const auto grey = [&](int step) KCF_LAMBDA { return grey_of(load(patch + i + step, count)); };
+  const int last_row = grid.height * kCell - 2;
+  for_lanes(width, last_row + 1, [&](int x, int y, int count) KCF_LAMBDA {
+    // The very last pixel has no neighbour to its right, and no sample needs it.
+    if (y == last_row && x + count == width && --count == 0) return;
+    const Pixel* at = patch + y * width + x;
+    const auto grey = [&](int step) KCF_LAMBDA { return grey_of(load(at + step, count)); };
     store(grey(0) | ShiftLeft<8>(grey(1)) | ShiftLeft<16>(grey(width)) |
               ShiftLeft<24>(grey(width + 1)),
-          quads + i, count);
+          quads + y * quad_pitch(grid) + x, count);
   });
 }
 
 /// The grey at a point, where pixel (0, 0) is centred on the origin.
 KCF_INLINE Floats grey_at(const std::int32_t* quads, Grid grid, Floats x, Floats y) {
-  const int width = grid.width * kCell;
-  x = clamp_lanes(x, 0, width - 1.01F);
+  x = clamp_lanes(x, 0, grid.width * kCell - 1.01F);
   y = clamp_lanes(y, 0, grid.height * kCell - 1.01F);
-  const Ints column = truncated(x);
-  const Ints row = truncated(y);
-  const Ints quad = gather(quads, row * all(width) + column);
-  const auto mix = [](Floats a, Floats b, Floats weight)
-                       KCF_LAMBDA { return MulAdd(b - a, weight, a); };
-  const Floats across = x - to_float(column);
-  return mix(mix(to_float(byte_of<0>(quad)), to_float(byte_of<1>(quad)), across),
-             mix(to_float(byte_of<2>(quad)), to_float(byte_of<3>(quad)), across),
-             y - to_float(row));
+  const Floats column = whole_part(x);
+  const Floats row = whole_part(y);
+  const Ints quad = gather(quads, truncated(MulAdd(row, all(1.0F * quad_pitch(grid)), column)));
+  return mix(mix(byte_value<0>(quad), byte_value<1>(quad), x - column),
+             mix(byte_value<2>(quad), byte_value<3>(quad), x - column), y - row);
 }
 
 /// Where in the patch a variation's points lie.
@@ -62,7 +82,7 @@ KCF_INLINE Placement place_variation(const Recipe& recipe, const Work& work, int
   const Vec2 centre =
       (recipe.grid.extent() * 0.5F + work.progress->offset) * kCell - Vec2{0.5F, 0.5F};
   const Vec2 step =
-      box_cells(recipe, state) * (recipe.x[15] * kCell / (kShapeSide * kShapeCellPoints));
+      box_cells(recipe, state) * (kShapeContext * kCell / (kShapeSide * kShapeCellPoints));
   if (axis == kTurnAxis) {
     // The patch squeezes the frame, and the turn is the frame's.
     const Vec2 turn = rotated({1, 0}, steps * recipe.turn_step);
@@ -120,7 +140,7 @@ KCF_INLINE void describe_cells(const Recipe& recipe, const std::int32_t* quads, 
     for (int i = 0; i <= kShapeCellPoints; ++i) above[i] = below[i];
   }
 
-  Floats energy = all(recipe.x[16] * recipe.x[16]);
+  Floats energy = all(kShapeNoiseFloor);
   KCF_UNROLL
   for (int k = 0; k < kShapeDirections; ++k) {
     if (k >= 4) directions[k] *= all(1.41421356F);
@@ -130,11 +150,14 @@ KCF_INLINE void describe_cells(const Recipe& recipe, const std::int32_t* quads, 
   for (Floats& direction : directions) direction *= norm;
 }
 
-/// Describes every variation of the box at the progress's offset. The unchanged box's description,
-/// less each cell's mean, also becomes the progress's edges.
-KCF_INLINE void describe_variations(const Recipe& recipe, const Work& work) {
+/// Describes the variations of the box at the progress's offset: all of them, or one of `parts`
+/// shares. The unchanged box's description, less each cell's mean, also becomes the progress's
+/// edges.
+KCF_INLINE void describe_variations(const Recipe& recipe, const Work& work, int part = 0,
+                                    int parts = 1) {
   const int variations = recipe.shape_axes() * kShapeSamples;
-  for_squads(std::max(variations, 1), [&](int variation) KCF_LAMBDA {
+  for_squads((std::max(variations, 1) - part + parts - 1) / parts, [&](int i) KCF_LAMBDA {
+    const int variation = i * parts + part;
     const int sample = variation % kShapeSamples;
     const Placement at = place_variation(recipe, work, variation / kShapeSamples, sample);
     const Floats window = MulAdd(cos_pi(all(signed_steps(sample) / 8.5F)), all(0.5F), all(0.5F));
@@ -181,8 +204,11 @@ KCF_INLINE Complexes load_shape(const float* shapes, int row, int pair) {
   return {load(at), load(at + kShapePairs)};
 }
 
-/// Sums, for each row, the cross-spectrum with the model and the samples' own energy.
+/// Transforms the descriptions, and sums for each row the cross-spectrum with the model and the
+/// samples' own energy.
 KCF_INLINE void correlate_variations(const Recipe& recipe, const Work& work) {
+  transform_variations(recipe, work);
+  team_sync();
   const bool first = work.progress->first;
   for_squads(recipe.shape_axes() * kShapeSamples, [&](int row) KCF_LAMBDA {
     Complexes cross = no_complexes();
@@ -200,17 +226,17 @@ KCF_INLINE void correlate_variations(const Recipe& recipe, const Work& work) {
 }
 
 /// The steps by which the box should change along an axis.
-KCF_INLINE float find_shape_shift(const Recipe& recipe, const Work& work, int axis) {
+KCF_INLINE float find_shape_shift(const Work& work, int axis) {
   const float* energy = work.model.shape_energy + axis * kShapeSamples;
   float re[kShapeSamples];
   float im[kShapeSamples];
   KCF_UNROLL
   for (int k = 0; k < kShapeSamples; ++k) {
     const float frequency =
-        recipe.x[17] * kPi * static_cast<float>(signed_steps(k)) / kShapeSamples;
+        kShapeLabelSigma * kPi * static_cast<float>(signed_steps(k)) / kShapeSamples;
     // The real features' energy is shared between the frequencies k and -k of their pair.
     const float both = energy[k] + energy[(kShapeSamples - k) % kShapeSamples];
-    const float gain = expf(-2 * frequency * frequency) / (0.5F * both + recipe.x[18]);
+    const float gain = expf(-2 * frequency * frequency) / (0.5F * both + kShapeRegularisation);
     re[k] = gain * work.progress->shape_sums[axis * kShapeSamples + k][0];
     im[k] = gain * work.progress->shape_sums[axis * kShapeSamples + k][1];
   }
@@ -234,12 +260,12 @@ KCF_INLINE float find_shape_shift(const Recipe& recipe, const Work& work, int ax
 KCF_INLINE Pose reshaped(const Recipe& recipe, const Work& work, Pose pose, float trust) {
   const float* shift = work.progress->shape_shift;
   const Vec2 grown = pose.size / work.job->state.given_size;
-  const float size =
-      trust * recipe.size_step * shift[kSizeAxis] - recipe.x[19] * 0.5F * logf(grown.x * grown.y);
-  const float aspect = 0.6F * trust * recipe.aspect_step * shift[kAspectAxis] -
-                       recipe.x[20] * 0.5F * logf(grown.x / grown.y);
+  const float size = kSizeGain * trust * recipe.size_step * shift[kSizeAxis] -
+                     kSizePull * 0.5F * logf(grown.x * grown.y);
+  const float aspect = kAspectGain * trust * recipe.aspect_step * shift[kAspectAxis] -
+                       kAspectPull * 0.5F * logf(grown.x / grown.y);
   pose.size = pose.size * Vec2{expf(size + aspect), expf(size - aspect)};
-  if (recipe.rotation) pose.angle += trust * recipe.turn_step * shift[kTurnAxis];
+  if (recipe.rotation) pose.angle += kTurnGain * trust * recipe.turn_step * shift[kTurnAxis];
   return pose;
 }
 

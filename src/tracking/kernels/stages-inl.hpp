@@ -19,24 +19,27 @@
 KCF_LANES_BEGIN
 
 /// How fast the memory of the target's looks follows it, on frames where it is certain.
-KCF_INLINE Blend certain_blend(const Recipe& recipe, const Progress& progress) {
-  return {progress, progress.certain ? recipe.x[21] : 0};
+KCF_INLINE Blend certain_blend(const Progress& progress) {
+  return {progress, progress.certain ? kCertainRate : 0};
 }
 
 KCF_INLINE Floats hann(Floats i, int size) {
   return MulAdd(cos_pi((i + all(0.5F)) * all(2.0F / size)), all(-0.5F), all(0.5F));
 }
 
-/// The features of the sampled patch, times a Hann window and, as far as `mask` says, times the
-/// likelihood of their colours.
-KCF_INLINE void extract_features(const Recipe& recipe, const Work& work, float mask) {
+KCF_INLINE void histogram_patch(const Recipe& recipe, const Work& work) {
+  compute_gradients(work.scratch.patch, recipe.grid, work.scratch.gradients);
+  team_sync();
+  bin_gradients(work.scratch.gradients, recipe.grid, work.features, work.feature_stride);
+  team_sync();
+}
+
+/// Turns the patch's histograms into its features, times a Hann window and, as far as `mask` says,
+/// times the likelihood of their colours.
+KCF_INLINE void finish_features(const Recipe& recipe, const Work& work, float mask) {
   const Grid grid = recipe.grid;
   const Scratch& scratch = work.scratch;
   const int stride = work.feature_stride;
-  compute_gradients(scratch.patch, grid, scratch.gradients);
-  team_sync();
-  bin_gradients(scratch.gradients, grid, work.features, stride);
-  team_sync();
   compute_cell_energy(work.features, stride, grid, scratch.cell_energy);
   float* colours = work.features + recipe.gradient_channels() * stride;
   float means[3];
@@ -76,21 +79,17 @@ KCF_INLINE void begin_model(const Recipe& recipe, const Work& work) {
   make_label(recipe, work);
   if (recipe.filter == Filter::background_aware) clear_confined_filter(recipe, work);
   count_colours(recipe, work);
-  learn_colours(recipe, work, certain_blend(recipe, progress));
+  learn_colours(recipe, work, certain_blend(progress));
   team_sync();
-}
-
-/// The part of a `describe` stage that follows the sampling.
-KCF_INLINE void describe_patch(Stage stage, const Recipe& recipe, const Work& work) {
-  const bool first = stage == Stage::describe_first;
-  if (first) begin_model(recipe, work);
-  extract_features(recipe, work, first ? recipe.first_mask : recipe.mask);
 }
 
 KCF_INLINE void describe(Stage stage, const Recipe& recipe, const Work& work) {
   sample_patch(work.job->image, window_for(stage, recipe, work), recipe.grid, work.scratch.patch);
   team_sync();
-  describe_patch(stage, recipe, work);
+  const bool first = stage == Stage::describe_first;
+  if (first) begin_model(recipe, work);
+  histogram_patch(recipe, work);
+  finish_features(recipe, work, first ? recipe.first_mask : recipe.mask);
 }
 
 /// Takes a close look at the box that was found: its colours, its edges and its variations.
@@ -99,23 +98,21 @@ KCF_INLINE void examine(const Recipe& recipe, const Work& work) {
   count_colours(recipe, work);
   describe_variations(recipe, work);
   team_sync();
-  transform_variations(recipe, work);
-  team_sync();
   correlate_variations(recipe, work);
 }
 
-/// The cosine of two sets of edges from their product and squares. Two flat boxes get 0.3: they
-/// agree, but that proves little.
+/// The cosine of two sets of edges from their product and squares. Two flat boxes get under a half:
+/// they agree, but that proves little.
 KCF_INLINE float likeness(float product, float first, float second) {
   constexpr float kFlat = 0.05F;
-  return (product + 0.3F * kFlat) / sqrtf((first + kFlat) * (second + kFlat));
+  return (product + 0.45F * kFlat) / sqrtf((first + kFlat) * (second + kFlat));
 }
 
 /// Weighs the evidence, moves the target, and sets how much the later stages learn.
 KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
   Progress& progress = *work.progress;
   for_squads(recipe.shape_axes(), [&](int axis) KCF_LAMBDA {
-    if (is_squad_leader()) progress.shape_shift[axis] = find_shape_shift(recipe, work, axis);
+    if (is_squad_leader()) progress.shape_shift[axis] = find_shape_shift(work, axis);
   });
   Floats products[5] = {all(0.0F), all(0.0F), all(0.0F), all(0.0F), all(0.0F)};
   for_lanes(kShapeFeatures, [&](int i, int) KCF_LAMBDA {
@@ -140,18 +137,18 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
   seen.like_first = likeness(sums[1], sums[0], sums[2]);
   seen.like_certain = likeness(sums[3], sums[0], sums[4]);
   seen.colour_overlap = sums[5];
-  seen.colour_contrast = sums[6];
+  seen.colour_contrast = fmaxf(sums[6], 0);
   const float trust = trust_in(recipe, job.state, seen.peak);
   if (recipe.shape_filters) seen.pose = reshaped(recipe, work, seen.pose, trust);
   job.state = next_state(recipe, job.state, seen, job.frame_size);
-  progress.trust = job.learns && job.state.frames_lost == 0 ? trust : 0;
-  progress.certain = job.state.confidence > recipe.x[22];
+  progress.trust = job.state.frames_lost == 0 ? trust : 0;
+  progress.certain = job.state.confidence > kCertain;
 }
 
 /// Learns all but the position filter.
 KCF_INLINE void remember(const Recipe& recipe, const Work& work) {
   const Progress& progress = *work.progress;
-  const Blend certain = certain_blend(recipe, progress);
+  const Blend certain = certain_blend(progress);
   if (!progress.first) learn_colours(recipe, work, certain);
   learn_shapes(recipe, work);
   for_lanes(kShapeFeatures, [&](int i, int) KCF_LAMBDA {

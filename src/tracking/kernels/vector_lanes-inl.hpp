@@ -48,8 +48,13 @@ KCF_INLINE Ints all(int value) { return hn::Set(IntTag(), value); }
 KCF_INLINE Floats counting(int first) { return hn::Iota(FloatTag(), 0) + all(1.0F * first); }
 KCF_INLINE Floats to_float(Ints v) { return hn::ConvertTo(FloatTag(), v); }
 KCF_INLINE Ints truncated(Floats v) { return hn::ConvertTo(IntTag(), v); }
+/// For values from 0 to 2^22, as is `truncated`.
+KCF_INLINE Floats whole_part(Floats v) { return to_float(truncated(v)); }
+template <int kIndex>
+KCF_INLINE Floats byte_value(Ints v) {
+  return to_float(ShiftRight<8 * kIndex>(v) & all(0xFF));
+}
 KCF_INLINE Ints bits_of(Floats v) { return hn::BitCast(IntTag(), v); }
-KCF_INLINE Floats from_bits(Ints v) { return hn::BitCast(FloatTag(), v); }
 KCF_INLINE Floats inverse_sqrt(Floats v) { return all(1.0F) / Sqrt(v); }
 KCF_INLINE Floats exponential(Floats v) { return hn::Exp(FloatTag(), v); }
 /// The cosine of pi times `v`.

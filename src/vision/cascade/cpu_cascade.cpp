@@ -1,10 +1,10 @@
 #include <limits>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "vision/cascade/detection_list.hpp"
 #include "vision/cascade/scaled_cascade.hpp"
 #include "vision/engines.hpp"
-#include "vision/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "vision/cascade/cpu_cascade.cpp"

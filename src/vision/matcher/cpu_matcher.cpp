@@ -1,9 +1,9 @@
 #include <array>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "vision/engines.hpp"
 #include "vision/matcher/algorithm.hpp"
-#include "vision/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "vision/matcher/cpu_matcher.cpp"

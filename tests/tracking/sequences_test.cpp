@@ -1,0 +1,44 @@
+// Real footage, on every back end.
+
+#include "io/image.hpp"
+#include "io/score.hpp"
+#include "io/sequence.hpp"
+#include "tracking/fixtures.hpp"
+
+namespace kcf::test {
+namespace {
+
+std::vector<io::Label> track(const io::Sequence& sequence, const Options& options) {
+  Tracker tracker(options);
+  std::vector<io::Label> boxes{sequence.targets.at(0).start_box()};
+  tracker.init(io::read_image(sequence.frames[0]), sequence.targets.at(0).start_box());
+  for (std::size_t i = 1; i < sequence.frames.size(); ++i) {
+    boxes.emplace_back(tracker.update(io::read_image(sequence.frames[i])).box);
+  }
+  return boxes;
+}
+
+using Sequences = EveryTracker;
+INSTANTIATE_TEST_SUITE_P(, Sequences,
+                         testing::Combine(testing::Values(Preset::standard, Preset::accurate),
+                                          testing::Values(Backend::opencv, Backend::fftw,
+                                                          Backend::cufft, Backend::cuda)),
+                         EveryTracker::name);
+
+TEST_P(Sequences, ScoreAsOnTheCpuAndRepeatExactly) {
+  KCF_NEEDS_DATA("sequences");
+  for (const char* name : {"otb-Man", "otb-Crossing", "otb-Car4"}) {
+    const io::Sequence sequence =
+        io::read_sequence(io::find_sequence(data_path("sequences") / name));
+    const auto auc = [&](const auto& boxes) {
+      return io::score(sequence.targets.at(0).labels, boxes).auc();
+    };
+    const std::vector<io::Label> boxes = track(sequence, options());
+    EXPECT_GT(auc(boxes), 0.75) << name;
+    EXPECT_NEAR(auc(boxes), auc(track(sequence, Options(preset()))), 0.01) << name;
+    EXPECT_TRUE(boxes == track(sequence, options())) << name;
+  }
+}
+
+}  // namespace
+}  // namespace kcf::test
