@@ -2,6 +2,8 @@
 //
 //   parts_benchmark SEQUENCES
 
+#include <hwy/targets.h>
+
 #include <exception>
 #include <set>
 
@@ -17,8 +19,9 @@ namespace kcf::benchmark {
 namespace {
 
 struct Variant {
-  const char* name;
+  std::string name;
   void (*change)(Recipe&);
+  std::int64_t instructions = 0;  ///< One of Highway's targets, or 0 for the best.
   std::vector<io::Score> scores{};
   double time = 0;
   std::array<double, static_cast<int>(Stage::keep_filter) + 1> stage_times{};
@@ -26,6 +29,7 @@ struct Variant {
 
 void run(Variant& variant, const std::vector<cv::Mat>& frames,
          const std::vector<io::Label>& labels) {
+  hwy::SetSupportedTargetsForTest(variant.instructions);
   Recipe recipe;
   variant.change(recipe);
   FftRunner runner(
@@ -45,6 +49,21 @@ void run(Variant& variant, const std::vector<cv::Mat>& frames,
     boxes.emplace_back(result_of(0, job.state).box);
   }
   variant.scores.push_back(io::score(labels, boxes));
+}
+
+/// The smallest and the largest change in AUC when a quarter of the sequences is left out.
+std::string spread(const Variant& variant, const Variant& base) {
+  std::array<double, 4> changes{};
+  for (std::size_t fold = 0; fold < changes.size(); ++fold) {
+    double kept = 0;
+    for (std::size_t i = 0; i < base.scores.size(); ++i) {
+      if (i / 2 % changes.size() == fold) continue;
+      changes[fold] += variant.scores[i].auc() - base.scores[i].auc();
+      ++kept;
+    }
+    changes[fold] /= kept;
+  }
+  return cv::format("%+.3f to %+.3f", std::ranges::min(changes), std::ranges::max(changes));
 }
 
 void print_stages(const Variant& variant, double microseconds) {
@@ -74,6 +93,10 @@ void compare(const std::filesystem::path& root) {
       {"without the motion prior", [](Recipe& r) { r.lead = r.stay = 0; }},
       {"never lost", [](Recipe& r) { r.lost_threshold = 0; }},
       {"with rotation", [](Recipe& r) { r.rotation = true; }}};
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    variants.push_back({std::string("on ") + hwy::TargetName(target), [](Recipe&) {}, target});
+  }
+  variants.erase(variants.end() - std::ssize(hwy::SupportedAndGeneratedTargets()));  // The best.
   double steps = 0;
   for (const auto& folder :
        std::set<std::filesystem::path>(std::filesystem::directory_iterator(root), {})) {
@@ -88,12 +111,14 @@ void compare(const std::filesystem::path& root) {
       std::ranges::reverse(labels);
     }
   }
+  hwy::SetSupportedTargetsForTest(0);
   std::printf("One thread (%s), each sequence forwards and backwards\n", cpu_instruction_set());
   const double auc = io::mean(variants[0].scores).auc();
   for (const Variant& variant : variants) {
     const double own = io::mean(variant.scores).auc();
     report(variant.name, cv::format("AUC %.3f, %.0f us", own, 1e6 * variant.time / steps),
-           cv::format("%+.3f, %.2fx the time", own - auc, variant.time / variants[0].time));
+           cv::format("%+.3f (%s), %.2fx the time", own - auc, spread(variant, variants[0]).c_str(),
+                      variant.time / variants[0].time));
   }
   print_stages(variants[0], 1e6 / steps);
 }

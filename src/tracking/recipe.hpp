@@ -96,6 +96,7 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.regularisation = 0.15F;
     recipe.label_sigma = 0.08F;
     recipe.learning_rate = 0.025F;
+    recipe.first_mask = 0;
     recipe.colour_mix = 0.4F;
   }
   return recipe;

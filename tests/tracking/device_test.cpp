@@ -105,6 +105,23 @@ TEST(FusedRoute, FollowsAsTheCufftRouteDoes) {
   }
 }
 
+TEST(LargeBatch, GivesEveryTargetItsOwnResult) {
+  KCF_NEEDS_BACKEND(Backend::cuda);
+  const cv::Mat world = texture({643, 482}, 3);
+  const auto box = [](int i) {
+    return cv::Rect2f(cv::Rect(20 + i * 7 % 540, 20 + i % 380, 48, 40));
+  };
+  for (const Backend backend : {Backend::cuda, Backend::cufft}) {
+    Options options;
+    options.backend = backend;
+    MultiTracker many(options);
+    for (int i = 0; i < 2001; ++i) many.add(world(cv::Rect(3, 2, 640, 480)), box(i));
+    for (const Result& result : many.update(world(cv::Rect(0, 0, 640, 480)))) {
+      ASSERT_TRUE(near(result.box, box(static_cast<int>(result.id)) + cv::Point2f(3, 2), 1.5F));
+    }
+  }
+}
+
 TEST(GpuMemory, RunningOutLeavesTheOtherTargetsWorking) {
   KCF_NEEDS_BACKEND(Backend::cuda);
   const Scene scene;

@@ -15,7 +15,9 @@ class CudaEngine final : public Engine {
   /// The GPU of the options must be the current one.
   CudaEngine(const Options& options, const Recipe& recipe, const cudaDeviceProp& gpu)
       : device_(options.device),
-        fused_(options.backend == Backend::cufft ? nullptr : make_fused_route(recipe, stream_)),
+        fused_(options.backend == Backend::cufft
+                   ? nullptr
+                   : make_fused_route(recipe, gpu.multiProcessorCount, stream_)),
         memory_(!fused_ && options.mapped_memory.value_or(gpu.integrated != 0) ? Memory::mapped
                                                                                : Memory::device),
         cufft_(recipe, memory_, stream_),

@@ -24,7 +24,8 @@ class Route {
 };
 
 /// One kernel for the whole step; null if that does not serve `recipe` on this GPU.
-std::unique_ptr<Route> make_fused_route(const Recipe& recipe, cudaStream_t stream);
+std::unique_ptr<Route> make_fused_route(const Recipe& recipe, int multiprocessors,
+                                        cudaStream_t stream);
 
 /// A kernel for each stage with cuFFT between them, for any recipe. Large batches go through in
 /// parts, which bounds the working memory.
