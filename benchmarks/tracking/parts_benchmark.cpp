@@ -41,7 +41,7 @@ void run(Variant& variant, const std::vector<cv::Mat>& frames,
   Matrix<float> model({static_cast<int>(model_floats(recipe))});
   const Vec2 size{static_cast<float>(frames[0].cols), static_cast<float>(frames[0].rows)};
   const Pose first = checked_pose(labels.front().value_or(cv::Rect2d()), size);
-  Job job{first_state(recipe, first), model.data(), {}, size, 0};
+  Job job{first_state(recipe, first, size), model.data(), {}, size, 0};
   std::vector<io::Label> boxes;
   for (const cv::Mat& frame : frames) {
     job.image = view_of(frame);

@@ -16,7 +16,7 @@ namespace kcf {
 /// What a search sees, for display. There is one entry per scale and angle searched.
 struct Inspection {
   std::vector<cv::Mat> patches;    ///< The resampled search windows, CV_8UC3.
-  std::vector<cv::Mat> responses;  ///< The score of each cell of those windows, CV_32FC1.
+  std::vector<cv::Mat> responses;  ///< The filter's response over those windows, CV_32FC1.
 };
 
 /// Follows any number of targets through one or several videos, which are called sources and
@@ -43,7 +43,8 @@ class KCF_API MultiTracker {
   TargetId add(const Frame& frame, const cv::Rect2f& box, int source = 0);
 
   /// Moves a target to a detector's box, for the next update to start from. It keeps its id and
-  /// its model, and is no longer lost.
+  /// its model, and is no longer lost. The model is stretched to the box, which mends a size that
+  /// drifted; to change which part of the object the box covers, add it anew.
   /// @throws InvalidArgument for an unknown id, or a box that `add` would refuse.
   void correct(TargetId id, const cv::Rect2f& box);
 
@@ -51,8 +52,8 @@ class KCF_API MultiTracker {
   void remove(TargetId id);
 
   /// Finds every target in `frame` and waits for the answer, so `frame` may be reused on return.
-  /// Does not allocate, except after targets were added. The results are in the order of adding,
-  /// and valid until the next non-const call.
+  /// Does not allocate, except once after the targets or the kind of upload changed. The results
+  /// are in the order of adding, and valid until the next non-const call.
   /// @throws InvalidArgument if the frame's size or format differs from the first frame's, or if
   /// it is on the device and the back end is not.
   const std::vector<Result>& update(const Frame& frame);

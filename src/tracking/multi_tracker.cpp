@@ -30,7 +30,7 @@ class MultiTracker::Impl {
   void correct(TargetId id, const cv::Rect2f& box) {
     require_idle("correct");
     Job& job = find(id)->job;
-    job.state = corrected(job.state, checked_pose(box, job.frame_size));
+    job.state = corrected(job.state, checked_pose(box, job.frame_size), job.frame_size);
   }
 
   void remove(TargetId id) {
@@ -84,7 +84,7 @@ class MultiTracker::Impl {
     check_memory(frame);
     const Vec2 size{static_cast<float>(frame.size().width),
                     static_cast<float>(frame.size().height)};
-    const TargetState state = first_state(recipe_, checked_pose(box, size));
+    const TargetState state = first_state(recipe_, checked_pose(box, size), size);
     reserve(targets_.size() + 1);
     sources_.reserve(source);
     const Job job{state, engine_->acquire_model(), {}, size, source};

@@ -57,7 +57,7 @@ struct Recipe {
   float turn_step = 5 * kPi / 180;
   float shape_rate = 0.03F;
 
-  float lost_threshold = 0.08F;
+  float lost_threshold = 0.05F;
 
   KCF_HOST_DEVICE constexpr int gradient_channels() const { return texture ? 31 : 27; }
   KCF_HOST_DEVICE constexpr int channels() const { return gradient_channels() + 3; }

@@ -22,7 +22,9 @@ struct TargetState {
   Vec2 velocity;     ///< Smoothed, in pixels a frame.
   float usual_peak;  ///< The running mean of the filter's peak; 0 before the first update.
   float confidence;
-  int frames_lost;  ///< 0 while it is tracked.
+  int frames_lost;     ///< 0 while it is tracked.
+  float given_inside;  ///< The share of the user's last box that lay in the frame.
+  bool settled;        ///< Whether the last frame left the box as good as unchanged.
 };
 
 /// What one frame says about a target.
@@ -35,21 +37,46 @@ struct Evidence {
   float colour_contrast;  ///< How much likelier its colours are than those around it.
 };
 
+/// The share of the unturned box that lies in a frame of size `frame`.
+KCF_HOST_DEVICE float share_inside(const Pose& pose, Vec2 frame) {
+  const auto along = [](float centre, float side, float size) {
+    return fmaxf(fminf(centre + side / 2, size) - fmaxf(centre - side / 2, 0), 0) /
+           fminf(side, size);
+  };
+  return along(pose.centre.x, pose.size.x, frame.x) * along(pose.centre.y, pose.size.y, frame.y);
+}
+
+/// The same against the box that the user gave, in 0..1. Outside the frame, sampling smears the
+/// border into streaks that match themselves well, and must not be believed or learnt.
+KCF_HOST_DEVICE float visibility(const TargetState& state, const Pose& pose, Vec2 frame) {
+  return fminf(share_inside(pose, frame) / fmaxf(state.given_inside, 1e-9F), 1);
+}
+
 constexpr float kMinContext = 1.6F;
 
-inline TargetState first_state(const Recipe& recipe, const Pose& pose) {
+inline TargetState first_state(const Recipe& recipe, const Pose& pose, Vec2 frame) {
   const float padding = recipe.padding * sqrtf(pose.size.x) * sqrtf(pose.size.y);
   const auto context = [&](float side) {
     const float wanted = fmaxf(recipe.side + padding / side, fminf(recipe.min_window / side, 8));
     // A long box needs room at its ends, and a thin one must still cover some cells.
     return clamped(wanted, kMinContext, 16);
   };
-  return {pose,   pose.centre, pose.size, {context(pose.size.x), context(pose.size.y)},
-          {0, 0}, 0,           1,         0};
+  return {pose,
+          pose.centre,
+          pose.size,
+          {context(pose.size.x), context(pose.size.y)},
+          {0, 0},
+          0,
+          1,
+          0,
+          share_inside(pose, frame),
+          true};
 }
 
 /// `state` after the user gave a new box. Its angle stays.
-inline TargetState corrected(TargetState state, const Pose& pose) {
+inline TargetState corrected(TargetState state, const Pose& pose, Vec2 frame) {
+  state.given_inside = share_inside(pose, frame);
+  state.settled = false;
   state.pose = {pose.centre, pose.size, state.pose.angle};
   state.last_seen = pose.centre;
   state.given_size = pose.size;
@@ -107,13 +134,16 @@ constexpr float kCertainRate = 0.03F;
 /// threshold to 1, which keeps the status from flickering.
 constexpr float kHysteresis = 0.08F;
 
-/// A tracker that has slid onto the background learns it and soon has a high peak again, so most of
-/// the weight is on memories that it cannot overwrite. Colour counts only as far as it tells the
+/// A tracker that has slid onto the background learns it and soon has a high peak again, so it is
+/// also compared with memories that it cannot overwrite. Colour counts only as far as it tells the
 /// target from its surroundings, which puts grey and colour video on one scale.
-KCF_HOST_DEVICE float confidence_from(const Evidence& seen) {
+KCF_HOST_DEVICE float confidence_from(const Evidence& seen, float usual_peak, float visible) {
   const float edges = 3 * seen.like_first + 3 * seen.like_certain;
   const float colours = (2 + 6.5F * seen.colour_overlap) * seen.colour_contrast;
-  const float odds = 1.5F * clamped(seen.peak, 0, 1) + edges + colours - 4.45F;
+  // A peak that collapses means a cover, whatever the cover looks like.
+  const float collapse = usual_peak > 0 ? clamped(0.4F - seen.peak / usual_peak, 0, 0.4F) : 0;
+  const float hidden = 8 * collapse + 16 * fmaxf(0.6F - visible, 0);
+  const float odds = 1.5F * clamped(seen.peak, 0, 1) + edges + colours - hidden - 4.45F;
   return 1 / (1 + expf(-odds));
 }
 
@@ -130,10 +160,26 @@ KCF_HOST_DEVICE Pose within_frame(Pose pose, Vec2 last_size, Vec2 frame) {
   return pose;
 }
 
+KCF_HOST_DEVICE bool nearly_equal(const Pose& a, const Pose& b) {
+  const Vec2 moved = (a.centre - b.centre) / b.size;
+  const Vec2 grown = (a.size - b.size) / b.size;
+  return fabsf(moved.x) + fabsf(moved.y) + fabsf(grown.x) + fabsf(grown.y) +
+             fabsf(a.angle - b.angle) <
+         0.005F;
+}
+
+/// What scales the learning rates once a target has its new state. A doubtful match teaches little,
+/// or else the model would learn its way to confidence in the background.
+KCF_HOST_DEVICE float worth_learning(const TargetState& state, Vec2 frame) {
+  if (state.frames_lost > 0) return 0;
+  return clamped(state.confidence / 0.3F, 0, 1) *
+         clamped(4 * visibility(state, state.pose, frame) - 2.8F, 0, 1);
+}
+
 /// The target's state after a frame of size `frame` that gave `seen`.
 KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
                                        const Evidence& seen, Vec2 frame) {
-  state.confidence = confidence_from(seen);
+  state.confidence = confidence_from(seen, state.usual_peak, visibility(state, seen.pose, frame));
   const float threshold = recipe.lost_threshold;
   const float needed =
       state.frames_lost == 0 ? threshold : threshold + kHysteresis * (1 - threshold);
@@ -145,6 +191,7 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
     if (!looked_back)
       state.pose = within_frame({seen.pose.centre, last.size, last.angle}, last.size, frame);
     state.velocity = state.velocity * 0.5F;
+    state.settled = false;
     return state;
   }
   state.pose = within_frame(seen.pose, last.size, frame);
@@ -155,6 +202,7 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
   state.usual_peak += (state.usual_peak > 0 ? 0.05F : 1) * (seen.peak - state.usual_peak);
   state.frames_lost = 0;
   state.last_seen = state.pose.centre;
+  state.settled = nearly_equal(state.pose, last);
   return state;
 }
 

@@ -53,6 +53,7 @@ struct Model {
     background_colours = block.take(kColourBins);
     certain_colours = block.take(kColourBins);
     colour_likelihood = block.take(kColourBins);
+    settled_grey = block.take(recipe.grid.cells());
     first_edges = block.take(kShapeFeatures);
     certain_edges = block.take(kShapeFeatures);
     shape_energy = block.take(kMaxShapeAxes * kShapeSamples);
@@ -67,6 +68,7 @@ struct Model {
   float* background_colours;
   float* certain_colours;
   float* colour_likelihood;
+  float* settled_grey;  ///< The cells of the last patch in which something moved.
   float* first_edges;
   float* certain_edges;
   float* shape_energy;
@@ -94,6 +96,7 @@ struct Progress {
   float trust;  ///< Scales all learning rates; 0 learns nothing.
   bool first;   ///< Whether the model starts afresh.
   bool certain;
+  bool still;              ///< Whether the box shows just what it showed when it settled.
   float target_share;      ///< One over the pixels counted in the box.
   float background_share;  ///< The same around it.
   float shape_shift[kMaxShapeAxes];
@@ -110,8 +113,9 @@ KCF_HOST_DEVICE constexpr int integral_pitch(Grid grid) {
 /// Working memory for one patch.
 struct Scratch {
   Pixel* patch;
-  std::int32_t* gradients;      ///< One per pixel.
-  float* cell_energy;           ///< With a border of one cell.
+  std::int32_t* gradients;  ///< One per pixel.
+  float* cell_energy;       ///< With a border of one cell.
+  float* cell_grey;
   float* likelihood;            ///< Per cell, that its colours are the target's.
   float* patch_energy;          ///< One value: the two patches' sums of squares, for the kernel.
   float* integral;              ///< Of the likelihood.
@@ -127,6 +131,7 @@ KCF_HOST_DEVICE Scratch carve_scratch(const Recipe& recipe, Carver& block) {
   scratch.patch = block.take<Pixel>(grid.pixels());
   scratch.gradients = block.take<std::int32_t>(grid.pixels());
   scratch.cell_energy = block.take((grid.width + 2) * (grid.height + 2));
+  scratch.cell_grey = block.take(grid.cells());
   scratch.likelihood = block.take(grid.cells());
   scratch.patch_energy = block.take(1);
   scratch.integral = block.take(integral_pitch(grid) * (grid.height + 1));

@@ -32,7 +32,7 @@ TEST_P(Input, TakesExtremeBoxes) {
     tracker.init(frame, box);
     Result result;
     for (int i = 0; i < 3; ++i) result = tracker.update(frame);
-    EXPECT_GT(overlap(result.box, box), 0.5F) << box << " became " << result.box;
+    EXPECT_GT(overlap(result.box, box), 0.7F) << box << " became " << result.box;
     EXPECT_EQ(result.status, Status::tracking) << box;
   }
 }

@@ -129,7 +129,7 @@ TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {
       FftRunner runner(
           recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); }, run_cpu_stage);
       Matrix<float> model({static_cast<int>(model_floats(recipe))});
-      Job job{first_state(recipe, {{100, 75}, {50, 40}, 0}),
+      Job job{first_state(recipe, {{100, 75}, {50, 40}, 0}, {200, 150}),
               model.data(),
               view_of(frame),
               {200, 150},

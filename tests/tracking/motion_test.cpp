@@ -38,7 +38,7 @@ TEST_P(Motion, NeverLosesOrLeavesAStillScene) {
       ASSERT_GT(result.confidence, 0.8F) << "frame " << i;
       ASSERT_EQ(result.status, Status::tracking);
     }
-    EXPECT_TRUE(near(result.box, scene.box(), 1));
+    EXPECT_TRUE(near(result.box, scene.box(), 0.01F));
   }
 }
 
@@ -136,10 +136,48 @@ TEST_P(Motion, LearnsNothingOnceTheTargetHasLeft) {
   EXPECT_EQ(cv::norm(before, response()), 0);
 }
 
+/// Flat patches of colour with sharp edges, which smear into convincing streaks at a frame's
+/// border.
+cv::Mat patchwork(cv::Size size, int seed) {
+  cv::Mat image;
+  cv::resize(texture(size / 10, seed, 0.6), image, size, 0, 0, cv::INTER_NEAREST);
+  return image;
+}
+
+TEST_P(Motion, LosesATargetThatLeavesAPiecewiseSmoothScene) {
+  for (int seed = 0; seed < 3; ++seed) {
+    const auto frame = [&](int x) {
+      cv::Mat wide = patchwork({600, 240}, seed);
+      patchwork({40, 40}, seed + 50).copyTo(wide(cv::Rect(x, 100, 40, 40)));
+      return wide.colRange(0, 320);
+    };
+    Tracker tracker(options());
+    tracker.init(frame(240), {240, 100, 40, 40});
+    Result result;
+    for (int i = 1; i <= 50; ++i) result = tracker.update(frame(240 + 5 * i));
+    EXPECT_EQ(result.status, Status::lost) << "seed " << seed;
+    EXPECT_LT(result.box.width, 60) << "seed " << seed;
+  }
+}
+
+TEST_P(Motion, HoldsABoxWithoutTextureBesideStrongEdges) {
+  cv::Mat frame = patchwork({320, 240}, 1);
+  texture({50, 50}, 2).convertTo(frame(cv::Rect(135, 95, 50, 50)), CV_8U, 0.03, 120);
+  Tracker tracker(options());
+  tracker.init(frame, scene.box());
+  for (int i = 0; i < 3; ++i) {
+    const Result result = tracker.update(frame);
+    EXPECT_TRUE(near(result.box, scene.box(), 0.25F));
+    EXPECT_EQ(result.status, Status::tracking);
+  }
+}
+
 TEST_P(Motion, IsNeverLostAtAThresholdOfZero) {
   Options settings = options();
   settings.lost_threshold = 0;
-  const Result result = started(settings).update(scene.background());
+  Tracker tracker = started(settings);
+  tracker.update(scene.shifted(1, 0));
+  const Result result = tracker.update(scene.background());
   EXPECT_LT(result.confidence, options().lost_threshold);
   EXPECT_EQ(result.status, Status::tracking);
 }

@@ -47,16 +47,16 @@ class CudaEngine final : public Engine {
 
   void start(const Frame& frame, const Job& job) override {
     const DeviceScope scope(device_);
-    Job alone = fed(frame, job);
-    launch({&alone, 1}, true);
+    Job alone = job;
+    alone.source = 0;
+    launch({&frame, 1}, {&alone, 1}, true);
     route().finish({&alone, 1});
   }
 
   void submit(std::span<const Frame> frames, std::span<Job> jobs, Stream stream) override {
     const DeviceScope scope(device_);
     if (stream != nullptr) join_(stream, stream_);
-    feeder_.feed(frames, jobs);
-    launch(jobs, false);
+    launch(frames, jobs, false);
     if (stream != nullptr) join_(stream_, stream);
     pending_ = jobs;
   }
@@ -68,20 +68,18 @@ class CudaEngine final : public Engine {
 
   Inspection inspect(const Frame& frame, const Job& job) override {
     const DeviceScope scope(device_);
-    return cufft_.inspect(fed(frame, job));
+    Job alone = job;
+    alone.source = 0;
+    feeder_.feed({&frame, 1}, {&alone, 1});
+    return cufft_.inspect(alone);
   }
 
  private:
   Route& route() { return fused_ ? *fused_ : cufft_; }
 
-  Job fed(const Frame& frame, Job job) {
-    job.source = 0;
-    feeder_.feed({&frame, 1}, {&job, 1});
-    return job;
-  }
-
-  void launch(std::span<const Job> jobs, bool first) {
+  void launch(std::span<const Frame> frames, std::span<Job> jobs, bool first) {
     try {
+      feeder_.feed(frames, jobs);
       route().launch(jobs, first);
     } catch (...) {
       // What was queued must not outlive the caller's frame.

@@ -55,6 +55,7 @@ struct Shared {
     } examining;
   };
   float cell_energy[(kSide + 2) * (kSide + 2)];
+  float cell_grey[kCells];
   float likelihood[kCells];
   float patch_energy;
   Progress progress;
@@ -71,6 +72,7 @@ KCF_INLINE Work work_in(Shared& shared, const Recipe& recipe) {
           .scratch = {.patch = shared.patch,
                       .gradients = shared.describing.gradients,
                       .cell_energy = shared.cell_energy,
+                      .cell_grey = shared.cell_grey,
                       .likelihood = shared.likelihood,
                       .patch_energy = &shared.patch_energy,
                       .integral = shared.locating.integral,

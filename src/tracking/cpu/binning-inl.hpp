@@ -38,8 +38,8 @@ KCF_INLINE void add_to_quads(const std::int32_t* gradients, int width, int row, 
 }
 
 /// Writes the 18 planes of histograms, `stride` floats apart.
-HWY_NOINLINE void bin_gradients(const std::int32_t* gradients, Grid grid, float* histograms,
-                                int stride) {
+HWY_NOINLINE inline void bin_gradients(const std::int32_t* gradients, Grid grid, float* histograms,
+                                       int stride) {
   const int width = grid.width * kCell;
   const int pitch = width + 16;
   HWY_ALIGN float memory[kOrientations * (kMaxPatchSide + 16) + 16];

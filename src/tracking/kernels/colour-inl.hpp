@@ -33,8 +33,8 @@ KCF_INLINE void for_cell_rows(const Pixel* patch, Grid grid, int x, int y, int c
   }
 }
 
-/// Writes each cell's likelihood, and its grey and two opponent colours into three planes of
-/// `channels`. Gives the planes' means.
+/// Writes each cell's likelihood and grey, and its grey and two opponent colours into three planes
+/// of `channels`. Gives the planes' means.
 KCF_INLINE void describe_colours(const Recipe& recipe, const Work& work, float* channels,
                                  float (&means)[3]) {
   const Grid grid = recipe.grid;
@@ -62,6 +62,7 @@ KCF_INLINE void describe_colours(const Recipe& recipe, const Work& work, float* 
         to_float(ShiftRight<16>(green_grey)) * all(kUnit),
         (red - green) * all(kUnit * recipe.chroma_gain),
         ((red + green) * all(0.5F) - blue) * all(kUnit * recipe.chroma_gain)};
+    store(colours[0], work.scratch.cell_grey + at, count);
     KCF_UNROLL
     for (int k = 0; k < 3; ++k) {
       store(colours[k], channels + k * work.feature_stride + at, count);

@@ -10,6 +10,12 @@
 
 KCF_LANES_BEGIN
 
+/// The steps from the middle one of `size` places to number `index`.
+KCF_INLINE float from_middle(int index, int size) {
+  const int steps = index - size / 2;
+  return static_cast<float>(steps);
+}
+
 /// Writes each position's score: the filter's response, mixed with the colour score.
 KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const float* response) {
   const Grid grid = recipe.grid;
@@ -30,7 +36,7 @@ KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const fl
       const Floats colour = colour_score(grid, work.scratch.integral, half, x, y, count);
       const Floats mixed = mix(load(at, count), colour, all(recipe.colour_mix));
       const Floats distance = squared({counting(x - grid.width / 2) * all(2.0F / grid.width),
-                                       all((y - grid.height / 2) * 2.0F / grid.height)});
+                                       all(from_middle(y, grid.height) * 2 / grid.height)});
       store(mixed * MulAdd(distance, all(-recipe.stay), all(1.0F)), at, count);
     });
   }
@@ -77,12 +83,35 @@ constexpr float kExactMatch = 0.98F;
 /// The best hypothesis's steps from the middle along one axis of the exhaustive search, refined by
 /// its neighbours' responses. Those are `stride` floats away from `peak`.
 KCF_INLINE float refine_hypothesis(const float* peak, int stride, int index, int size) {
-  const int steps = index - size / 2;
-  if (index == 0 || index == size - 1) return static_cast<float>(steps);
+  if (index == 0 || index == size - 1) return from_middle(index, size);
   // Around an exact match the responses form a lopsided cusp, where a parabola would invent a step.
   const float mismatch = clamped(10 * (kExactMatch - *peak), 0, 1);
-  return static_cast<float>(steps) +
+  return from_middle(index, size) +
          mismatch * parabola_vertex(peak[-stride], *peak, peak[stride]).offset;
+}
+
+/// Whether the box's cells are as they were when it settled. Holding it then keeps the small biases
+/// of the filters from adding up over a still scene. Slow changes add up until they are noticed.
+KCF_INLINE bool is_still(const Recipe& recipe, const Work& work) {
+  if (recipe.hypotheses() > 1 || !work.job->state.settled) return false;
+  const Grid grid = recipe.grid;
+  const Vec2 half = box_cells(recipe, work.job->state) * 0.5F + Vec2{1, 1};
+  Floats parts[4] = {all(0.0F), all(0.0F), all(0.0F), all(0.0F)};
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    const Floats inside =
+        coverage(counting(x), all(0.5F * grid.width), fminf(half.x, 0.5F * grid.width)) *
+        coverage(all(1.0F * y), all(0.5F * grid.height), half.y);
+    const Floats grey = load(work.scratch.cell_grey + y * grid.width + x, count);
+    const Floats change = grey - load(work.model.settled_grey + y * grid.width + x, count);
+    parts[0] += inside;
+    parts[1] += inside * grey;
+    parts[2] += inside * grey * grey;
+    parts[3] += inside * change * change;
+  });
+  float sums[4] = {lane_sum(parts[0]), lane_sum(parts[1]), lane_sum(parts[2]), lane_sum(parts[3])};
+  team_sums(sums);
+  const float spread = fmaxf(sums[2] - sums[1] * sums[1] / sums[0], 0);
+  return sums[3] <= 2e-4F * spread;
 }
 
 /// Starts the target's progress from its responses.
@@ -97,7 +126,9 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   const float* response = work.plane + best * cells;
   score_positions(recipe, work, response);
   const float* score = work.scratch.score;
-  const int cell = find_highest(score, cells, grid.height / 2 * grid.width + grid.width / 2);
+  const bool still = is_still(recipe, work);
+  const int centre = grid.height / 2 * grid.width + grid.width / 2;
+  const int cell = still ? centre : find_highest(score, cells, centre);
   if (!is_leader()) return;
 
   const int x = cell % grid.width;
@@ -106,9 +137,7 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
       refine_peak(grid, x, y, [&](int i, int j) KCF_LAMBDA { return score[j * grid.width + i]; });
   const Peak filter = refine_peak(
       grid, x, y, [&](int i, int j) KCF_LAMBDA { return response[response_index(grid, i, j)]; });
-  const Vec2 offset =
-      Vec2{static_cast<float>(x - grid.width / 2), static_cast<float>(y - grid.height / 2)} +
-      top.offset;
+  const Vec2 offset = Vec2{from_middle(x, grid.width), from_middle(y, grid.height)} + top.offset;
 
   const TargetState& state = work.job->state;
   const float* peak = response + response_index(grid, x, y);
@@ -119,10 +148,11 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
       placement_of(recipe, state, hypothesis_pose(recipe, state, best)).to_image(offset * kCell);
 
   Progress& progress = *work.progress;
-  progress.seen.pose = pose;
+  progress.still = still;
+  progress.seen.pose = still ? state.pose : pose;
   progress.seen.peak = filter.height;
   // After an exhaustive search, the patch to learn from is sampled afresh at the pose.
-  progress.offset = hypotheses == 1 ? offset : Vec2{0, 0};
+  progress.offset = hypotheses == 1 && !still ? offset : Vec2{0, 0};
   progress.first = false;
 }
 

@@ -265,7 +265,10 @@ KCF_INLINE Pose reshaped(const Recipe& recipe, const Work& work, Pose pose, floa
   const float aspect = kAspectGain * trust * recipe.aspect_step * shift[kAspectAxis] -
                        kAspectPull * 0.5F * logf(grown.x / grown.y);
   pose.size = pose.size * Vec2{expf(size + aspect), expf(size - aspect)};
-  if (recipe.rotation) pose.angle += kTurnGain * trust * recipe.turn_step * shift[kTurnAxis];
+  // The ends of a thin box swing out of it at the first step, so its angle is hard to tell.
+  const float stout = fminf(4 * fminf(pose.size.x / pose.size.y, pose.size.y / pose.size.x), 1);
+  if (recipe.rotation)
+    pose.angle += kTurnGain * stout * stout * trust * recipe.turn_step * shift[kTurnAxis];
   return pose;
 }
 

@@ -75,6 +75,7 @@ KCF_INLINE void begin_model(const Recipe& recipe, const Work& work) {
     progress.trust = 1;
     progress.first = true;
     progress.certain = true;
+    progress.still = false;
   }
   make_label(recipe, work);
   if (recipe.filter == Filter::background_aware) clear_confined_filter(recipe, work);
@@ -112,7 +113,8 @@ KCF_INLINE float likeness(float product, float first, float second) {
 KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
   Progress& progress = *work.progress;
   for_squads(recipe.shape_axes(), [&](int axis) KCF_LAMBDA {
-    if (is_squad_leader()) progress.shape_shift[axis] = find_shape_shift(work, axis);
+    if (is_squad_leader())
+      progress.shape_shift[axis] = progress.still ? 0 : find_shape_shift(work, axis);
   });
   Floats products[5] = {all(0.0F), all(0.0F), all(0.0F), all(0.0F), all(0.0F)};
   for_lanes(kShapeFeatures, [&](int i, int) KCF_LAMBDA {
@@ -139,9 +141,14 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
   seen.colour_overlap = sums[5];
   seen.colour_contrast = fmaxf(sums[6], 0);
   const float trust = trust_in(recipe, job.state, seen.peak);
-  if (recipe.shape_filters) seen.pose = reshaped(recipe, work, seen.pose, trust);
+  if (recipe.shape_filters && !progress.still) {
+    const float visible = visibility(job.state, seen.pose, job.frame_size);
+    seen.pose = reshaped(recipe, work, seen.pose, trust * clamped(2 * visible - 1, 0, 1));
+  }
   job.state = next_state(recipe, job.state, seen, job.frame_size);
-  progress.trust = job.state.frames_lost == 0 ? trust : 0;
+  progress.trust = trust * worth_learning(job.state, job.frame_size);
+  // The cells to compare with are kept along with what is learnt.
+  if (progress.trust == 0 && !progress.still) job.state.settled = false;
   progress.certain = job.state.confidence > kCertain;
 }
 
@@ -151,6 +158,9 @@ KCF_INLINE void remember(const Recipe& recipe, const Work& work) {
   const Blend certain = certain_blend(progress);
   if (!progress.first) learn_colours(recipe, work, certain);
   learn_shapes(recipe, work);
+  for_lanes(progress.still ? 0 : recipe.grid.cells(), [&](int i, int count) KCF_LAMBDA {
+    store(load(work.scratch.cell_grey + i, count), work.model.settled_grey + i, count);
+  });
   for_lanes(kShapeFeatures, [&](int i, int) KCF_LAMBDA {
     const Floats now = load(progress.edges + i);
     if (progress.first) store(now, work.model.first_edges + i);
