@@ -148,6 +148,7 @@ struct Work {
   Progress* progress;
   Model model;
   Scratch scratch;
+  std::size_t scratch_stride;  ///< Floats to the next hypothesis's scratch.
   int hypothesis;
   float* features;
   int feature_stride;  ///< Floats from one channel of `features` to the next.
@@ -182,6 +183,7 @@ struct Batch {
             progress + target,
             Model(recipe, Carver(jobs[target].model)),
             carve_scratch(recipe, block),
+            scratch_floats,
             hypothesis,
             features + item * recipe.channels() * cells,
             cells,

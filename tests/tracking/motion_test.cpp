@@ -172,14 +172,14 @@ TEST_P(Motion, HoldsABoxWithoutTextureBesideStrongEdges) {
   }
 }
 
-TEST_P(Motion, IsNeverLostAtAThresholdOfZero) {
-  Options settings = options();
-  settings.lost_threshold = 0;
-  Tracker tracker = started(settings);
-  tracker.update(scene.shifted(1, 0));
-  const Result result = tracker.update(scene.background());
-  EXPECT_LT(result.confidence, options().lost_threshold);
-  EXPECT_EQ(result.status, Status::tracking);
+TEST_P(Motion, IsLostBelowTheThresholdGiven) {
+  for (const float threshold : {0.0F, 0.2F}) {
+    Options settings = options();
+    settings.lost_threshold = threshold;
+    const Result result = started(settings).update(scene.background());
+    EXPECT_LT(result.confidence, 0.1F);
+    EXPECT_EQ(result.status, threshold > 0 ? Status::lost : Status::tracking);
+  }
 }
 
 TEST_P(Motion, StartsFromACorrection) {

@@ -191,7 +191,7 @@ TEST_P(Matching, CountsEveryBitAndKeepsPrecisionFarFromZero) {
 }
 
 TEST_P(Matching, NaNAndEmptySetsMatchNothing) {
-  const cv::Mat1f values{NAN, 1.F, -NAN};
+  const cv::Mat1f values = (cv::Mat1f(3, 1) << NAN, 1.F, -NAN);
   Matcher matcher(Norm::l2, backend());
   EXPECT_EQ(as_tuples(matcher.knn(keep(values), keep(values), 3)), (Matches{{}, {{0, 0, 1}}, {}}));
   EXPECT_EQ(as_tuples(matcher.knn(keep(values), {}, 2, {5, 0.5F, true})), Matches(3));

@@ -80,6 +80,7 @@ KCF_INLINE Work work_in(Shared& shared, const Recipe& recipe) {
                       .colour_counts = shared.examining.colour_counts,
                       .grey_quads = shared.examining.grey_quads,
                       .shapes = shared.examining.shapes},
+          .scratch_stride = 0,
           .hypothesis = 0,
           .features = shared.filtering.spectra,
           .feature_stride = kPlaneFloats,

@@ -93,15 +93,16 @@ KCF_INLINE float refine_hypothesis(const float* peak, int stride, int index, int
 /// Whether the box's cells are as they were when it settled. Holding it then keeps the small biases
 /// of the filters from adding up over a still scene. Slow changes add up until they are noticed.
 KCF_INLINE bool is_still(const Recipe& recipe, const Work& work) {
-  if (recipe.hypotheses() > 1 || !work.job->state.settled) return false;
+  if (!work.job->state.settled) return false;
   const Grid grid = recipe.grid;
   const Vec2 half = box_cells(recipe, work.job->state) * 0.5F + Vec2{1, 1};
+  const float* cell_grey = work.scratch.cell_grey + recipe.hypotheses() / 2 * work.scratch_stride;
   Floats parts[4] = {all(0.0F), all(0.0F), all(0.0F), all(0.0F)};
   for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
     const Floats inside =
         coverage(counting(x), all(0.5F * grid.width), fminf(half.x, 0.5F * grid.width)) *
         coverage(all(1.0F * y), all(0.5F * grid.height), half.y);
-    const Floats grey = load(work.scratch.cell_grey + y * grid.width + x, count);
+    const Floats grey = load(cell_grey + y * grid.width + x, count);
     const Floats change = grey - load(work.model.settled_grey + y * grid.width + x, count);
     parts[0] += inside;
     parts[1] += inside * grey;
