@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "core/text.hpp"
+#include "io/frame_list.hpp"
 #include "io/lines.hpp"
 #include "io/numbers.hpp"
 #include "kcf/backend.hpp"
@@ -17,6 +19,16 @@ namespace {
 // What getopt_long returns for flag i, if it has no letter or was given by its long name.
 constexpr int kFirstLongCode = 256;
 constexpr std::size_t kHelpColumn = 30;
+
+// Whether the word at `index` can only be meant as an input. Those come first, and a video or a
+// camera's number comes alone.
+bool is_input(const Arguments& words, std::size_t index) {
+  const std::string& word = words[index];
+  std::error_code error;
+  const bool exists = std::filesystem::exists(word, error);
+  if (words.size() == 1) return exists || (word.size() <= 2 && is_numeric(word));
+  return exists && index < 2 && !io::is_video_name(word);
+}
 
 }  // namespace
 
@@ -50,8 +62,10 @@ void CommandLine::value(std::string_view names, std::string_view value_name, std
 
 void CommandLine::optional_value(std::string_view names, std::string_view value_name,
                                  std::string_view help,
-                                 std::function<void(const std::optional<std::string>&)> handle) {
+                                 std::function<void(const std::optional<std::string>&)> handle,
+                                 Resembles resembles) {
   add(names, optional_argument, text("[=", value_name, "]"), help, std::move(handle));
+  flags_.back().resembles = resembles;
 }
 
 void CommandLine::add(std::string_view names, int has_value, const std::string& value_usage,
@@ -95,6 +109,7 @@ Arguments CommandLine::parse(const Arguments& arguments) const {
   const auto argc = static_cast<int>(argv.size());
 
   Arguments others;
+  std::vector<std::pair<const Flag*, std::size_t>> detached;  // with the index in `others`
   optind = 0;
   for (int code = 0;
        (code = getopt_long(argc, argv.data(), letters.c_str(), table.data(), nullptr)) != -1;) {
@@ -111,6 +126,10 @@ Arguments CommandLine::parse(const Arguments& arguments) const {
     }
     require(code != ':', "--", flag->name, " needs a value");
     require(code != '?', "--", flag->name, " takes no value");
+    if (flag->resembles != nullptr && optarg == nullptr && optind < argc &&
+        !words[optind].starts_with('-') && flag->resembles(words[optind])) {
+      detached.emplace_back(flag, others.size());
+    }
     try {
       const bool typed_equals = code < kFirstLongCode && optarg != nullptr && *optarg == '=';
       flag->handle(optarg != nullptr ? std::optional<std::string>(optarg + typed_equals)
@@ -120,7 +139,16 @@ Arguments CommandLine::parse(const Arguments& arguments) const {
     }
   }
   others.insert(others.end(), words.begin() + optind, words.end());
+  for (const auto& [flag, index] : detached) {
+    require(is_input(others, index), io::excerpt(others[index]), " looks like the value of --",
+            flag->name, ", which must be attached: --", flag->name, "=", others[index]);
+  }
   return others;
+}
+
+bool is_numeric(std::string_view word) {
+  return word.find_first_of("0123456789") == 0 &&
+         word.find_first_not_of("0123456789xX.,;- ") == std::string_view::npos;
 }
 
 double parse_number(std::string_view word, double least, double most) {

@@ -31,9 +31,14 @@ class CommandLine {
   void value(std::string_view names, std::string_view value_name, std::string_view help,
              const std::function<void(const std::string&)>& handle);
 
-  /// A flag whose value may be left out, and so must be attached: `-v10`, `--fit=128`.
+  /// Whether a word looks like a flag's value.
+  using Resembles = bool (*)(std::string_view word);
+
+  /// A flag whose value may be left out, and so must be attached: `-v10`, `--fit=128`. A word after
+  /// the bare flag that `resembles` its value is refused, unless it is an input.
   void optional_value(std::string_view names, std::string_view value_name, std::string_view help,
-                      std::function<void(const std::optional<std::string>&)> handle);
+                      std::function<void(const std::optional<std::string>&)> handle,
+                      Resembles resembles = nullptr);
 
   /// Calls the handlers in the order of the flags, and returns the other words. `--help` and
   /// `--version` print and throw `Finished`.
@@ -46,6 +51,7 @@ class CommandLine {
     std::string name;
     int has_value;  // as getopt_long has it
     std::function<void(const std::optional<std::string>&)> handle;
+    Resembles resembles = nullptr;
   };
 
   void add(std::string_view names, int has_value, const std::string& value_usage,
@@ -56,6 +62,9 @@ class CommandLine {
   std::string help_;
   std::vector<Flag> flags_;
 };
+
+/// Whether `word` is a number, a size or a box, well formed or not.
+bool is_numeric(std::string_view word);
 
 /// A flag's value as a number in `least`..`most`.
 /// @throws InvalidArgument for anything else.

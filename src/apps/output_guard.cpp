@@ -21,7 +21,7 @@ OutputGuard::OutputGuard(const std::vector<fs::path>& outputs) {
     require(error || named.insert(full).second, output.string(), " is named for two outputs");
     if (!exists) continue;
     const std::string name = full.filename().string();
-    require(!io::is_dataset_file_name(name) && !io::is_image_name(name), "will not overwrite ",
+    require(!io::is_dataset_file(full) && !io::is_image_name(name), "will not overwrite ",
             output.string(), ", which is named like an input; choose another output");
     existing_.emplace(file.st_dev, file.st_ino);
   }

@@ -31,6 +31,9 @@ class Recorder {
   std::optional<io::VideoFile> video_;
 };
 
+/// Throws unless boxes can go to `path`, and leaves the file as it is. An empty path passes.
+void check_boxes_path(const std::filesystem::path& path);
+
 /// Says so if a run was interrupted, or if its video ended before the `expected` frames.
 void warn_if_cut_short(std::size_t frames, std::size_t expected,
                        const std::filesystem::path& output);

@@ -1,14 +1,20 @@
 #include "apps/tracker_flags.hpp"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 
 #include "core/text.hpp"
 #include "io/lines.hpp"
+#include "tracking/recipe.hpp"
 
 namespace kcf::apps {
 namespace {
 
-constexpr int kLargest = 1 << 20;  // `Options::validate` knows the real ranges
+bool is_switch(std::string_view word) {
+  constexpr std::array kWords{"on", "off", "true", "false", "yes", "no", "0", "1"};
+  return std::count(kWords.begin(), kWords.end(), io::lower_case(word)) > 0;
+}
 
 bool parse_switch(const std::optional<std::string>& value) {
   require(!value || value == "on" || value == "off", "expected on or off, got ",
@@ -18,9 +24,9 @@ bool parse_switch(const std::optional<std::string>& value) {
 
 cv::Size parse_size(std::string_view word) {
   const std::size_t cross = word.find_first_of("xX");
-  const int width = parse_integer(word.substr(0, cross), 1, kLargest);
+  const int width = parse_integer(word.substr(0, cross), kMinPatchSide, kMaxPatchSide);
   if (cross == std::string_view::npos) return {width, width};
-  return {width, parse_integer(word.substr(cross + 1), 1, kLargest)};
+  return {width, parse_integer(word.substr(cross + 1), kMinPatchSide, kMaxPatchSide)};
 }
 
 void round_patch_to_powers_of_two(Options& options) {
@@ -38,21 +44,25 @@ void TrackerFlags::add_to(CommandLine& line) {
              [this](const auto& n) { set(&Options::threads, parse_integer(n, 0, 1024)); });
   line.value("device", "N", "the GPU to use",
              [this](const auto& n) { set(&Options::device, parse_integer(n, 0, 1024)); });
-  line.optional_value("f,fit", "W[xH]",
-                      "resample the search window to WxH pixels; bare: round the\n"
-                      "preset's size down to powers of two",
-                      [this](const auto& size) {
-                        if (size) return set(&Options::patch_size, parse_size(*size));
-                        changes_.emplace_back(round_patch_to_powers_of_two);
-                      });
-  line.optional_value("rotation", "off", "follow turns in the image plane, or do not",
-                      [this](const auto& on) { set(&Options::rotation, parse_switch(on)); });
+  line.optional_value(
+      "f,fit", "W[xH]",
+      "resample the search window to WxH pixels; bare: round the\n"
+      "preset's size down to powers of two",
+      [this](const auto& size) {
+        if (size) return set(&Options::patch_size, parse_size(*size));
+        changes_.emplace_back(round_patch_to_powers_of_two);
+      },
+      is_numeric);
+  line.optional_value(
+      "rotation", "off", "follow turns in the image plane, or do not",
+      [this](const auto& on) { set(&Options::rotation, parse_switch(on)); }, is_switch);
   line.value("lost-threshold", "C", "a target is lost below this confidence, in 0..1; 0 is never",
              [this](const auto& c) {
                set(&Options::lost_threshold, static_cast<float>(parse_number(c, 0, 1)));
              });
-  line.optional_value("mapped-memory", "off", "keep cufft's matrices in mapped memory, or do not",
-                      [this](const auto& on) { set(&Options::mapped_memory, parse_switch(on)); });
+  line.optional_value(
+      "mapped-memory", "off", "keep cufft's matrices in mapped memory, or do not",
+      [this](const auto& on) { set(&Options::mapped_memory, parse_switch(on)); }, is_switch);
 }
 
 Options TrackerFlags::options(Preset preset) const {

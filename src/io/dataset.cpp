@@ -13,24 +13,37 @@ namespace fs = std::filesystem;
 // LaSOT's sequences lie two folders down, and one more allows for a folder of data sets.
 constexpr int kMaxDepth = 3;
 
-// In UAV123, anno/<set>/bird1_2.txt labels a part of data_seq/<set>/bird1.
-void add_uav_sequences(const fs::path& root, std::vector<SequenceFiles>& found) {
-  for (const std::string& set : list_folder(root / "data_seq")) {
+// In UAV123, anno/<set>/bird1_2.txt labels a part of data_seq/<set>/bird1. The set UAV20L has no
+// images of its own.
+void add_uav_set(const fs::path& root, const std::string& set, const std::string& prefix,
+                 std::vector<SequenceFiles>& found) {
+  fs::path folder = root / "data_seq" / set;
+  if (set == "UAV20L" && !fs::is_directory(folder)) folder.replace_filename("UAV123");
+  if (!fs::is_directory(folder)) return;
+  for (const std::string& file : list_folder(root / "anno" / set)) {
+    if (!file.ends_with(".txt") || file == "output.txt") continue;  // kcf_vot writes that here
+    const std::string name = fs::path(file).stem().string();
+    fs::path images = folder / name;
+    if (!fs::is_directory(images)) images.replace_filename(name.substr(0, name.rfind('_')));
+    found.push_back(pair_sequence(root / "anno" / set / file, images));
+    found.back().name = prefix + name;
+  }
+}
+
+void add_uav_sets(const fs::path& root, std::vector<SequenceFiles>& found) {
+  for (const std::string& set : list_folder(root / "anno")) {
     if (!fs::is_directory(root / "anno" / set)) continue;
-    for (const std::string& file : list_folder(root / "anno" / set)) {
-      if (!file.ends_with(".txt") || file == "output.txt") continue;  // kcf_vot writes that here
-      const std::string name = fs::path(file).stem().string();
-      fs::path images = root / "data_seq" / set / name;
-      if (!fs::is_directory(images)) images.replace_filename(name.substr(0, name.rfind('_')));
-      found.push_back(pair_sequence(root / "anno" / set / file, images));
-      found.back().name = name;
-    }
+    const bool shares_names = set == "UAV20L" && fs::is_directory(root / "anno/UAV123");
+    add_uav_set(root, set, shares_names ? set + "-" : "", found);
   }
 }
 
 void add_sequences(const fs::path& folder, int depth, std::vector<SequenceFiles>& found) {
-  if (fs::is_directory(folder / "data_seq") && fs::is_directory(folder / "anno")) {
-    return add_uav_sequences(folder, found);
+  if (is_uav_root(folder)) return add_uav_sets(folder, found);
+  const fs::path set = full_path(folder);
+  const fs::path root = set.parent_path().parent_path();
+  if (set.parent_path().filename() == "anno" && is_uav_root(root)) {
+    return add_uav_set(root, set.filename().string(), "", found);
   }
   SequenceFiles files = find_sequence(folder);
   if (!files.labels.empty()) return found.push_back(std::move(files));

@@ -98,6 +98,17 @@ void OutputFile::close() {
   if (file_.get() >= 0 && ::close(file_.release()) != 0) fail_on_file("write to", path_, errno);
 }
 
+void check_writable(const fs::path& path) {
+  if (path.empty() || path == "-") return;
+  std::error_code error;
+  if (!path.has_filename() || fs::is_directory(path, error)) fail_on_file("write to", path, EISDIR);
+  fs::path nearest = fs::absolute(path);
+  while (::access(nearest.c_str(), W_OK) != 0) {
+    if (errno != ENOENT) fail_on_file("write to", path, errno);
+    nearest = nearest.parent_path();
+  }
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
@@ -120,6 +131,10 @@ bool natural_less(std::string_view a, std::string_view b) {
     }
   }
   return a.empty() && b.empty() ? tie_break : a.empty();
+}
+
+fs::path full_path(const fs::path& folder) {
+  return (fs::absolute(folder) / "").lexically_normal().parent_path();
 }
 
 std::vector<std::string> list_folder(const fs::path& folder) {

@@ -52,11 +52,18 @@ class OutputFile {
   std::size_t written_ = 0;
 };
 
+/// Throws the `DataError` that creating `path` would, as far as that shows without touching it.
+/// An empty path and `-` pass.
+void check_writable(const std::filesystem::path& path);
+
 /// Writes a whole `OutputFile`.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Whether `a` comes first when runs of digits count as numbers, so that 2.jpg precedes 10.jpg.
 bool natural_less(std::string_view a, std::string_view b);
+
+/// The absolute path of `folder`, which ends in its name.
+std::filesystem::path full_path(const std::filesystem::path& folder);
 
 /// The names in `folder` in natural order, without those that start with a dot.
 std::vector<std::string> list_folder(const std::filesystem::path& folder);

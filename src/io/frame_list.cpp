@@ -1,7 +1,6 @@
 #include "io/frame_list.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <utility>
 
@@ -14,6 +13,41 @@ namespace kcf::io {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// The last run of digits before the extension.
+std::string_view digits_in(std::string_view name) {
+  constexpr const char* kDigits = "0123456789";
+  name = name.substr(0, name.find_last_of(kDigits, name.rfind('.')) + 1);
+  return name.substr(name.find_last_not_of(kDigits) + 1);
+}
+
+std::string renumbered(std::string name, std::size_t number) {
+  const std::string_view old = digits_in(name);
+  std::string digits = std::to_string(number);
+  digits.insert(0, std::max(old.size(), digits.size()) - digits.size(), '0');
+  name.replace(old.data() - name.data(), old.size(), digits);
+  return name;
+}
+
+// False for time stamps, and for every nth frame of a video.
+bool mostly_counts_by_one(const FrameList& frames) {
+  std::size_t steps = 0;
+  for (std::size_t i = 1; i < frames.size(); ++i) {
+    const std::optional<std::size_t> before = frame_number(frames.names[i - 1]);
+    steps += before && frame_number(frames.names[i]) == *before + 1;
+  }
+  return 2 * steps >= frames.size();
+}
+
+bool has_extension(std::string_view name, std::initializer_list<const char*> extensions) {
+  const std::string lower = lower_case(name);
+  return std::any_of(extensions.begin(), extensions.end(),
+                     [&](const char* extension) { return lower.ends_with(extension); });
+}
+
+}  // namespace
+
 FrameList FrameList::slice(std::size_t first, std::size_t count) const {
   const auto start = names.begin() + first;
   return {folder, {start, start + count}};
@@ -22,11 +56,20 @@ FrameList FrameList::slice(std::size_t first, std::size_t count) const {
 FrameList FrameList::reversed() const { return {folder, {names.rbegin(), names.rend()}}; }
 
 bool is_image_name(std::string_view name) {
-  constexpr std::array kExtensions{".jpg", ".jpeg", ".png", ".bmp",  ".ppm", ".pgm",
-                                   ".pnm", ".tif",  ".jp2", ".tiff", ".webp"};
-  const std::string lower = lower_case(name);
-  return std::any_of(kExtensions.begin(), kExtensions.end(),
-                     [&](const char* extension) { return lower.ends_with(extension); });
+  return has_extension(name, {".jpg", ".jpeg", ".png", ".bmp", ".ppm", ".pgm", ".pnm", ".tif",
+                              ".jp2", ".tiff", ".webp"});
+}
+
+bool is_video_name(std::string_view name) {
+  return has_extension(name, {".avi", ".mp4", ".mkv", ".webm", ".mov", ".m4v", ".mpg", ".mpeg",
+                              ".wmv", ".flv", ".ogv"});
+}
+
+std::optional<std::size_t> frame_number(std::string_view name) {
+  const std::string_view digits = digits_in(name);
+  std::size_t number = 0;
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return result.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
 FrameList list_images(const fs::path& folder) {
@@ -42,22 +85,34 @@ FrameList list_images(const fs::path& folder) {
 }
 
 void fill_gaps(FrameList& frames, std::size_t count) {
-  constexpr const char* kDigits = "0123456789";
-  const std::string first = frames.names.front();
-  const std::size_t end = first.find_last_of(kDigits, first.rfind('.')) + 1;
-  const std::size_t start = first.find_last_not_of(kDigits, end - 1) + 1;
-  std::size_t number = 0;
-  if (end == 0 || std::from_chars(&first[start], &first[end], number).ec != std::errc()) return;
-
+  const std::optional<std::size_t> start = frame_number(frames.names.front());
+  if (!start) return;
   std::vector<std::string> all;
   std::size_t present = 0;
-  for (; all.size() < count && present < frames.size(); ++number) {
-    std::string digits = std::to_string(number);
-    digits.insert(0, std::max(end - start, digits.size()) - digits.size(), '0');
-    all.push_back(std::string(first).replace(start, end - start, digits));
+  while (all.size() < count && present < frames.size()) {
+    all.push_back(renumbered(frames.names.front(), *start + all.size()));
     present += all.back() == frames.names[present];
   }
   if (all.size() == count && present == frames.size()) frames.names = std::move(all);
+}
+
+FrameList unbroken_slice(const FrameList& frames, std::size_t first, std::size_t count) {
+  const std::optional<std::size_t> start = frame_number(frames.names[first]);
+  if (!start || !mostly_counts_by_one(frames)) {
+    return frames.slice(first, std::min(count, frames.size() - first));
+  }
+  FrameList run{frames.folder, {}};
+  for (std::size_t next = first; run.size() < count && next < frames.size();) {
+    const std::size_t wanted = *start + run.size();
+    const std::size_t number = frame_number(frames.names[next]).value_or(0);
+    if (number < wanted) {
+      fail(frames[next].string(), " is out of turn after ", run.names.back(),
+           ", which would shift the labels; remove the stray image");
+    }
+    run.names.push_back(number == wanted ? frames.names[next++]
+                                         : renumbered(frames.names[first], wanted));
+  }
+  return run;
 }
 
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name) {

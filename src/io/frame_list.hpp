@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,12 +28,23 @@ struct FrameList {
 /// Whether the extension is that of a still image.
 bool is_image_name(std::string_view name);
 
+/// Whether the extension is that of a video.
+bool is_video_name(std::string_view name);
+
+/// The last number before the extension.
+std::optional<std::size_t> frame_number(std::string_view name);
+
 /// The images in `folder`, in natural order. Other files are ignored.
 FrameList list_images(const std::filesystem::path& folder);
 
 /// If the numbers in the names span exactly `count` frames, puts in the names that are missing, so
 /// that reading stops at the first of those and names it.
 void fill_gaps(FrameList& frames, std::size_t count);
+
+/// Up to `count` frames from `first` on. Where the frames are numbered one by one, the names that
+/// are missing are put in, as by `fill_gaps`.
+/// @throws DataError if an image among those is out of turn.
+FrameList unbroken_slice(const FrameList& frames, std::size_t first, std::size_t count);
 
 /// The paths in a list such as `images.txt`, one a line. Quotes around a path are dropped.
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name);

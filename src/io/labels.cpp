@@ -14,6 +14,8 @@
 namespace kcf::io {
 namespace {
 
+constexpr std::string_view kMotHeading = "frame,id,bb_left,bb_top,bb_width,bb_height";
+
 // Where a heading says that the box is, in rows that are not plain x,y,w,h.
 class Columns {
  public:
@@ -21,8 +23,13 @@ class Columns {
     Columns columns;
     const std::size_t separator = heading.find_first_of(";\t,");
     columns.separator_ = separator == std::string_view::npos ? ' ' : heading[separator];
+    columns.in_comment_ = heading.starts_with('#');
     std::vector<std::string> names;
-    for (const std::string_view name : columns.split(heading)) names.push_back(lower_case(name));
+    for (const std::string_view name :
+         columns.in_comment_ ? split_at(heading, "# \t,;:=()[]<>") : columns.split(heading)) {
+      names.push_back(lower_case(name));
+    }
+    columns.count_ = names.size();
 
     const auto find = [&](std::initializer_list<std::string_view> words) -> std::size_t {
       return std::find_first_of(names.begin(), names.end(), words.begin(), words.end()) -
@@ -32,22 +39,38 @@ class Columns {
     if (find({"cx", "xc", "x_center", "center_x", "centre_x"}) != none) {
       fail("the columns give the box's centre; x,y,w,h must give its top-left corner");
     }
-    if (find({"x3"}) != none) return std::nullopt;  // a polygon
-    columns.corners_ = find({"w", "width"}) == none;
+    const bool from_x0 = find({"x0"}) != none;
+    if (find({from_x0 ? "x2" : "x3"}) != none) return std::nullopt;  // a polygon
+    const std::size_t width = find({"w", "width", "bb_width"});
+    columns.corners_ = width == none;
     columns.index_ = {
-        find({"x", "left", "x1", "xmin", "x_min"}), find({"y", "top", "y1", "ymin", "y_min"}),
-        columns.corners_ ? find({"right", "x2", "xmax", "x_max"}) : find({"w", "width"}),
-        columns.corners_ ? find({"bottom", "y2", "ymax", "y_max"}) : find({"h", "height"})};
+        find({"x", "left", "bb_left", from_x0 ? "x0" : "x1", "xmin", "x_min", "xtl"}),
+        find({"y", "top", "bb_top", from_x0 ? "y0" : "y1", "ymin", "y_min", "ytl"}),
+        columns.corners_ ? find({"right", from_x0 ? "x1" : "x2", "xmax", "x_max", "xbr"}) : width,
+        columns.corners_ ? find({"bottom", from_x0 ? "y1" : "y2", "ymax", "y_max", "ybr"})
+                         : find({"h", "height", "bb_height"})};
+    columns.frame_ = find({"frame", "frame_id"});
     const bool all_named = std::count(columns.index_.begin(), columns.index_.end(), none) == 0;
     const bool plain = none == 4 && !columns.corners_ &&
                        std::is_sorted(columns.index_.begin(), columns.index_.end());
     return all_named && !plain ? std::optional(columns) : std::nullopt;
   }
 
-  std::optional<cv::Rect2d> box_in(std::string_view line) const {
+  // A comment may be prose, so its words need not match the row's fields one to one.
+  bool describe(std::string_view line) const {
+    if (!in_comment_) return true;
+    const std::size_t fields = split(line).size();
+    const auto [low, high] = std::minmax_element(index_.begin(), index_.end());
+    return fields == count_ || (fields == 4 && *high - *low == 3);
+  }
+
+  std::optional<cv::Rect2d> box_in(std::string_view line) {
     const Fields fields = split(line);
+    const bool after_prose = in_comment_ && fields.size() != count_;
+    if (!after_prose && frame_ < std::min(count_, fields.size())) check_frame(fields[frame_]);
     Fields chosen;
-    for (const std::size_t i : index_) {
+    for (std::size_t i : index_) {
+      if (after_prose) i -= *std::min_element(index_.begin(), index_.end());
       if (i >= fields.size()) fail("the row has fewer columns than the heading");
       chosen.push_back(fields[i]);
     }
@@ -58,11 +81,26 @@ class Columns {
   }
 
  private:
-  Fields split(std::string_view line) const { return split_at(line, {&separator_, 1}); }
+  Fields split(std::string_view line) const {
+    return in_comment_ ? split_row(line) : split_at(line, {&separator_, 1});
+  }
+
+  void check_frame(std::string_view field) {
+    const double frame = to_number(field).value_or(NAN);
+    if (frame <= last_frame_) {
+      fail("frame ", frame, " follows frame ", last_frame_,
+           "; several targets need MOTChallenge's rows");
+    }
+    last_frame_ = frame;
+  }
 
   char separator_ = ',';
   std::array<std::size_t, 4> index_{};
+  std::size_t count_ = 0;
+  std::size_t frame_ = 0;  // `count_` if there is no such column
+  double last_frame_ = NAN;
   bool corners_ = false;
+  bool in_comment_ = false;
 };
 
 // The rows by which data sets say "absent".
@@ -73,6 +111,22 @@ bool is_placeholder(const cv::Rect2d& box) {
 [[noreturn]] void fail_without_area(const cv::Rect2d& box) {
   fail("the start box ", box.x, ",", box.y, ",", box.width, ",", box.height,
        " has no area; the order is x,y,w,h");
+}
+
+// Six numbers, or ten that start as MOTChallenge's do, are a polygon no more than a box among
+// other columns.
+void refuse_doubtful_polygon(std::string_view line) {
+  const Fields fields = split_row(line);
+  if ((fields.size() != 6 && fields.size() != 10) || !to_number(fields[0])) return;
+  const std::vector<double> row = to_numbers(fields);
+  const bool like_mot = row.size() == 10 && row[0] == std::floor(row[0]) &&
+                        row[1] == std::floor(row[1]) && std::abs(row[6]) <= 1;
+  if (row.size() == 6 || like_mot) {
+    fail(row.size(),
+         " numbers are either a polygon or a box among other columns; name the columns in a "
+         "heading, such as ",
+         kMotHeading, ", or start the row with poly:");
+  }
 }
 
 std::size_t whole_number(double value, std::size_t least, const char* what) {
@@ -107,7 +161,9 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name)
   bool started = false;
   const auto add_label = [&](std::string_view line) {
     if (labels.size() == kMaxFrames) fail("more labels than the limit of ", kMaxFrames);
-    Label box = columns ? columns->box_in(line) : parse_region(line);
+    const bool named = columns && columns->describe(line);
+    if (!named && !started) refuse_doubtful_polygon(line);
+    Label box = named ? columns->box_in(line) : parse_region(line);
     if (box && box->empty()) {
       if (!started && !is_placeholder(*box)) fail_without_area(*box);
       box.reset();
@@ -116,8 +172,9 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name)
     labels.push_back(box);
   };
   for_each_row(content, name, add_label, [&](std::string_view heading) {
-    columns = Columns::named_by(heading);
-    return columns.has_value();
+    const std::optional<Columns> named = Columns::named_by(heading);
+    if (named) columns = named;
+    return named.has_value();
   });
   return labels;
 }
@@ -144,6 +201,9 @@ Target target_from(std::vector<Label> labels, std::string origin) {
 
 bool is_mot(std::string_view content) {
   const std::string_view start = trim(content, " \t\r\n").substr(0, 200);
+  std::string heading = lower_case(start);
+  std::erase_if(heading, [](char c) { return c == ' ' || c == '#' || c == '"'; });
+  if (heading.starts_with(kMotHeading)) return true;
   const Fields fields = split_at(start.substr(0, start.find_first_of("\r\n")), ",");
   if (fields.empty() || !to_number(fields[0])) return false;
   // A polygon has an even count, and does not end in MOT's unused world coordinates.

@@ -121,8 +121,9 @@ void for_each_row(std::string_view content, std::string_view name,
   bool in_rows = false;
   for_each_line(content, name, [&](std::string_view line) {
     if (trim(line, " \t,;\"").empty()) return;
-    if (is_comment(line)) return;
-    if (in_rows || !is_heading(line)) {
+    if (is_comment(line)) {
+      if (!in_rows && visit_heading) visit_heading(line);
+    } else if (in_rows || !is_heading(line)) {
       in_rows = true;
       visit(line);
     } else if (visit_heading) {

@@ -29,6 +29,7 @@ std::vector<double> to_numbers(const Fields& fields);
 
 /// As `for_each_line`, but skips comments and a spreadsheet's empty rows. Titles and column names
 /// above the first row go to `visit_heading`, which returns true if all lines after it are rows.
+/// So do the comments there, which may name columns too.
 void for_each_row(std::string_view content, std::string_view name,
                   const std::function<void(std::string_view row)>& visit,
                   const std::function<bool(std::string_view heading)>& visit_heading = {});

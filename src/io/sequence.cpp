@@ -7,6 +7,7 @@
 
 #include "io/data_error.hpp"
 #include "io/file.hpp"
+#include "io/limits.hpp"
 #include "io/lines.hpp"
 #include "io/numbers.hpp"
 
@@ -15,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The OTB sequences whose labels cover only a part of the images, by 1-based position.
+// The OTB sequences whose labels cover only a part of the images, by file number.
 struct OtbRange {
   std::string_view name;
   std::size_t first;
@@ -26,10 +27,6 @@ constexpr std::array<OtbRange, 5> kOtbRanges{{{"david", 300, 770},
                                               {"football1", 1, 74},
                                               {"freeman3", 1, 460},
                                               {"freeman4", 1, 283}}};
-
-fs::path full_path(const fs::path& folder) {
-  return (fs::absolute(folder) / "").lexically_normal().parent_path();
-}
 
 // The id in OTB's groundtruth_rect.<id>.txt or VOT's groundtruth_<id>.txt; empty for other names.
 std::string object_id(std::string_view name) {
@@ -50,25 +47,32 @@ fs::path uav_labels(const fs::path& folder, const char* ending) {
   return root / "anno" / full.parent_path().filename() / full.filename() += ending;
 }
 
-std::vector<fs::path> find_labels(const fs::path& folder, const SequenceFiles& files,
-                                  const std::vector<std::string>& names) {
-  std::vector<fs::path> found;
-  for (const std::string& name : names) {
-    if (!object_id(name).empty()) found.push_back(folder / name);
-  }
-  if (!found.empty()) return found;
-
+// The one file that labels the whole sequence, or an empty path.
+fs::path find_plain_labels(const fs::path& folder, const SequenceFiles& files,
+                           const std::vector<std::string>& names) {
   std::vector<std::string> candidates{"groundtruth.txt", "groundtruth_rect.txt", "region.txt",
                                       "gt/gt.txt", files.name + "_gt.txt"};
-  std::copy_if(names.begin(), names.end(), std::back_inserter(candidates),
-               [](const std::string& name) { return name.ends_with("_gt.txt"); });
+  std::copy_if(
+      names.begin(), names.end(), std::back_inserter(candidates),
+      [](const std::string& name) { return name.ends_with("_gt.txt") && object_id(name).empty(); });
   for (const std::string& name : candidates) {
-    if (fs::exists(folder / name)) return {folder / name};
+    if (fs::exists(folder / name)) return folder / name;
   }
   for (const char* ending : {".txt", "_1.txt"}) {
-    if (fs::exists(uav_labels(folder, ending))) return {uav_labels(folder, ending)};
+    if (fs::exists(uav_labels(folder, ending))) return uav_labels(folder, ending);
   }
   return {};
+}
+
+void find_labels(const fs::path& folder, const std::vector<std::string>& names,
+                 SequenceFiles& files) {
+  for (const std::string& name : names) {
+    if (!object_id(name).empty()) files.labels.push_back(folder / name);
+  }
+  const fs::path plain = find_plain_labels(folder, files, names);
+  if (plain.empty()) return;
+  if (files.labels.empty()) return files.labels.push_back(plain);
+  if (!fs::is_regular_file(folder / "sequence")) files.rival_labels = plain;
 }
 
 fs::path find_images(const fs::path& folder) {
@@ -96,6 +100,9 @@ void apply_metadata(const fs::path& folder, SequenceFiles& files) {
     } else if (key == "fps" || key == "framerate") {
       const double fps = to_number(value).value_or(0);
       if (fps > 0 && fps <= 1000) files.fps = fps;
+    } else if (key == "length") {
+      const double length = to_number(value).value_or(0);
+      if (length >= 1 && length <= kMaxFrames) files.length = static_cast<std::size_t>(length);
     } else if (key == "groundtruth" && files.labels.size() <= 1) {
       files.labels = {folder / value};
     }
@@ -113,62 +120,111 @@ FrameList read_frames(const SequenceFiles& files) {
   return frames;
 }
 
-// The 1-based position of the image that TC128's "first,last" starts with.
-std::size_t position_from_range(const fs::path& range, const FrameList& frames) {
-  std::vector<double> ends;
-  for_each_row(read_text(range), range.string(), [&](std::string_view line) {
-    ends = to_numbers(split_row(line));
-    if (ends.size() != 2) fail("expected first,last");
-  });
-  if (ends.empty()) fail(range.string(), " is empty; expected first,last");
+// The part of the images that the user or the data set names.
+struct Range {
+  std::size_t skipped = 0;
+  std::size_t count = 0;  // 0 leaves the end open
+  std::string source;
+};
+
+// The images numbered `first` to `last`. Labels for all images need no search for the first.
+Range numbered_range(std::size_t first, std::size_t last, const std::string& source,
+                     const FrameList& frames, std::size_t rows) {
+  if (rows == frames.size()) return {0, last - first + 1, source};
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    if (to_number(frames[i].stem().string()) == ends[0]) return i + 1;
+    if (frame_number(frames.names[i]) == first) return {i, last - first + 1, source};
   }
-  fail(range.string(), " starts at image ", ends[0], ", which ", frames.folder.string(), " lacks");
+  fail(source, " starts at image ", first, ", which ", frames.folder.string(), " lacks");
 }
 
-// The 1-based position of the first label's image, where the user or the data set gives it.
-std::optional<std::size_t> stated_first_frame(const SequenceFiles& files, const FrameList& frames,
-                                              std::size_t rows) {
-  if (files.first_frame) return files.first_frame;
-  if (rows == frames.size() || files.labels.empty()) return std::nullopt;
-  if (!files.range.empty()) return position_from_range(files.range, frames);
-  for (const OtbRange& range : kOtbRanges) {
-    if (lower_case(files.name) == range.name && rows == range.last - range.first + 1 &&
-        frames.size() >= range.last) {
-      return range.first;
+Range tc128_range(const fs::path& file, const FrameList& frames, std::size_t rows) {
+  std::vector<double> ends;
+  for_each_row(read_text(file), file.string(), [&](std::string_view line) {
+    ends = to_numbers(split_row(line));
+    const bool valid =
+        ends.size() == 2 && ends[0] >= 0 && ends[0] <= ends[1] && ends[1] <= kMaxFrames;
+    if (!valid) fail("expected first,last");
+  });
+  if (ends.empty()) fail(file.string(), " is empty; expected first,last");
+  return numbered_range(static_cast<std::size_t>(ends[0]), static_cast<std::size_t>(ends[1]),
+                        file.string(), frames, rows);
+}
+
+// A name alone does not make a folder OTB's: its labels and images must fit too.
+std::optional<Range> otb_range(const SequenceFiles& files, const FrameList& frames,
+                               std::size_t rows) {
+  for (const auto& [name, first, last] : kOtbRanges) {
+    if (lower_case(files.name) != name || files.labels.empty()) continue;
+    const bool labels_fit = files.boxes_given ? files.labels[0].filename() == "groundtruth_rect.txt"
+                                              : rows == last - first + 1;
+    if (labels_fit && frame_number(frames.names.back()) >= last) {
+      return numbered_range(first, last, "OTB's range for " + files.name, frames, rows);
     }
   }
   return std::nullopt;
 }
 
-void keep_labelled_frames(const SequenceFiles& files, Sequence& sequence) {
-  const Target* longest = nullptr;
-  for (const Target& target : sequence.targets) {
-    if (longest == nullptr || target.end() > longest->end()) longest = &target;
-  }
-  const std::size_t rows = longest != nullptr ? longest->end() : 0;
-  if (rows > sequence.frames.size() && fs::is_directory(files.images))
-    fill_gaps(sequence.frames, rows);
-  const std::size_t images = sequence.frames.size();
-  const bool sparse = longest != nullptr && longest->leaves;  // frames may have no row
-  const std::optional<std::size_t> stated = stated_first_frame(files, sequence.frames, rows);
-  const std::size_t skipped = stated.value_or(1) - 1;
-  if (skipped >= images)
-    fail("the first frame is ", skipped + 1, ", but there are ", images, " images");
+std::optional<Range> stated_range(const SequenceFiles& files, const FrameList& frames,
+                                  std::size_t rows) {
+  if (files.first_frame) return Range{*files.first_frame - 1, 0, "--first-frame"};
+  if (files.labels.empty() && !files.boxes_given) return std::nullopt;
+  if (!files.range.empty()) return tc128_range(files.range, frames, rows);
+  if (files.length) return Range{0, *files.length, files.metadata.string()};
+  return otb_range(files, frames, rows);
+}
 
+// Up to `count` frames. A list, or a folder that is taken whole, may be numbered in any way.
+FrameList take_frames(const SequenceFiles& files, const FrameList& frames, std::size_t skipped,
+                      std::size_t count) {
+  if (fs::is_directory(files.images) && count != frames.size())
+    return unbroken_slice(frames, skipped, count);
+  return frames.slice(skipped, std::min(count, frames.size() - skipped));
+}
+
+void keep_labelled_frames(const SequenceFiles& files, Sequence& sequence) {
+  const auto longest =
+      std::max_element(sequence.targets.begin(), sequence.targets.end(),
+                       [](const Target& a, const Target& b) { return a.end() < b.end(); });
+  const std::size_t rows = sequence.targets.empty() ? 0 : longest->end();
+  const bool sparse = rows > 0 && longest->leaves;  // frames may have no row
   sequence.labelled = rows > 1;
-  std::size_t count = images - skipped;
+  FrameList& frames = sequence.frames;
+  if (rows > frames.size() && fs::is_directory(files.images)) fill_gaps(frames, rows);
+
+  const std::size_t images = frames.size();
+  const std::optional<Range> stated = stated_range(files, frames, rows);
+  const Range range = stated.value_or(Range());
+  if (range.skipped >= images) {
+    fail("the first frame is ", range.skipped + 1, ", but there are ", images, " images");
+  }
+  const std::size_t left = images - range.skipped;
   if (sequence.labelled) {
-    if (rows > count || (rows < count && !stated && !sparse)) {
+    if (range.count > 0 && (sparse ? rows > range.count : rows != range.count)) {
+      fail(range.source, " gives ", range.count, " frames, but ", longest->origin, " labels ",
+           rows);
+    }
+    const bool placed = stated || sparse || rows == images;
+    FrameList kept = placed ? take_frames(files, frames, range.skipped, rows) : FrameList();
+    if (kept.size() < rows) {
       fail(longest->origin, " labels ", rows, " frames, but ", files.images.string(), " has ",
-           images, " images", skipped > 0 ? text(", ", count, " of them from the first frame") : "",
+           images, " images",
+           left < images ? text(", ", left, " of them from the first frame") : "",
            "; --first-frame N gives the 1-based position of the first label's image, where the "
            "labels cover a part of the images");
     }
-    if (!sparse) count = rows;
+    if (sparse && rows < left) {
+      kept.names.insert(kept.names.end(), frames.names.end() - (left - rows), frames.names.end());
+    }
+    frames = std::move(kept);
+  } else if (range.count > 0) {
+    frames = take_frames(files, frames, range.skipped, range.count);
+    if (frames.size() < range.count) {
+      fail(range.source, " gives ", range.count, " frames, but ", files.images.string(), " has ",
+           left, " of them");
+    }
+  } else if (left < images) {
+    frames = frames.slice(range.skipped, left);
   }
-  if (count < images) sequence.frames = sequence.frames.slice(skipped, count);
 }
 
 }  // namespace
@@ -181,7 +237,7 @@ SequenceFiles find_sequence(const fs::path& folder) {
   files.name = full_path(folder).filename().string();
   files.images = find_images(folder);
   files.bases = {folder};
-  files.labels = find_labels(folder, files, names);
+  find_labels(folder, names, files);
   files.in_parts = files.labels == std::vector{uav_labels(folder, "_1.txt")};
   for (const std::string& name : names) {
     if (name.ends_with("_frames.txt")) files.range = folder / name;
@@ -202,7 +258,14 @@ SequenceFiles pair_sequence(const fs::path& labels, const fs::path& images) {
   return files;
 }
 
-std::vector<Target> read_targets(const std::vector<fs::path>& paths) {
+std::vector<Target> read_targets(const SequenceFiles& files) {
+  const std::vector<fs::path>& paths = files.labels;
+  if (files.boxes_given || paths.empty()) return {};
+  if (!files.rival_labels.empty()) {
+    fail("both ", files.rival_labels.string(), " and ", paths[0].string(),
+         " could be the labels; move one away, or name it, as in: kcf_vot ",
+         files.rival_labels.string(), " ", files.images.string());
+  }
   std::vector<Target> targets;
   for (const fs::path& path : paths) {
     const std::string content = read_text(path);
@@ -220,17 +283,27 @@ std::vector<Target> read_targets(const std::vector<fs::path>& paths) {
 }
 
 Sequence read_sequence(const SequenceFiles& files) {
-  if (files.in_parts && !files.labels.empty()) {
+  if (files.in_parts && !files.labels.empty() && !files.boxes_given) {
     fail(files.name, " is labelled in parts (", files.name, "_1.txt, ", files.name,
          "_2.txt, ...); choose one, as in: kcf_vot ", files.labels[0].string(), " ",
          files.images.string(), " --first-frame 1");
   }
-  Sequence sequence{files.name, read_frames(files), read_targets(files.labels)};
+  Sequence sequence{files.name, read_frames(files), read_targets(files)};
   keep_labelled_frames(files, sequence);
   return sequence;
 }
 
-bool is_dataset_file_name(std::string_view name) {
+bool is_uav_root(const fs::path& folder) {
+  return fs::is_directory(folder / "data_seq") && fs::is_directory(folder / "anno");
+}
+
+bool is_dataset_file(const fs::path& path) {
+  const std::string name = path.filename().string();
+  if (name.ends_with(".txt") && name != "output.txt") {  // kcf_vot writes that beside the labels
+    for (fs::path above = path; above.has_relative_path(); above = above.parent_path()) {
+      if (above.filename() == "anno" && is_uav_root(above.parent_path())) return true;
+    }
+  }
   constexpr std::array<std::string_view, 10> kNames{
       "region.txt",    "images.txt", "sequence",           "seqinfo.ini",     "list.txt",
       "meta_info.ini", "nlp.txt",    "full_occlusion.txt", "out_of_view.txt", "gt.txt"};

@@ -25,6 +25,12 @@ struct SequenceFiles {
   /// A file per target, or one of MOTChallenge's.
   std::vector<std::filesystem::path> labels;
 
+  /// A plain label file beside per-object `labels`, where nothing says which of them hold.
+  std::filesystem::path rival_labels;
+
+  /// Whether the user gives the boxes, so that `labels` are not read.
+  bool boxes_given = false;
+
   /// Whether `labels` is only the first of UAV123's files, each for a part of the images.
   bool in_parts = false;
 
@@ -34,6 +40,9 @@ struct SequenceFiles {
 
   /// The 1-based position of the first label's image, where the user gives it.
   std::optional<std::size_t> first_frame;
+
+  /// The number of frames, where the metadata gives it.
+  std::optional<std::size_t> length;
 
   double fps = 30;
 };
@@ -57,13 +66,16 @@ SequenceFiles pair_sequence(const std::filesystem::path& labels,
                             const std::filesystem::path& images);
 
 /// The targets in `SequenceFiles::labels`.
-std::vector<Target> read_targets(const std::vector<std::filesystem::path>& paths);
+std::vector<Target> read_targets(const SequenceFiles& files);
 
 /// Lists the frames, reads the labels, and keeps the frames that the labels cover.
 /// @throws DataError if there is no image, a label is unreadable or the counts do not fit.
 Sequence read_sequence(const SequenceFiles& files);
 
-/// Whether data sets keep labels or other inputs under this file name.
-bool is_dataset_file_name(std::string_view name);
+/// Whether data sets keep labels or other inputs at such a path, which must be absolute.
+bool is_dataset_file(const std::filesystem::path& path);
+
+/// Whether `folder` has UAV123's layout: labels in `anno`, and images in `data_seq`.
+bool is_uav_root(const std::filesystem::path& folder);
 
 }  // namespace kcf::io

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/cuda_module.hpp"
+#include "core/text.hpp"
 #include "vision/checks.hpp"
 #include "vision/engines.hpp"
 
@@ -11,6 +12,8 @@ namespace kcf {
 void integral(const View& image, const View& sums, Stream stream) {
   const bool on_gpu = image.is_on_device();
   require_image_size(image, "image");
+  require(!sums.empty(), "sums is empty; allocate it as ", image.size().width + 1, "x",
+          image.size().height + 1, " (width x height)");
   require_same_memory(image, sums);
   require_view(image, "image", {CV_8UC1, CV_32FC1}, on_gpu, image.planes());
   if (image.type() == CV_8UC1) {

@@ -84,6 +84,8 @@ class Eval(ProgramTest):
         flags = ["--preset=standard", "--results=old=standard", "-o."]
         self.kcf("eval", ".", *flags, code=2, naming=["overwrite"])
         self.kcf("eval", ".", "--html=/dev/full", code=1, naming=["No space"])
+        table = self.kcf("eval", ".", "--html=balloon", code=1, naming=["directory"])
+        self.assertEqual(table, "")
 
 
 class Commands(ProgramTest):

@@ -99,6 +99,7 @@ class Mistakes(ProgramTest):
             (["--box=1,2,3"], "x,y,w,h"),
             (["--box=1,2,0,4"], "1,2,0,4"),
             (["--fit=4"], "16"),
+            (["--fit=0"], "16 to 1024"),
             (["--fit", "128"], "--fit=128"),
             (["-o"], "--output"),
             (["out.txt"], "-o"),
@@ -114,6 +115,45 @@ class Mistakes(ProgramTest):
         (self.folder / "groundtruth.txt").write_text("1,2,3,4\n1,2,3\n")
         self.vot(self.folder, code=1, naming=["groundtruth.txt:2"])
         self.assertEqual((self.folder / "output.txt").read_text(), "earlier")
+
+    def test_a_detached_value_does_not_become_the_output(self):
+        pair = ["balloon/groundtruth.txt", "balloon/img"]
+        (self.root / "old.mp4").write_text("earlier")
+        for flag, value, name in [
+            ("-O", "old.mp4", "video_out"),
+            ("--fit", "128", "fit"),
+            ("--rotation", "off", "rotation"),
+            ("-v", "10", "visualize"),
+            ("-p", "r", "visual_debug"),
+        ]:
+            self.vot(*pair, flag, value, code=2, naming=[f"--{name}={value}"])
+        for flags in ([], ["-o"], ["-B"]):
+            self.vot(*pair, *flags, "old.mp4", code=2, naming=["--video_out=old.mp4"])
+        self.vot(pair[0], "old.mp4", code=2, naming=["--box"])
+        self.assertEqual((self.root / "old.mp4").read_text(), "earlier")
+        self.vot("-v", "99", code=3, naming=["camera 99"])
+        self.copy_scene("128")
+        self.vot("--fit", "128")
+        self.vot(*pair, "--fit", "boxes.txt")
+        self.assertEqual(rows(self.root / "boxes.txt"), rows(self.root / "128/output.txt"))
+
+    def test_a_run_that_cannot_start_keeps_every_output(self):
+        kept = [self.root / name for name in ("o.txt", "drawn.txt", "v.avi")]
+        for path in kept:
+            path.write_text("earlier")
+        flags = [self.folder, "-oo.txt", "-Bdrawn.txt", "-Ov.avi"]
+        self.vot(*flags, "-Ox.foo", code=1, naming=["x.foo"])
+        self.vot(*flags, "-b5000,1,20,20", code=1, naming=["5000"])
+        self.vot(*flags, "-oballoon", code=1, naming=["directory"])
+        self.assertEqual([path.read_text() for path in kept], ["earlier"] * 3)
+
+    def test_the_other_labels_of_uav123_are_not_overwritten(self):
+        (self.root / "data_seq").mkdir()
+        other = self.root / "anno/UAV123/bird1_2.txt"
+        other.parent.mkdir(parents=True)
+        other.write_text("earlier")
+        self.vot(self.folder, "-o", other, code=2, naming=["overwrite"])
+        self.assertEqual(other.read_text(), "earlier")
 
     def test_a_window_needs_a_display(self):
         for flag in ("-v", "-p", "--box"):

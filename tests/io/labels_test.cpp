@@ -47,6 +47,11 @@ TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
       utf16("10.5,20,69,40\r\n11,21.25,30,41\r\n", true),
       "sep=;\nH\xF6he 2024;;;\n\nx;y;w;h\n10,5;20;69;40\n;;;\n\n11;21,25;30;41\n# the end\n",
       "frame no,H,W,Y,X,note\n1,40,69,20,10.5,a b\n2,41,30,21.25,11,\n",
+      "x0,y0,x1,y1\n10.5,20,79.5,60\n11,21.25,41,62.25\n",
+      "# xmin,ymin,xmax,ymax\n# by hand\n10.5,20,79.5,60\n11,21.25,41,62.25\n",
+      "# boxes are x1 y1 x2 y2 in pixels\n10.5,20,79.5,60\n11,21.25,41,62.25\n",
+      "# format: x y w h\n10.5,20,69,40\n11,21.25,30,41\n",
+      "# frame,x,y,w,h,seen\n1,10.5,20,69,40,1\n2,11,21.25,30,41,1\n",
       "xmin ymin xmax ymax\n10.5 20 79.5 60\n11 21.25 41 62.25\n",
       "10.5,20,79.5,20,79.5,60,10.5,60\n20,21.25,41,30,30,62.25,11,50\n"};
   for (const std::string& file : files) {
@@ -86,6 +91,20 @@ TEST(Labels, NameTheLineThatHasNoReadingOrTwo) {
   EXPECT_THAT(parsing("cx,cy,w,h\n1,2,3,4"), refused_naming("gt.txt:1", "centre"));
   EXPECT_THAT(parsing(utf16("1,2,3,4", false).substr(2)), refused_naming("UTF-8"));
   EXPECT_THAT(parsing(std::string(kMaxLineBytes + 1, '1')), refused_naming("gt.txt:1", "limit"));
+}
+
+TEST(Labels, DoNotTakeOtherColumnsForAPolygon) {
+  const std::string world = "1,1,69,48,26,39,1,4.4,5.5,0\n";
+  EXPECT_THAT(parsing("1,69,48,26,39,1"), refused_naming("gt.txt:1", "heading"));
+  EXPECT_THAT(parsing(world), refused_naming("gt.txt:1", "heading"));
+  EXPECT_THAT(parsing("frame,id,x,y,w,h\n1,1,1,2,3,4\n1,2,1,2,3,4"),
+              refused_naming("gt.txt:3", "several"));
+  EXPECT_THAT(parse("poly:1,69,48,26,39,1"), ElementsAre(Rect2d(1, 1, 47, 68)));
+  for (const std::string& row : {world, std::string("1,1,69,48,26,39")}) {
+    const std::string file = "frame,id,bb_left,bb_top,bb_width,bb_height\n" + row;
+    EXPECT_TRUE(is_mot(file));
+    EXPECT_EQ(parse_mot(file, "gt.txt")[0].start_box(), Rect2d(69, 48, 26, 39));
+  }
 }
 
 TEST(Labels, ReadMotRowsAsTargetsThatComeAndGo) {

@@ -26,6 +26,12 @@ class Folders : public WithScratchFolder {
     return read_sequence(files);
   }
 
+  FrameList frames_for_a_box(const std::string& folder) const {
+    SequenceFiles files = find_sequence(at(folder));
+    files.boxes_given = true;
+    return read_sequence(files).frames;
+  }
+
   std::vector<std::string> dataset_names(const std::string& folder) const {
     std::vector<std::string> names;
     for (const SequenceFiles& files : find_dataset(at(folder))) names.push_back(files.name);
@@ -57,6 +63,13 @@ TEST_F(Folders, OtbDavidStartsLate) {
   put("David/groundtruth_rect.txt", rows(471));
   EXPECT_EQ(read("David/").frames.names.front(), "300.jpg");
   EXPECT_EQ(read("David").frames.size(), 471U);
+  put("David/img/1 (copy).jpg");
+  std::filesystem::remove(at("David/img/400.jpg"));
+  for (const FrameList& frames : {read("David").frames, frames_for_a_box("David")}) {
+    ASSERT_EQ(frames.size(), 471U);
+    EXPECT_EQ(frames.names[0], "300.jpg");
+    EXPECT_EQ(frames.names[100], "400.jpg");
+  }
   put("David/groundtruth_rect.txt", rows(470));
   EXPECT_THAT([&] { read("David"); }, refused_naming("470", "770", "--first-frame"));
 }
@@ -78,6 +91,39 @@ TEST_F(Folders, AGapInTheNumbersIsAMissingFrameIfTheLabelsSaySo) {
   EXPECT_THAT(read("s").frames.names, ElementsAre("f008.jpg", "f009.jpg", "f010.jpg", "f011.jpg"));
   put("s/groundtruth.txt", rows(5));
   EXPECT_THAT([&] { read("s"); }, refused_naming("5 frames", "3 images"));
+}
+
+TEST_F(Folders, AGapOrAStrayDoesNotShiftLabelsThatCoverAPart) {
+  put_images("s", 1, 4);
+  put_images("s", 6, 12);
+  put("s/groundtruth.txt", rows(3));
+  EXPECT_THAT(read("s", 3).frames.names, ElementsAre("3.jpg", "4.jpg", "5.jpg"));
+  put("s/7 (copy).jpg");
+  EXPECT_THAT([&] { read("s", 5); }, refused_naming("7 (copy).jpg", "stray"));
+  for (const int i : {5, 10, 15, 20}) put(text("fifths/", i, ".jpg"));
+  put("fifths/groundtruth.txt", rows(2));
+  EXPECT_THAT(read("fifths", 2).frames.names, ElementsAre("10.jpg", "15.jpg"));
+}
+
+TEST_F(Folders, AStrayLabelFileDoesNotReplaceTheLabels) {
+  put_images("s", 1, 2);
+  put("s/groundtruth.txt", rows(2));
+  put("s/groundtruth_old.txt", rows(2));
+  EXPECT_THAT([&] { read("s"); }, refused_naming("groundtruth.txt", "groundtruth_old.txt"));
+  EXPECT_EQ(frames_for_a_box("s").size(), 2U);
+  put("s/sequence");
+  EXPECT_EQ(read("s").targets.at(0).name, "old");
+}
+
+TEST_F(Folders, VotGivesItsLength) {
+  put_images("s/color", 1, 4);
+  put("s/sequence", "length=2");
+  put("s/groundtruth.txt", rows(1));
+  EXPECT_THAT(read("s").frames.names, ElementsAre("1.jpg", "2.jpg"));
+  put("s/groundtruth.txt", rows(2));
+  EXPECT_THAT(read("s").frames.names, ElementsAre("1.jpg", "2.jpg"));
+  put("s/sequence", "length=5");
+  EXPECT_THAT([&] { frames_for_a_box("s"); }, refused_naming("sequence gives 5", "has 4"));
 }
 
 TEST_F(Folders, OtbHasAFilePerTargetAndOneMayBeEmpty) {
@@ -109,6 +155,9 @@ TEST_F(Folders, Tc128GivesItsRangeByFileNumber) {
   put("Cup/Cup_gt.txt", rows(2));
   put("Cup/Cup_frames.txt", "first;last\n6;7\n;\n");
   EXPECT_THAT(read("Cup").frames.names, ElementsAre("6.jpg", "7.jpg"));
+  EXPECT_THAT(frames_for_a_box("Cup").names, ElementsAre("6.jpg", "7.jpg"));
+  put("Cup/Cup_frames.txt", "6,8");
+  EXPECT_THAT([&] { read("Cup"); }, refused_naming("Cup_frames.txt gives 3", "labels 2"));
 }
 
 TEST_F(Folders, MotChallengeMayHaveFramesWithoutRows) {
@@ -133,6 +182,11 @@ TEST_F(Folders, Uav123KeepsItsLabelsApart) {
   SequenceFiles part = find_dataset(at("u"))[2];
   part.first_frame = 3;
   EXPECT_THAT(read_sequence(part).frames.names, ElementsAre("3.jpg", "4.jpg", "5.jpg"));
+
+  put("u/anno/UAV20L/bird1.txt", rows(5));
+  EXPECT_THAT(dataset_names("u"), ElementsAre("UAV20L-bird1", "bike1", "bird1_1", "bird1_2"));
+  EXPECT_THAT(dataset_names("u/anno/UAV20L/"), ElementsAre("bird1"));
+  EXPECT_EQ(read_sequence(find_dataset(at("u/anno/UAV20L"))[0]).frames.size(), 5U);
 }
 
 TEST_F(Folders, DataSetsAreFoundAtAnyUsualDepth) {

@@ -72,6 +72,7 @@ TEST(IntegralArguments, ErrorsNameTheCause) {
   const cv::Mat1b image(4, 6);
   const cv::Mat1i sums(5, 7);
   EXPECT_THAT([&] { kcf::integral(cv::Mat(), sums); }, throws_naming("image is empty"));
+  EXPECT_THAT([&] { kcf::integral(image, cv::Mat()); }, throws_naming("sums is empty", "7x5"));
   EXPECT_THAT([&] { kcf::integral(cv::Mat3b(4, 6), sums); }, throws_naming("CV_8UC1", "CV_8UC3"));
   EXPECT_THAT([&] { kcf::integral(cv::Mat1f(4, 6), sums); }, throws_naming("CV_32FC1", "CV_32SC1"));
   EXPECT_THAT([&] { kcf::integral(image, cv::Mat1i(4, 6)); }, throws_naming("7x5", "6x4"));

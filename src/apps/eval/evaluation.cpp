@@ -14,7 +14,7 @@ io::Sequence read_for_scoring(const io::SequenceFiles& files) {
   try {
     return io::read_sequence(files);
   } catch (const io::DataError&) {
-    return {files.name, {}, io::read_targets(files.labels), true};
+    return {files.name, {}, io::read_targets(files), true};
   }
 }
 

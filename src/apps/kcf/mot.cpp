@@ -99,8 +99,10 @@ Settings parse_settings(const Arguments& arguments) {
   line.section("Output");
   line.value("o,output", "FILE", "where the tracks go; - is standard output",
              [&](const auto& path) { settings.output = path; });
-  line.optional_value("O,video_out", "FILE", "write a video with the ids, by default output.avi",
-                      [&](const auto& path) { settings.video_out = path.value_or("output.avi"); });
+  line.optional_value(
+      "O,video_out", "FILE", "write a video with the ids, by default output.avi",
+      [&](const auto& path) { settings.video_out = path.value_or("output.avi"); },
+      io::is_video_name);
   add_detector_flags(line, settings);
   add_rule_flags(line, settings.rules);
   line.section("Tracker");

@@ -7,7 +7,6 @@
 #include "apps/command_line.hpp"
 #include "apps/output_guard.hpp"
 #include "io/data_error.hpp"
-#include "io/lines.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -19,13 +18,6 @@ constexpr const char* kDefaultOutput = "output.txt";
 bool is_camera(const std::string& word) {
   return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos &&
          !fs::exists(word);
-}
-
-// A word such as the 128 of `--fit 128` is a flag's value that was not attached.
-void refuse_detached_value(const std::string& word) {
-  require(fs::exists(word) || word.find_first_not_of("0123456789x") != std::string::npos,
-          io::excerpt(word),
-          " is no file; attach a flag's optional value, as in --fit=128 or -v10");
 }
 
 bool has_boxes(const Settings& settings) {
@@ -40,9 +32,13 @@ Input::Input(const Settings& settings) : output_(settings.output) {
     if (output_.empty()) output_ = folder / kDefaultOutput;
   };
   if (words.size() >= 2) {
-    for (const std::string& word : {words[0], words[1]}) refuse_detached_value(word);
     require(!fs::is_directory(words[0]), words[0], " is a folder, so it takes no second argument; ",
             "name the output with -o");
+    for (const std::string& word : {words[0], words[1]}) {
+      require(fs::is_directory(word) || !io::is_video_name(word), word,
+              " is a video, which takes no label file or ",
+              "second argument; give its first box as --box=X,Y,W,H, and the output with -o");
+    }
     write_in(fs::path(words[0]).parent_path());
     open_sequence(settings, io::pair_sequence(words[0], words[1]));
   } else if (const fs::path folder = words.empty() ? "." : words[0]; fs::is_directory(folder)) {
@@ -65,7 +61,7 @@ Input::Input(const Settings& settings) : output_(settings.output) {
 void Input::open_sequence(const Settings& settings, io::SequenceFiles files) {
   const OutputGuard guard({output_, settings.box_out, settings.video_out});
   guard.protect(files);
-  if (has_boxes(settings)) files.labels.clear();
+  files.boxes_given = has_boxes(settings);
   files.first_frame = settings.first_frame;
   sequence_ = io::read_sequence(files);
   guard.protect(sequence_.frames);

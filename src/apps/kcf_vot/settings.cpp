@@ -6,6 +6,7 @@
 #include "apps/command_line.hpp"
 #include "apps/tracker_flags.hpp"
 #include "core/text.hpp"
+#include "io/frame_list.hpp"
 #include "io/limits.hpp"
 #include "io/lines.hpp"
 #include "io/numbers.hpp"
@@ -62,13 +63,15 @@ Arguments attach_boxes(const Arguments& arguments) {
 
 void add_input_flags(CommandLine& line, Settings& settings) {
   line.section("Input");
-  line.optional_value("b,box", "X,Y,W,H",
-                      "the first box, in place of the labels; bare: draw it with the\n"
-                      "mouse. Repeat it for several targets",
-                      [&](const auto& box) {
-                        if (box) return settings.boxes.push_back(parse_box(*box));
-                        ++settings.boxes_to_draw;
-                      });
+  line.optional_value(
+      "b,box", "X,Y,W,H",
+      "the first box, in place of the labels; bare: draw it with the\n"
+      "mouse. Repeat it for several targets",
+      [&](const auto& box) {
+        if (box) return settings.boxes.push_back(parse_box(*box));
+        ++settings.boxes_to_draw;
+      },
+      is_numeric);
   line.value("first-frame", "N", "the 1-based position of the image that has the first box",
              [&](const auto& n) { settings.first_frame = parse_integer(n, 1, io::kMaxFrames); });
   line.optional_value(
@@ -88,17 +91,22 @@ void add_output_flags(CommandLine& line, Settings& settings) {
              [&](const auto& name) { settings.style.format = io::parse_format(name); });
   line.value("when-lost", "WHAT", "report a lost target as a guess (the default) or as empty",
              [&](const auto& name) { settings.style.when_lost = io::parse_when_lost(name); });
-  line.optional_value("O,video_out", "FILE", "write an annotated video, by default output.avi",
-                      [&](const auto& path) { settings.video_out = path.value_or("output.avi"); });
+  line.optional_value(
+      "O,video_out", "FILE", "write an annotated video, by default output.avi",
+      [&](const auto& path) { settings.video_out = path.value_or("output.avi"); },
+      io::is_video_name);
   line.value("B,box_out", "FILE", "record boxes drawn by hand, as FRAME:X,Y,W,H",
              [&](const auto& path) { settings.box_out = path; });
   line.optional_value(
       "v,visualize", "DELAY_MS",
       "show a window; 0 waits for a key at each frame. Keys: q or Esc\n"
       "quits, i draws a new box, o stops tracking",
-      [&](const auto& ms) { settings.delay = parse_integer(ms.value_or("1"), 0, 3'600'000); });
-  line.optional_value("p,visual_debug", "p|r", "also show the search patches, or the responses",
-                      [&](const auto& name) { settings.view = parse_view(name.value_or("p")); });
+      [&](const auto& ms) { settings.delay = parse_integer(ms.value_or("1"), 0, 3'600'000); },
+      is_numeric);
+  line.optional_value(
+      "p,visual_debug", "p|r", "also show the search patches, or the responses",
+      [&](const auto& name) { settings.view = parse_view(name.value_or("p")); },
+      [](std::string_view word) { return word == "p" || word == "r"; });
   line.flag("d,debug", "write a line per frame to standard error", [&] { settings.debug = true; });
 }
 

@@ -50,6 +50,7 @@ std::pair<std::size_t, bool> track_frames(const Settings& settings, Input& input
     if (!going && index == 0 && session.results().empty()) break;  // no box was drawn
 
     recorder.write(*frame, index, session.results());
+    viewer.save_boxes();
     compare_with_labels(input, index, session, summary);
     if (settings.debug)
       print_debug_line(index, session.timing().seconds - before, session.results());

@@ -1,7 +1,9 @@
 #include "apps/kcf_vot/viewer.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "apps/recorder.hpp"
 #include "core/text.hpp"
 #include "io/draw.hpp"
 
@@ -28,7 +30,7 @@ Viewer::Viewer(const Settings& settings, Session& session, TargetId first_free_i
     const bool patches = settings.view == DebugView::patches;
     debug_window_ = io::media().open_window(patches ? "kcf patches" : "kcf responses");
   }
-  if (!settings.box_out.empty()) box_out_.emplace(settings.box_out);
+  check_boxes_path(settings.box_out);
 }
 
 void Viewer::before_update(const cv::Mat& frame) {
@@ -56,6 +58,12 @@ bool Viewer::after_update(const cv::Mat& frame, std::size_t index) {
     record(index, {-1, -1, -1, -1});
   }
   return key != 'q' && key != Window::kEscape;
+}
+
+void Viewer::save_boxes() {
+  if (!box_out_ && !settings_.box_out.empty()) box_out_.emplace(settings_.box_out);
+  const std::string lines = std::exchange(unsaved_, {});
+  if (box_out_) box_out_->write(lines);
 }
 
 void Viewer::close() {
@@ -90,8 +98,7 @@ int Viewer::wait_for_key() {
 }
 
 void Viewer::record(std::size_t index, const cv::Rect& box) {
-  if (!box_out_) return;
-  box_out_->write(text(index + 1, ":", box.x, ",", box.y, ",", box.width, ",", box.height, "\n"));
+  unsaved_ += text(index + 1, ":", box.x, ",", box.y, ",", box.width, ",", box.height, "\n");
 }
 
 }  // namespace kcf::apps

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "apps/kcf_vot/settings.hpp"
 #include "apps/session.hpp"
@@ -25,6 +26,10 @@ class Viewer {
   /// Shows the results and obeys the user, who may change the session's targets. False to quit.
   bool after_update(const cv::Mat& frame, std::size_t index);
 
+  /// Writes what the user has drawn. The first call creates the file, so it comes once the run has
+  /// started.
+  void save_boxes();
+
   void close();
 
  private:
@@ -39,6 +44,7 @@ class Viewer {
   std::unique_ptr<io::Window> window_;
   std::unique_ptr<io::Window> debug_window_;
   std::optional<io::OutputFile> box_out_;
+  std::string unsaved_;
 };
 
 }  // namespace kcf::apps
