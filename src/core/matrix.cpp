@@ -86,7 +86,7 @@ cv::Mat Matrix<T>::mat(int channel, int item) const {
   require(storage_ && channel >= 0 && channel < shape_.channels && item >= 0 && item < shape_.batch,
           "a matrix of ", shape_, " has no channel ", channel, " in item ", item);
   const T* plane = data() + item * item_stride() + channel * plane_stride();
-  return {shape_.height, shape_.width, CV_32FC(sizeof(T) / sizeof(float)), const_cast<T*>(plane)};
+  return {shape_.height, shape_.width, cv::traits::Type<T>::value, const_cast<T*>(plane)};
 }
 
 template <typename T>

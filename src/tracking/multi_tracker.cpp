@@ -22,31 +22,30 @@ class MultiTracker::Impl {
 
   void restart(const Frame& frame, const cv::Rect2f& box) {
     const Job job = start(frame, box, 0);
-    while (!targets_.empty()) remove(targets_.back().id);
+    while (!ids_.empty()) remove(ids_.back());
     next_id_ = 0;
     enlist(frame, job);
   }
 
   void correct(TargetId id, const cv::Rect2f& box) {
     require_idle("correct");
-    Job& job = find(id)->job;
+    Job& job = jobs_[index_of(id)];
     job.state = corrected(job.state, checked_pose(box, job.frame_size), job.frame_size);
   }
 
   void remove(TargetId id) {
     require_idle("remove");
-    const auto target = find(id);
-    engine_->release_model(target->job.model);
-    sources_.leave(target->job.source);
-    targets_.erase(target);
+    const std::ptrdiff_t index = index_of(id);
+    engine_->release_model(jobs_[index].model);
+    sources_.leave(jobs_[index].source);
+    jobs_.erase(jobs_.begin() + index);
+    ids_.erase(ids_.begin() + index);
   }
 
   void submit(std::span<const Frame> frames, Stream stream) {
     require_idle("update or submit");
     for (const Frame& frame : frames) check_memory(frame);
     sources_.check(frames);
-    jobs_.clear();
-    for (const Target& target : targets_) jobs_.push_back(target.job);
     if (!jobs_.empty()) engine_->submit(frames, jobs_, stream);
     submitted_ = true;
   }
@@ -56,36 +55,30 @@ class MultiTracker::Impl {
     submitted_ = false;
     if (!jobs_.empty()) engine_->collect();
     results_.clear();
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      targets_[i].job.state = jobs_[i].state;
-      results_.push_back(result_of(targets_[i].id, jobs_[i].state));
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      results_.push_back(result_of(ids_[i], jobs_[i].state));
     }
     return results_;
   }
 
   Inspection inspect(const Frame& frame, TargetId id) {
     require_idle("inspect");
-    const Job& job = find(id)->job;
+    const Job& job = jobs_[index_of(id)];
     check_memory(frame);
     sources_.check(frame, job.source);
     return engine_->inspect(frame, job);
   }
 
-  std::size_t size() const { return targets_.size(); }
+  std::size_t size() const { return jobs_.size(); }
 
  private:
-  struct Target {
-    TargetId id;
-    Job job;
-  };
-
   /// Learns a target, and makes sure that enlisting it cannot fail.
   Job start(const Frame& frame, const cv::Rect2f& box, int source) {
     check_memory(frame);
     const Vec2 size{static_cast<float>(frame.size().width),
                     static_cast<float>(frame.size().height)};
     const TargetState state = first_state(recipe_, checked_pose(box, size), size);
-    reserve(targets_.size() + 1);
+    reserve(jobs_.size() + 1);
     sources_.reserve(source);
     const Job job{state, engine_->acquire_model(), {}, size, source};
     try {
@@ -99,7 +92,8 @@ class MultiTracker::Impl {
 
   TargetId enlist(const Frame& frame, const Job& job) {
     sources_.join(frame, job.source);
-    targets_.push_back({next_id_, job});
+    jobs_.push_back(job);
+    ids_.push_back(next_id_);
     return next_id_++;
   }
 
@@ -113,16 +107,15 @@ class MultiTracker::Impl {
   }
 
   /// Ids rise in the order of adding.
-  std::vector<Target>::iterator find(TargetId id) {
-    const auto target = std::lower_bound(targets_.begin(), targets_.end(), id,
-                                         [](const Target& a, TargetId b) { return a.id < b; });
-    require(target != targets_.end() && target->id == id, "unknown target id ", id);
-    return target;
+  std::ptrdiff_t index_of(TargetId id) const {
+    const auto at = std::lower_bound(ids_.begin(), ids_.end(), id);
+    require(at != ids_.end() && *at == id, "unknown target id ", id);
+    return at - ids_.begin();
   }
 
   void reserve(std::size_t targets) {
     const std::size_t room = std::bit_ceil(targets);
-    targets_.reserve(room);
+    ids_.reserve(room);
     jobs_.reserve(room);
     results_.reserve(room);
     engine_->reserve(targets);
@@ -133,7 +126,7 @@ class MultiTracker::Impl {
   std::unique_ptr<Engine> engine_;
   Recipe recipe_;
   Sources sources_;
-  std::vector<Target> targets_;
+  std::vector<TargetId> ids_;  ///< One for each job.
   std::vector<Result> results_;
   TargetId next_id_ = 0;
   bool submitted_ = false;
