@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <new>
+#include <type_traits>
 #include <utility>
 
 #include "core/cuda_module.hpp"
@@ -86,7 +87,8 @@ cv::Mat Matrix<T>::mat(int channel, int item) const {
   require(storage_ && channel >= 0 && channel < shape_.channels && item >= 0 && item < shape_.batch,
           "a matrix of ", shape_, " has no channel ", channel, " in item ", item);
   const T* plane = data() + item * item_stride() + channel * plane_stride();
-  return {shape_.height, shape_.width, cv::traits::Type<T>::value, const_cast<T*>(plane)};
+  return {shape_.height, shape_.width, std::is_same_v<T, float> ? CV_32FC1 : CV_32FC2,
+          const_cast<T*>(plane)};
 }
 
 template <typename T>
