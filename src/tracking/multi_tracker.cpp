@@ -121,7 +121,6 @@ class MultiTracker::Impl {
     engine_->reserve(targets);
   }
 
-  // Declared before the engine, which may still be writing to the jobs when it is destroyed.
   std::vector<Job> jobs_;
   std::unique_ptr<Engine> engine_;
   Recipe recipe_;
