@@ -1,4 +1,5 @@
-# Finds what libkcf needs. FFTW and CUDA are used when found, unless their option says otherwise.
+# Finds what libkcf needs. FFTW, CUDA and the network's libraries are used when found, unless their
+# option says otherwise.
 
 find_package(OpenCV REQUIRED COMPONENTS core imgproc)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -10,6 +11,24 @@ pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3f)
 option(KCF_WITH_FFTW "Build the FFTW back end, which is under the GPL" ${FFTW_FOUND})
 if(KCF_WITH_FFTW AND NOT FFTW_FOUND)
   message(FATAL_ERROR "KCF_WITH_FFTW is on, but single-precision FFTW (fftw3f) was not found")
+endif()
+
+set(kcf_found_network OFF)
+if(NOT DEFINED KCF_WITH_NETWORK OR KCF_WITH_NETWORK)
+  find_package(Protobuf QUIET)
+  if(Protobuf_FOUND)
+    find_package(ONNX CONFIG QUIET)
+  endif()
+  find_path(KCF_XNNPACK_INCLUDE_DIR xnnpack.h)
+  find_path(KCF_PTHREADPOOL_INCLUDE_DIR pthreadpool.h)  # which xnnpack.h includes
+  find_library(KCF_XNNPACK_LIBRARY XNNPACK)
+  if(ONNX_FOUND AND KCF_XNNPACK_INCLUDE_DIR AND KCF_PTHREADPOOL_INCLUDE_DIR AND KCF_XNNPACK_LIBRARY)
+    set(kcf_found_network ON)
+  endif()
+endif()
+option(KCF_WITH_NETWORK "Build the module that loads and runs networks" ${kcf_found_network})
+if(KCF_WITH_NETWORK AND NOT kcf_found_network)
+  message(FATAL_ERROR "KCF_WITH_NETWORK is on, but ONNX, Protobuf, XNNPACK or pthreadpool is missing")
 endif()
 
 set(kcf_found_cuda OFF)
@@ -33,4 +52,5 @@ if(KCF_WITH_CUDA)
   enable_language(CUDA)
 endif()
 
-message(STATUS "kcf: OpenCV ${OpenCV_VERSION}, FFTW ${KCF_WITH_FFTW}, CUDA ${KCF_WITH_CUDA}")
+message(STATUS "kcf: OpenCV ${OpenCV_VERSION}, FFTW ${KCF_WITH_FFTW}, CUDA ${KCF_WITH_CUDA}, "
+  "network ${KCF_WITH_NETWORK}")

@@ -9,6 +9,7 @@ target_compile_definitions(kcf_objects PRIVATE
 add_subdirectory(core)
 add_subdirectory(fft)
 add_subdirectory(vision)
+add_subdirectory(network)
 add_subdirectory(tracking)
 add_subdirectory(mot)
 

@@ -4,5 +4,6 @@ target_link_libraries(kcf_cuda PRIVATE CUDA::cudart_static CUDA::cufft CUDA::cub
 
 add_subdirectory(core)
 add_subdirectory(fft)
+add_subdirectory(network)
 add_subdirectory(tracking)
 add_subdirectory(vision)

@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "cuda/network/kernels.hpp"
+#include "cuda/network/weights.hpp"
+
+namespace kcf::gpu::network {
+namespace {
+
+/// The most jobs in a part. Each takes 313 KB.
+constexpr int kMostJobs = 512;
+
+/// Enough blocks to keep a multiprocessor busy to the end of a kernel.
+constexpr int kBlocksPerProcessor = 12;
+
+int multiprocessors() {
+  int device = 0;
+  int count = 0;
+  check(cudaGetDevice(&device), "asking for the current GPU");
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device),
+        "asking for the GPU's size");
+  return count;
+}
+
+struct Workspace {
+  explicit Workspace(int count)
+      : jobs(count),
+        narrow(count * Part::kNarrowValues, Memory::device),
+        wide(count * Part::kWideValues, Memory::device),
+        sums(count * Part::kSumValues, Memory::device) {}
+
+  int jobs;
+  Buffer<__half> narrow;
+  Buffer<__half> wide;
+  Buffer<float> sums;
+};
+
+class CudaNetwork final : public Network {
+ public:
+  explicit CudaNetwork(const Model& model)
+      : fill_index_(constants_of(model.version).fill_index()),
+        wanted_blocks_(kBlocksPerProcessor * multiprocessors()),
+        weights_(model) {
+    prepare_head();
+  }
+
+  void reserve(int jobs) override {
+    const int wanted = std::min(jobs, kMostJobs);
+    if (wanted > workspace_.jobs) workspace_ = Workspace(wanted);
+  }
+
+  void embed(const Jobs& jobs, Stream stream) override {
+    for_parts(jobs, [&](const Part& part) {
+      measure_fill(part, fill_index_, stream);
+      run_backbone(part, kTemplateSide, stream);
+      store_templates(part, fill_index_, stream);
+    });
+  }
+
+  void search(const Jobs& jobs, Output* outputs, Stream stream) override {
+    for_parts(jobs, [&](const Part& part) {
+      run_backbone(part, kSearchSide, stream);
+      run_head(part, weights_.head, outputs, stream);
+    });
+  }
+
+ private:
+  template <typename Queue>
+  void for_parts(const Jobs& jobs, const Queue& queue) const {
+    for (int first = 0; first < jobs.size; first += workspace_.jobs) {
+      queue(Part{jobs, first, std::min(jobs.size - first, workspace_.jobs),
+                 workspace_.narrow.data(), workspace_.wide.data(), workspace_.sums.data()});
+    }
+    check(cudaGetLastError(), "starting the network");
+  }
+
+  void run_backbone(const Part& part, int crop_side, cudaStream_t stream) const {
+    WideShape shape{};
+    for (const BlockLayers& block : weights_.backbone) {
+      shape = &block == &weights_.backbone.front()
+                  ? run_stem(part, block, crop_side, fill_index_, stream)
+                  : run_expansion(part, block, shape.side, wanted_blocks_, stream);
+      run_projection(part, block, shape, stream);
+    }
+  }
+
+  int fill_index_;
+  int wanted_blocks_;
+  Weights weights_;
+  Workspace workspace_{1};
+};
+
+}  // namespace
+}  // namespace kcf::gpu::network
+
+namespace kcf::network {
+
+Network* kcf_cuda_make_network(const Model& model) { return new gpu::network::CudaNetwork(model); }
+
+}  // namespace kcf::network

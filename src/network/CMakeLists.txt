@@ -1,0 +1,16 @@
+target_sources(kcf_objects PRIVATE network.cpp)
+if(NOT KCF_WITH_NETWORK)
+  return()
+endif()
+set_property(SOURCE network.cpp TARGET_DIRECTORY kcf_objects
+  PROPERTY COMPILE_DEFINITIONS KCF_WITH_NETWORK)
+
+# The ONNX reader and the CPU's runtime, as a module that libkcf loads on first use.
+kcf_add_module(kcf_network
+  module/correlation.cpp module/graph.cpp module/reader.cpp module/xnnpack_runtime.cpp)
+target_include_directories(kcf_network SYSTEM PRIVATE
+  ${KCF_XNNPACK_INCLUDE_DIR} ${KCF_PTHREADPOOL_INCLUDE_DIR})
+target_link_libraries(kcf_network PRIVATE kcf_highway onnx_proto ${KCF_XNNPACK_LIBRARY})
+# These only set the work up.
+set_property(SOURCE module/graph.cpp module/reader.cpp
+  PROPERTY COMPILE_OPTIONS ${kcf_light_optimisation})

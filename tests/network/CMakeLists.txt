@@ -1,0 +1,7 @@
+if(NOT KCF_WITH_NETWORK OR NOT TARGET kcf_io)
+  return()
+endif()
+kcf_add_test(network_test network_test.cpp)
+target_link_libraries(network_test PRIVATE kcf_io)
+target_compile_definitions(network_test PRIVATE
+  KCF_REFERENCE="${CMAKE_CURRENT_SOURCE_DIR}/reference.py")
