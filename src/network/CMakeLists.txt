@@ -7,7 +7,8 @@ set_property(SOURCE network.cpp TARGET_DIRECTORY kcf_objects
 
 # The ONNX reader and the CPU's runtime, as a module that libkcf loads on first use.
 kcf_add_module(kcf_network
-  module/correlation.cpp module/graph.cpp module/reader.cpp module/xnnpack_runtime.cpp)
+  module/correlation.cpp module/graph.cpp module/pointwise.cpp module/reader.cpp
+  module/xnnpack_runtime.cpp)
 target_include_directories(kcf_network SYSTEM PRIVATE
   ${KCF_XNNPACK_INCLUDE_DIR} ${KCF_PTHREADPOOL_INCLUDE_DIR})
 target_link_libraries(kcf_network PRIVATE kcf_highway onnx_proto ${KCF_XNNPACK_LIBRARY})

@@ -46,6 +46,18 @@ Candidate winner(const Constants& constants, const Job& job, const Output& outpu
   return best;
 }
 
+/// `job` with its crop of `side` pixels moved onto whole pixels of the image, as NanoTrack cuts it.
+Job on_whole_pixels(Job job, int side) {
+  const float exact = crop_scale(job.size) * side;
+  const float whole = std::round(exact);
+  const auto moved = [&](float centre) {
+    return std::floor(centre - 0.5F - whole / 2) + whole / 2;
+  };
+  job.centre = {moved(job.centre.x), moved(job.centre.y)};
+  job.size = job.size * (whole / exact);
+  return job;
+}
+
 TEST(Decode, GivesTheBoxInImagePixels) {
   constexpr Constants kV3 = constants_of(Version::v3);
   const int cell = 7 * kV3.grid + 8;
@@ -139,12 +151,13 @@ class EveryNetwork : public io::WithScratchFolder,
     const cv::Rect2f start = sequence.targets[0].start_box();
     Job job = runner_->job(runner_->place(io::read_image(sequence.frames[0])),
                            {centre_of(start).x, centre_of(start).y}, {start.width, start.height});
-    runner_->embed({job});
+    runner_->embed({on_whole_pixels(job, kTemplateSide)});
     const Vec2 frame{job.image.right + 1.0F, job.image.bottom + 1.0F};
     double sum = 0;
     for (std::size_t i = 1; i < labels.size(); ++i) {
       job.image = runner_->place(io::read_image(sequence.frames[i]));
-      const Candidate best = winner(runner_->constants(), job, runner_->search({job})[0]);
+      const Output output = runner_->search({on_whole_pixels(job, kSearchSide)})[0];
+      const Candidate best = winner(runner_->constants(), job, output);
       const Vec2 size = smoothed_size(runner_->constants(), job.size, best);
       job.centre = {clamped(best.centre.x, 0, frame.x), clamped(best.centre.y, 0, frame.y)};
       job.size = {clamped(size.x, 10, frame.x), clamped(size.y, 10, frame.y)};

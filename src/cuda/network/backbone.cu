@@ -170,43 +170,34 @@ WideShape launch_expansion(const Part& part, const BlockLayers& layers, int side
   return {out_side, tiles};
 }
 
-// One block for each 256 cells of each job. Every block works the job's factors out for itself.
-template <int kOutputGroups>
-__global__ void __launch_bounds__(kThreads, kOutputGroups < 3 ? 2 : 1)
-    excite_and_project(const __grid_constant__ Part part,
-                       const __grid_constant__ BlockLayers layers, WideShape shape) {
-  __shared__ Excitement<kMostChannels> excitement;
-  if (part.is_idle()) return;
+/// Starts `bytes` on their way to the nearest cache, so that a chain of loads waits only once.
+KCF_INLINE void prefetch(const void* start, int bytes) {
+  constexpr int kLine = 128;
+  for (int at = own_thread() * kLine; at < bytes; at += kThreads * kLine) {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(static_cast<const char*>(start) + at));
+  }
+}
 
-  const int count = shape.side * shape.side;
-  const int first = static_cast<int>(blockIdx.x) * kThreads + own_warp() * kWarp;
-  const unsigned cell = blockIdx.z * count + first + own_row();
+KCF_INLINE void prefetch(const Pointwise& layer) {
+  prefetch(layer.weights, layer.input_groups * layer.output_groups * kGroup * kGroup * 2);
+}
+
+/// Projects 32 cells with a warp. `cell` is the lane's first, counted through all jobs.
+template <int kOutputGroups>
+KCF_INLINE void project_cells(const Part& part, const BlockLayers& layers, unsigned cell,
+                              const Excitement<kMostChannels>& excitement) {
   const auto load = [&](int group) {
     const int channel = own_channel(group);
-    const bool exists = first < count && channel < layers.width;
     Cells<> cells;
     KCF_UNROLL
     for (int i = 0; i < 4; ++i) {
-      cells.at[i] =
-          exists ? load_pack(part.wide + (cell + 8 * i) * layers.width + channel) : zero_pack();
+      cells.at[i] = channel < layers.width
+                        ? load_pack(part.wide + (cell + 8 * i) * layers.width + channel)
+                        : zero_pack();
     }
     return cells;
   };
   Cells<> next = load(0);
-
-  if (layers.has_gate) {
-    const float* sums = part.sums + blockIdx.z * shape.tiles * layers.width;
-    for (int c = own_thread(); c < layers.project.input_groups * kGroup; c += kThreads) {
-      float sum = 0;
-      const int tiles = c < layers.width ? shape.tiles : 0;
-#pragma unroll 16
-      for (int tile = 0; tile < tiles; ++tile) sum += sums[tile * layers.width + c];
-      excitement.means[c] = __float2half(sum / count);
-    }
-    excitement.run(layers.gate, [](__half2 v) { return hard_sigmoid(v); });
-  }
-  if (first >= count) return;
-
   Sums<> sums[kOutputGroups];
   KCF_UNROLL
   for (int group = 0; group < kOutputGroups; ++group) sums[group] = Sums<>(layers.project, group);
@@ -244,6 +235,43 @@ __global__ void __launch_bounds__(kThreads, kOutputGroups < 3 ? 2 : 1)
   }
 }
 
+// Blocks are by share of the cells, and job. Every block works the job's factors out for itself.
+template <int kOutputGroups>
+__global__ void __launch_bounds__(kThreads, 4 - kOutputGroups)
+    excite_and_project(const __grid_constant__ Part part,
+                       const __grid_constant__ BlockLayers layers, WideShape shape) {
+  __shared__ Excitement<kMostChannels> excitement;
+  if (part.is_idle()) return;
+  const int count = shape.side * shape.side;
+  const auto prefetch_cells = [&](int first) {
+    prefetch(part.wide + (blockIdx.z * count + first) * layers.width,
+             min(count - first, kThreads) * layers.width * 2);
+  };
+
+  if (layers.has_gate) {
+    prefetch(layers.gate.reduce);
+    prefetch(layers.gate.restore);
+    prefetch(layers.project);
+    const float* sums = part.sums + blockIdx.z * shape.tiles * layers.width;
+    for (int c = own_thread(); c < layers.project.input_groups * kGroup; c += kThreads) {
+      float sum = 0;
+      const int tiles = c < layers.width ? shape.tiles : 0;
+#pragma unroll 16
+      for (int tile = 0; tile < tiles; ++tile) sum += sums[tile * layers.width + c];
+      excitement.means[c] = __float2half(sum / count);
+    }
+    prefetch_cells(blockIdx.x * kThreads);
+    excitement.run(layers.gate, [](__half2 v) { return hard_sigmoid(v); });
+  }
+
+  const int step = static_cast<int>(gridDim.x) * kThreads;
+  for (int first = blockIdx.x * kThreads; first + own_warp() * kWarp < count; first += step) {
+    if (first + step < count) prefetch_cells(first + step);
+    project_cells<kOutputGroups>(
+        part, layers, blockIdx.z * count + first + own_warp() * kWarp + own_row(), excitement);
+  }
+}
+
 // One block for each job.
 __global__ void __launch_bounds__(kThreads) widen(const __grid_constant__ Part part, int count) {
   if (part.is_idle()) return;
@@ -265,10 +293,12 @@ WideShape run_expansion(const Part& part, const BlockLayers& layers, int side, i
   return launch(part, layers, side, wanted_blocks, stream);
 }
 
-void run_projection(const Part& part, const BlockLayers& layers, WideShape shape,
+void run_projection(const Part& part, const BlockLayers& layers, WideShape shape, int wanted_blocks,
                     cudaStream_t stream) {
   const std::array kernels{excite_and_project<1>, excite_and_project<2>, excite_and_project<3>};
-  const dim3 blocks(divide_up(shape.side * shape.side, kThreads), 1, part.size);
+  const int shares =
+      std::min(divide_up(wanted_blocks, part.size), divide_up(shape.side * shape.side, kThreads));
+  const dim3 blocks(shares, 1, part.size);
   kernels.at(layers.project.output_groups - 1)<<<blocks, kThreads, 0, stream>>>(part, layers,
                                                                                 shape);
 }

@@ -7,7 +7,7 @@ namespace kcf::gpu::network {
 namespace {
 
 /// The most jobs in a part. Each takes 313 KB.
-constexpr int kMostJobs = 512;
+constexpr int kMostJobs = 1024;
 
 /// Enough blocks to keep a multiprocessor busy to the end of a kernel.
 constexpr int kBlocksPerProcessor = 12;
@@ -79,7 +79,7 @@ class CudaNetwork final : public Network {
       shape = &block == &weights_.backbone.front()
                   ? run_stem(part, block, crop_side, fill_index_, stream)
                   : run_expansion(part, block, shape.side, wanted_blocks_, stream);
-      run_projection(part, block, shape, stream);
+      run_projection(part, block, shape, wanted_blocks_, stream);
     }
   }
 

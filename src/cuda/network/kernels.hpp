@@ -47,8 +47,8 @@ WideShape run_stem(const Part& part, const BlockLayers& layers, int side, int fi
 WideShape run_expansion(const Part& part, const BlockLayers& layers, int side, int wanted_blocks,
                         cudaStream_t stream);
 
-/// From `wide` to `narrow`.
-void run_projection(const Part& part, const BlockLayers& layers, WideShape shape,
+/// From `wide` to `narrow`. Here it is the cells that are shared.
+void run_projection(const Part& part, const BlockLayers& layers, WideShape shape, int wanted_blocks,
                     cudaStream_t stream);
 
 /// From `narrow` to the first `count` floats of each template.

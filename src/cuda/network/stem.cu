@@ -12,6 +12,13 @@ namespace {
 
 constexpr int kChannels = 16;
 
+/// Sampling waits on memory, so it wants many warps. Turing holds only 1,024 threads.
+#if __CUDA_ARCH__ >= 800
+constexpr int kResidentBlocks = 5;
+#else
+constexpr int kResidentBlocks = 3;
+#endif
+
 // A block makes a tile of results from the first layer's cells, and those from the crop's pixels.
 // Both layers are 3x3 with a stride of 2. The products read one column of pixels more.
 constexpr int kTileWidth = 16;
@@ -124,7 +131,7 @@ KCF_INLINE void convolve_pixels(const Pointwise& layer, const Pixel* pixels, int
 }
 
 // One block for each tile of each job. In the depthwise layer a warp has one row of the tile.
-__global__ void __launch_bounds__(kTeamSize, 3)
+__global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
     stem(const __grid_constant__ Part part, Pointwise expand, Depthwise depthwise, int crop_side,
          int fill_index) {
   __shared__ Pixel pixels[kPixelRows * kPixelColumns];

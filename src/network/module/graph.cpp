@@ -1,13 +1,15 @@
 #include "network/module/graph.hpp"
 
+#include <algorithm>
 #include <new>
 
 #include "core/text.hpp"
+#include "network/module/pointwise.hpp"
 
 namespace kcf::network {
 namespace {
 
-constexpr std::uint32_t kMostBuffers = 8;
+constexpr std::uint32_t kMostBuffers = 3;
 constexpr Bounds kUnbounded;
 
 void check(xnn_status status) {
@@ -34,102 +36,160 @@ std::vector<float> reordered(const Convolution& layer) {
   return weights;
 }
 
+/// The weights as `run_pointwise` takes them.
+std::vector<float> transposed(const Convolution& layer) {
+  std::vector<float> weights;
+  for (int input = 0; input < layer.inputs; ++input) {
+    for (int output = 0; output < layer.outputs; ++output) {
+      weights.push_back(layer.weight(output, input));
+    }
+  }
+  weights.insert(weights.end(), layer.bias.begin(), layer.bias.end());
+  return weights;
+}
+
+/// One of XNNPACK's operators, while it is being defined.
+class Operator {
+ public:
+  Operator() {
+    xnn_subgraph_t subgraph = nullptr;
+    check(xnn_create_subgraph(kMostBuffers, 0, &subgraph));
+    subgraph_.reset(subgraph, xnn_delete_subgraph);
+  }
+
+  xnn_subgraph_t get() const { return subgraph_.get(); }
+  std::uint32_t reads(const Graph::Value& in) { return buffer(in, XNN_VALUE_FLAG_EXTERNAL_INPUT); }
+  std::uint32_t writes(const Graph::Value& out) {
+    return buffer(out, XNN_VALUE_FLAG_EXTERNAL_OUTPUT);
+  }
+
+  /// `values` must last until `finish`.
+  std::uint32_t constant(const std::vector<float>& values, const std::vector<std::size_t>& shape) {
+    std::uint32_t id = 0;
+    check(xnn_define_tensor_value(get(), xnn_datatype_fp32, shape.size(), shape.data(),
+                                  values.data(), XNN_INVALID_VALUE_ID, 0, &id));
+    return id;
+  }
+
+  /// What runs it, given the status of its definition.
+  std::function<void()> finish(xnn_status defined) {
+    check(defined);
+    xnn_runtime_t created = nullptr;
+    check(xnn_create_runtime_v2(get(), nullptr, 0, &created));
+    const std::shared_ptr<xnn_runtime> runtime(created, xnn_delete_runtime);
+    check(xnn_setup_runtime(created, buffers_.size(), buffers_.data()));
+    return [runtime] { check(xnn_invoke_runtime(runtime.get())); };
+  }
+
+ private:
+  std::uint32_t buffer(const Graph::Value& value, std::uint32_t role) {
+    const std::size_t side = value.side;
+    const std::array<std::size_t, 4> shape{1, side, side, static_cast<std::size_t>(value.channels)};
+    std::uint32_t id = 0;
+    check(xnn_define_tensor_value(get(), xnn_datatype_fp32, shape.size(), shape.data(), nullptr,
+                                  buffers_.size(), role, &id));
+    buffers_.push_back({id, value.data});
+    return id;
+  }
+
+  std::shared_ptr<xnn_subgraph> subgraph_;
+  std::vector<xnn_external_value> buffers_;
+};
+
 }  // namespace
 
-Graph::Graph() : layers_(nullptr, xnn_delete_subgraph), runtime_(nullptr, xnn_delete_runtime) {
+Graph::Graph() {
   static const xnn_status started = xnn_initialize(nullptr);
   check(started);
-  xnn_subgraph_t layers = nullptr;
-  check(xnn_create_subgraph(kMostBuffers, 0, &layers));
-  layers_.reset(layers);
 }
 
-Graph::Value Graph::value(int side, int channels, float* data, std::uint32_t role) {
-  const auto extent = static_cast<std::size_t>(side);
-  const std::array<std::size_t, 4> shape{1, extent, extent, static_cast<std::size_t>(channels)};
-  const bool is_buffer = data != nullptr;
-  std::uint32_t id = 0;
-  check(xnn_define_tensor_value(layers_.get(), xnn_datatype_fp32, shape.size(), shape.data(),
-                                nullptr, is_buffer ? buffers_.size() : XNN_INVALID_VALUE_ID,
-                                is_buffer ? role : 0, &id));
-  if (is_buffer) buffers_.push_back({id, data});
-  return {id, side, channels};
+Graph::Value Graph::value(int side, int channels, float* data) {
+  if (data != nullptr) return {data, side, channels, nullptr};
+  constexpr std::size_t kCacheLine = 64;
+  std::size_t bytes = side * side * channels * sizeof(float) + kCacheLine;
+  auto free = std::find_if(memory_.begin(), memory_.end(), [&](const auto& memory) {
+    return memory.use_count() == 1 && memory->size() * sizeof(float) >= bytes + XNN_EXTRA_BYTES;
+  });
+  if (free == memory_.end()) {
+    free = memory_.insert(free, std::make_shared<std::vector<float>>(
+                                    graph_buffer(static_cast<int>(bytes / sizeof(float)))));
+  }
+  void* start = (*free)->data();
+  return {static_cast<float*>(std::align(kCacheLine, 1, start, bytes)), side, channels, *free};
 }
 
-std::uint32_t Graph::constant(std::vector<float> values, const std::vector<std::size_t>& shape) {
-  std::uint32_t id = 0;
-  check(xnn_define_tensor_value(layers_.get(), xnn_datatype_fp32, shape.size(), shape.data(),
-                                constants_.emplace_back(std::move(values)).data(),
-                                XNN_INVALID_VALUE_ID, 0, &id));
-  return id;
-}
-
-Graph::Value Graph::input(float* data, int side, int channels) {
-  return value(side, channels, data, XNN_VALUE_FLAG_EXTERNAL_INPUT);
-}
-
-Graph::Value Graph::convolve(Value in, const Convolution& layer, Bounds bounds, float* result) {
+Graph::Value Graph::convolve(const Value& in, const Convolution& layer, Bounds bounds,
+                             float* result) {
   const int pad = (layer.kernel - 1) / 2;
-  const Value out =
-      value((in.side + 2 * pad - layer.kernel) / layer.stride + 1, layer.outputs, result);
+  Value out = value((in.side + 2 * pad - layer.kernel) / layer.stride + 1, layer.outputs, result);
+  if (const int cells = in.side * in.side; prefers_own_pointwise(layer, cells)) {
+    steps_.emplace_back([weights = transposed(layer), from = in.data, to = out.data, cells,
+                         inputs = layer.inputs, outputs = layer.outputs, bounds] {
+      run_pointwise({from, weights.data(), to, cells, inputs, outputs, bounds.low, bounds.high});
+    });
+    return out;
+  }
   const std::size_t kernel = layer.kernel;
   const std::size_t inputs = layer.inputs;
   const std::size_t outputs = layer.outputs;
-  const std::uint32_t bias = constant(layer.bias, {outputs});
+  const std::vector<float> weights = reordered(layer);
+  Operator op;
+  const std::uint32_t bias = op.constant(layer.bias, {outputs});
   if (inputs == 1) {
-    const std::uint32_t weights = constant(reordered(layer), {1, kernel, kernel, outputs});
-    check(xnn_define_depthwise_convolution_2d(
-        layers_.get(), pad, pad, pad, pad, kernel, kernel, layer.stride, layer.stride, 1, 1, 1,
-        outputs, bounds.low, bounds.high, in.id, weights, bias, out.id, 0));
+    steps_.push_back(op.finish(xnn_define_depthwise_convolution_2d(
+        op.get(), pad, pad, pad, pad, kernel, kernel, layer.stride, layer.stride, 1, 1, 1, outputs,
+        bounds.low, bounds.high, op.reads(in), op.constant(weights, {1, kernel, kernel, outputs}),
+        bias, op.writes(out), 0)));
   } else {
-    const std::uint32_t weights = constant(reordered(layer), {outputs, kernel, kernel, inputs});
-    check(xnn_define_convolution_2d(layers_.get(), pad, pad, pad, pad, kernel, kernel, layer.stride,
-                                    layer.stride, 1, 1, 1, inputs, outputs, bounds.low, bounds.high,
-                                    in.id, weights, bias, out.id, 0));
+    steps_.push_back(op.finish(xnn_define_convolution_2d(
+        op.get(), pad, pad, pad, pad, kernel, kernel, layer.stride, layer.stride, 1, 1, 1, inputs,
+        outputs, bounds.low, bounds.high, op.reads(in),
+        op.constant(weights, {outputs, kernel, kernel, inputs}), bias, op.writes(out), 0)));
   }
   return out;
 }
 
-Graph::Value Graph::hard_swish(Value in) {
-  const Value out = value(in.side, in.channels);
-  check(xnn_define_hardswish(layers_.get(), in.id, out.id, 0));
+Graph::Value Graph::hard_swish(const Value& in) {
+  Value out = value(in.side, in.channels);
+  Operator op;
+  steps_.push_back(op.finish(xnn_define_hardswish(op.get(), op.reads(in), op.writes(out), 0)));
   return out;
 }
 
-Graph::Value Graph::sigmoid(Value in) {
-  const Value out = value(in.side, in.channels);
-  check(xnn_define_sigmoid(layers_.get(), in.id, out.id, 0));
+Graph::Value Graph::sigmoid(const Value& in) {
+  Value out = value(in.side, in.channels);
+  Operator op;
+  steps_.push_back(op.finish(xnn_define_sigmoid(op.get(), op.reads(in), op.writes(out), 0)));
   return out;
 }
 
-Graph::Value Graph::mean(Value in) {
-  const Value out = value(1, in.channels);
-  check(xnn_define_global_average_pooling_2d(layers_.get(), kUnbounded.low, kUnbounded.high, in.id,
-                                             out.id, 0));
+Graph::Value Graph::mean(const Value& in) {
+  Value out = value(1, in.channels);
+  Operator op;
+  steps_.push_back(op.finish(xnn_define_global_average_pooling_2d(
+      op.get(), kUnbounded.low, kUnbounded.high, op.reads(in), op.writes(out), 0)));
   return out;
 }
 
-Graph::Value Graph::add(Value a, Value b, float* result) {
-  const Value out = value(a.side, a.channels, result);
-  check(xnn_define_add2(layers_.get(), kUnbounded.low, kUnbounded.high, a.id, b.id, out.id, 0));
+Graph::Value Graph::add(const Value& a, const Value& b, float* result) {
+  Value out = value(a.side, a.channels, result);
+  Operator op;
+  steps_.push_back(op.finish(xnn_define_add2(op.get(), kUnbounded.low, kUnbounded.high, op.reads(a),
+                                             op.reads(b), op.writes(out), 0)));
   return out;
 }
 
-Graph::Value Graph::scale(Value in, Value factors) {
-  const Value out = value(in.side, in.channels);
-  check(xnn_define_multiply2(layers_.get(), kUnbounded.low, kUnbounded.high, in.id, factors.id,
-                             out.id, 0));
+Graph::Value Graph::scale(const Value& in, const Value& factors) {
+  Value out = value(in.side, in.channels);
+  Operator op;
+  steps_.push_back(
+      op.finish(xnn_define_multiply2(op.get(), kUnbounded.low, kUnbounded.high, op.reads(in),
+                                     op.reads(factors), op.writes(out), 0)));
   return out;
 }
 
-void Graph::finish() {
-  xnn_runtime_t runtime = nullptr;
-  check(xnn_create_runtime_v2(layers_.get(), nullptr, 0, &runtime));
-  runtime_.reset(runtime);
-  layers_.reset();
-  check(xnn_setup_runtime(runtime, buffers_.size(), buffers_.data()));
+void Graph::run() const {
+  for (const auto& step : steps_) step();
 }
-
-void Graph::run() { check(xnn_invoke_runtime(runtime_.get())); }
 
 }  // namespace kcf::network

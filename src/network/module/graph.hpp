@@ -2,9 +2,8 @@
 
 #include <xnnpack.h>
 
-#include <cstdint>
+#include <functional>
 #include <limits>
-#include <list>
 #include <memory>
 #include <vector>
 
@@ -25,43 +24,41 @@ inline std::vector<float> graph_buffer(int count) {
   return std::vector<float>(count + XNN_EXTRA_BYTES / sizeof(float));
 }
 
-/// Layers that XNNPACK runs on the calling thread. Each of the calls before `finish` adds one.
+/// Layers that run in turn on the calling thread. Each call but `run` adds one.
 class Graph {
  public:
-  /// Square planes, stored by row, column and channel.
+  /// Square planes, stored by row, column and channel. Once no `Value` refers to their memory,
+  /// later layers use it again, which keeps it in the caches.
   struct Value {
-    std::uint32_t id;
+    float* data;
     int side;
     int channels;
+    std::shared_ptr<std::vector<float>> memory;
   };
 
   /// @throws Unavailable if XNNPACK does not run on this processor.
   Graph();
 
   /// `data`, like a layer's `result`, is a `graph_buffer` that outlives the graph.
-  Value input(float* data, int side, int channels);
+  Value input(float* data, int side, int channels) { return value(side, channels, data); }
 
-  Value convolve(Value in, const Convolution& layer, Bounds bounds = {}, float* result = nullptr);
-  Value hard_swish(Value in);
-  Value sigmoid(Value in);
-  Value mean(Value in);
-  Value add(Value a, Value b, float* result = nullptr);
+  Value convolve(const Value& in, const Convolution& layer, Bounds bounds = {},
+                 float* result = nullptr);
+  Value hard_swish(const Value& in);
+  Value sigmoid(const Value& in);
+  Value mean(const Value& in);
+  Value add(const Value& a, const Value& b, float* result = nullptr);
 
   /// `factors` has one for each channel.
-  Value scale(Value in, Value factors);
+  Value scale(const Value& in, const Value& factors);
 
-  void finish();
-  void run();
+  void run() const;
 
  private:
-  Value value(int side, int channels, float* data = nullptr,
-              std::uint32_t role = XNN_VALUE_FLAG_EXTERNAL_OUTPUT);
-  std::uint32_t constant(std::vector<float> values, const std::vector<std::size_t>& shape);
+  Value value(int side, int channels, float* data = nullptr);
 
-  std::unique_ptr<xnn_subgraph, decltype(&xnn_delete_subgraph)> layers_;
-  std::unique_ptr<xnn_runtime, decltype(&xnn_delete_runtime)> runtime_;
-  std::vector<xnn_external_value> buffers_;
-  std::list<std::vector<float>> constants_;
+  std::vector<std::function<void()>> steps_;
+  std::vector<std::shared_ptr<std::vector<float>>> memory_;
 };
 
 }  // namespace kcf::network

@@ -60,19 +60,19 @@ Convolution kernel_layer(const Projections& projections) {
   return composed(projections.of_template, transposed);
 }
 
-Value squeeze(Graph& graph, Value in, const Excitation& excitation) {
+Value squeeze(Graph& graph, const Value& in, const Excitation& excitation) {
   return graph.convolve(graph.mean(in), excitation.reduce, kRelu);
 }
 
 /// A hard sigmoid is x / 6 + 1 / 2 within 0 and 1, so the layer before it can do it.
-Value excite_hard(Graph& graph, Value in, const Excitation& excitation) {
+Value excite_hard(Graph& graph, const Value& in, const Excitation& excitation) {
   Convolution restore = excitation.restore;
   for (float& weight : restore.weights) weight /= 6;
   for (float& bias : restore.bias) bias = bias / 6 + 0.5F;
   return graph.scale(in, graph.convolve(squeeze(graph, in, excitation), restore, {0, 1}));
 }
 
-Value add_block(Graph& graph, Value in, const Block& block, float* result) {
+Value add_block(Graph& graph, const Value& in, const Block& block, float* result) {
   Value x = block.is_stem() || block.is_5x5() ? graph.hard_swish(graph.convolve(in, block.expand))
                                               : graph.convolve(in, block.expand, kRelu);
   x = graph.convolve(x, block.depthwise, block.is_5x5() ? Bounds() : kRelu);
@@ -88,7 +88,6 @@ Graph backbone_graph(const Model& model, float* crop, int side, float* features)
   for (const Block& block : model.backbone) {
     x = add_block(graph, x, block, &block == &model.backbone.back() ? features : nullptr);
   }
-  graph.finish();
   return graph;
 }
 
@@ -135,8 +134,6 @@ class BranchRunner {
     } else {
       add_v2_tower(x, branch);
     }
-    before_.finish();
-    after_.finish();
   }
 
   /// The output layer's channels, for each cell.
@@ -153,7 +150,7 @@ class BranchRunner {
   }
 
  private:
-  Value add_channel_correlation(Value cells, const ChannelCorrelation& layers,
+  Value add_channel_correlation(const Value& cells, const ChannelCorrelation& layers,
                                 const Constants& constants) {
     const int channels = constants.channels;
     projected_centre_.resize(features_.of_centre.size());
