@@ -25,6 +25,29 @@ struct Convolution {
   }
 };
 
+inline Convolution zero_layer(int inputs, int outputs) {
+  return {.inputs = inputs,
+          .outputs = outputs,
+          .weights = std::vector<float>(inputs * outputs),
+          .bias = std::vector<float>(outputs)};
+}
+
+/// The pointwise layer that does `first` and then `second`.
+inline Convolution composed(const Convolution& first, const Convolution& second) {
+  Convolution both = zero_layer(first.inputs, second.outputs);
+  both.bias = second.bias;
+  for (int output = 0; output < second.outputs; ++output) {
+    for (int middle = 0; middle < first.outputs; ++middle) {
+      const float weight = second.weight(output, middle);
+      both.bias[output] += weight * first.bias[middle];
+      for (int input = 0; input < first.inputs; ++input) {
+        both.weights[output * first.inputs + input] += weight * first.weight(middle, input);
+      }
+    }
+  }
+  return both;
+}
+
 /// Squeeze-and-excitation (Hu et al. 2018): a factor for each channel, from the channels' means.
 /// A ReLU lies between the layers, and a sigmoid follows, which is a hard one in the backbone.
 struct Excitation {

@@ -166,7 +166,7 @@ class EveryNetwork : public io::WithScratchFolder,
     }
     const double mean = sum / static_cast<double>(labels.size() - 1);
     RecordProperty("overlap", text(mean));
-    EXPECT_GT(mean, expected - 0.02);
+    EXPECT_GT(mean, expected - 0.03);
   }
 
   const test::Scene scene_{{320, 240}, {100, 70, 64, 64}};

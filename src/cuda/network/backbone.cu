@@ -31,8 +31,9 @@ struct Tile {
 /// Fills the part of `tile` that is within the `side` x `side` input with one group of the
 /// expansion. The tile starts at cell (`left`, `top`).
 template <int kKernel, int kStep, int kInputGroups>
-KCF_INLINE void expand_tile(const BlockLayers& layers, int group, const __half* in, int side,
-                            int left, int top, Tile<kKernel, kStep>& tile) {
+KCF_INLINE void expand_tile(const Part& part, const BlockLayers& layers, int group,
+                            const __half* in, int side, int left, int top,
+                            Tile<kKernel, kStep>& tile) {
   const int first_x = max(left, 0);
   const int first_y = max(top, 0);
   const int columns = min(left + tile.kColumns, side) - first_x;
@@ -56,6 +57,11 @@ KCF_INLINE void expand_tile(const BlockLayers& layers, int group, const __half* 
                                 ? load_pack(in + (y * side + x) * layers.inputs + channel)
                                 : zero_pack();
       }
+    }
+    if constexpr (kKernel == 3 && kStep == 2) {  // Only the block after the stem is of this kind.
+      const Pack factors = load_pack(part.stem_factors() + own_channel(0));
+      KCF_UNROLL
+      for (Pack& pack : cells[0].at) pack = multiply(pack, factors);
     }
     Sums<> sums(layers.expand, group);
     KCF_UNROLL
@@ -126,8 +132,8 @@ __global__ void __launch_bounds__(kThreads, 3)
   __syncthreads();
 
   for (int group = blockIdx.y; group < layers.expand.output_groups; group += gridDim.y) {
-    expand_tile<kKernel, kStep, kInputGroups>(layers, group, in, side, left * kStep - kKernel / 2,
-                                              top * kStep - kKernel / 2, tile);
+    expand_tile<kKernel, kStep, kInputGroups>(
+        part, layers, group, in, side, left * kStep - kKernel / 2, top * kStep - kKernel / 2, tile);
     __syncthreads();
 
     const int channel = group * kGroup + 2 * pair;
@@ -170,34 +176,58 @@ WideShape launch_expansion(const Part& part, const BlockLayers& layers, int side
   return {out_side, tiles};
 }
 
-/// Starts `bytes` on their way to the nearest cache, so that a chain of loads waits only once.
-KCF_INLINE void prefetch(const void* start, int bytes) {
-  constexpr int kLine = 128;
-  for (int at = own_thread() * kLine; at < bytes; at += kThreads * kLine) {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(static_cast<const char*>(start) + at));
+/// A block's squeeze-and-excitation, from the job's `sums`.
+KCF_INLINE void excite(const BlockLayers& layers, WideShape shape, const float* sums,
+                       Excitement<kMostChannels>& excitement) {
+  for (int c = own_thread(); c < layers.project.input_groups * kGroup; c += kThreads) {
+    float sum = 0;
+    const int tiles = c < layers.width ? shape.tiles : 0;
+#pragma unroll 16
+    for (int tile = 0; tile < tiles; ++tile) sum += sums[tile * layers.width + c];
+    excitement.means[c] = __float2half(sum / (shape.side * shape.side));
   }
+  excitement.run(layers.gate, [](__half2 v) { return hard_sigmoid(v); });
 }
 
-KCF_INLINE void prefetch(const Pointwise& layer) {
-  prefetch(layer.weights, layer.input_groups * layer.output_groups * kGroup * kGroup * 2);
+// One block for each job.
+__global__ void __launch_bounds__(kThreads)
+    find_stem_factors(const __grid_constant__ Part part, const __grid_constant__ BlockLayers layers,
+                      WideShape shape) {
+  __shared__ Excitement<kMostChannels> excitement;
+  if (part.is_idle()) return;
+  excite(layers, shape, part.sums + blockIdx.z * Part::kSumValues, excitement);
+  if (own_thread() < kGroup) part.stem_factors()[own_thread()] = excitement.factors[own_thread()];
 }
 
-/// Projects 32 cells with a warp. `cell` is the lane's first, counted through all jobs.
+// One block for each 256 cells of each job. Every block works the job's factors out for itself.
 template <int kOutputGroups>
-KCF_INLINE void project_cells(const Part& part, const BlockLayers& layers, unsigned cell,
-                              const Excitement<kMostChannels>& excitement) {
+__global__ void __launch_bounds__(kThreads, kOutputGroups < 3 ? 2 : 1)
+    excite_and_project(const __grid_constant__ Part part,
+                       const __grid_constant__ BlockLayers layers, WideShape shape) {
+  __shared__ Excitement<kMostChannels> excitement;
+  if (part.is_idle()) return;
+
+  const int count = shape.side * shape.side;
+  const int first = static_cast<int>(blockIdx.x) * kThreads + own_warp() * kWarp;
+  const unsigned cell = blockIdx.z * count + first + own_row();
   const auto load = [&](int group) {
     const int channel = own_channel(group);
+    const bool exists = first < count && channel < layers.width;
     Cells<> cells;
     KCF_UNROLL
     for (int i = 0; i < 4; ++i) {
-      cells.at[i] = channel < layers.width
-                        ? load_pack(part.wide + (cell + 8 * i) * layers.width + channel)
-                        : zero_pack();
+      cells.at[i] =
+          exists ? load_pack(part.wide + (cell + 8 * i) * layers.width + channel) : zero_pack();
     }
     return cells;
   };
   Cells<> next = load(0);
+
+  if (layers.has_gate) {
+    excite(layers, shape, part.sums + blockIdx.z * shape.tiles * layers.width, excitement);
+  }
+  if (first >= count) return;
+
   Sums<> sums[kOutputGroups];
   KCF_UNROLL
   for (int group = 0; group < kOutputGroups; ++group) sums[group] = Sums<>(layers.project, group);
@@ -235,43 +265,6 @@ KCF_INLINE void project_cells(const Part& part, const BlockLayers& layers, unsig
   }
 }
 
-// Blocks are by share of the cells, and job. Every block works the job's factors out for itself.
-template <int kOutputGroups>
-__global__ void __launch_bounds__(kThreads, 4 - kOutputGroups)
-    excite_and_project(const __grid_constant__ Part part,
-                       const __grid_constant__ BlockLayers layers, WideShape shape) {
-  __shared__ Excitement<kMostChannels> excitement;
-  if (part.is_idle()) return;
-  const int count = shape.side * shape.side;
-  const auto prefetch_cells = [&](int first) {
-    prefetch(part.wide + (blockIdx.z * count + first) * layers.width,
-             min(count - first, kThreads) * layers.width * 2);
-  };
-
-  if (layers.has_gate) {
-    prefetch(layers.gate.reduce);
-    prefetch(layers.gate.restore);
-    prefetch(layers.project);
-    const float* sums = part.sums + blockIdx.z * shape.tiles * layers.width;
-    for (int c = own_thread(); c < layers.project.input_groups * kGroup; c += kThreads) {
-      float sum = 0;
-      const int tiles = c < layers.width ? shape.tiles : 0;
-#pragma unroll 16
-      for (int tile = 0; tile < tiles; ++tile) sum += sums[tile * layers.width + c];
-      excitement.means[c] = __float2half(sum / count);
-    }
-    prefetch_cells(blockIdx.x * kThreads);
-    excitement.run(layers.gate, [](__half2 v) { return hard_sigmoid(v); });
-  }
-
-  const int step = static_cast<int>(gridDim.x) * kThreads;
-  for (int first = blockIdx.x * kThreads; first + own_warp() * kWarp < count; first += step) {
-    if (first + step < count) prefetch_cells(first + step);
-    project_cells<kOutputGroups>(
-        part, layers, blockIdx.z * count + first + own_warp() * kWarp + own_row(), excitement);
-  }
-}
-
 // One block for each job.
 __global__ void __launch_bounds__(kThreads) widen(const __grid_constant__ Part part, int count) {
   if (part.is_idle()) return;
@@ -283,6 +276,11 @@ __global__ void __launch_bounds__(kThreads) widen(const __grid_constant__ Part p
 
 }  // namespace
 
+void excite_stem(const Part& part, const BlockLayers& layers, WideShape shape,
+                 cudaStream_t stream) {
+  find_stem_factors<<<dim3(1, 1, part.size), kThreads, 0, stream>>>(part, layers, shape);
+}
+
 WideShape run_expansion(const Part& part, const BlockLayers& layers, int side, int wanted_blocks,
                         cudaStream_t stream) {
   // NanoTrack has these four kinds of block.
@@ -293,12 +291,10 @@ WideShape run_expansion(const Part& part, const BlockLayers& layers, int side, i
   return launch(part, layers, side, wanted_blocks, stream);
 }
 
-void run_projection(const Part& part, const BlockLayers& layers, WideShape shape, int wanted_blocks,
+void run_projection(const Part& part, const BlockLayers& layers, WideShape shape,
                     cudaStream_t stream) {
   const std::array kernels{excite_and_project<1>, excite_and_project<2>, excite_and_project<3>};
-  const int shares =
-      std::min(divide_up(wanted_blocks, part.size), divide_up(shape.side * shape.side, kThreads));
-  const dim3 blocks(shares, 1, part.size);
+  const dim3 blocks(divide_up(shape.side * shape.side, kThreads), 1, part.size);
   kernels.at(layers.project.output_groups - 1)<<<blocks, kThreads, 0, stream>>>(part, layers,
                                                                                 shape);
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "cuda/network/kernels.hpp"
 #include "cuda/network/weights.hpp"
@@ -74,12 +75,12 @@ class CudaNetwork final : public Network {
   }
 
   void run_backbone(const Part& part, int crop_side, cudaStream_t stream) const {
-    WideShape shape{};
-    for (const BlockLayers& block : weights_.backbone) {
-      shape = &block == &weights_.backbone.front()
-                  ? run_stem(part, block, crop_side, fill_index_, stream)
-                  : run_expansion(part, block, shape.side, wanted_blocks_, stream);
-      run_projection(part, block, shape, wanted_blocks_, stream);
+    const BlockLayers& stem = weights_.backbone.front();
+    WideShape shape = run_stem(part, stem, crop_side, fill_index_, stream);
+    excite_stem(part, stem, shape, stream);
+    for (const BlockLayers& block : std::span(weights_.backbone).subspan(1)) {
+      shape = run_expansion(part, block, shape.side, wanted_blocks_, stream);
+      run_projection(part, block, shape, stream);
     }
   }
 

@@ -25,6 +25,9 @@ struct Part {
 #ifdef __CUDACC__
   __device__ int index() const { return first + static_cast<int>(blockIdx.z); }
   __device__ bool is_idle() const { return jobs.count != nullptr && index() >= *jobs.count; }
+  __device__ __half* stem_factors() const {
+    return reinterpret_cast<__half*>(sums + blockIdx.z * kSumValues);
+  }
   __device__ const Job& job() const { return jobs.list[index()]; }
 #endif
 };
@@ -38,17 +41,21 @@ struct WideShape {
 /// Writes the colour at the end of each template.
 void measure_fill(const Part& part, int fill_index, cudaStream_t stream);
 
-/// From crops of `side` pixels to `wide`.
+/// From crops of `side` pixels to `narrow` and `sums`. The stem's projection is left to the next
+/// block.
 WideShape run_stem(const Part& part, const BlockLayers& layers, int side, int fill_index,
                    cudaStream_t stream);
+
+/// Replaces the stem's `sums` by its factors, which the next block applies.
+void excite_stem(const Part& part, const BlockLayers& layers, WideShape shape, cudaStream_t stream);
 
 /// From `narrow`, with `side` cells, to `wide`. The channels are shared among more blocks while
 /// there are fewer than `wanted_blocks`.
 WideShape run_expansion(const Part& part, const BlockLayers& layers, int side, int wanted_blocks,
                         cudaStream_t stream);
 
-/// From `wide` to `narrow`. Here it is the cells that are shared.
-void run_projection(const Part& part, const BlockLayers& layers, WideShape shape, int wanted_blocks,
+/// From `wide` to `narrow`.
+void run_projection(const Part& part, const BlockLayers& layers, WideShape shape,
                     cudaStream_t stream);
 
 /// From `narrow` to the first `count` floats of each template.

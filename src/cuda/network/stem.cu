@@ -159,8 +159,8 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
     }
     value = relu(value);
     const int side = static_cast<int>(gridDim.x) * kTileWidth;
-    store_pack(value,
-               part.wide + ((blockIdx.z * side + top + y) * side + left + x) * kChannels + channel);
+    store_pack(value, part.narrow + ((blockIdx.z * side + top + y) * side + left + x) * kChannels +
+                          channel);
     KCF_UNROLL
     for (int step = 2; step < kWarp; step *= 2) {
       value = each_pair([&](__half2 v) { return __hadd2(v, __shfl_xor_sync(kWholeWarp, v, step)); },
@@ -172,8 +172,8 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
   if (own_thread() < kChannels) {
     float sum = 0;
     for (const auto& row : row_sums) sum += __half2float(row[own_thread()]);
-    const unsigned tile = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-    part.sums[tile * kChannels + own_thread()] = sum;
+    const unsigned tile = blockIdx.y * gridDim.x + blockIdx.x;
+    part.sums[blockIdx.z * Part::kSumValues + tile * kChannels + own_thread()] = sum;
   }
 }
 

@@ -125,10 +125,14 @@ class Packer {
 }  // namespace
 
 Weights::Weights(const Model& model) {
+  // Only the next block reads what the stem projects, so its expansion can do both.
+  std::vector<Block> blocks = model.backbone;
+  blocks[1].expand = composed(blocks[0].project, blocks[1].expand);
+
   const auto pack = [&] {
     Packer packer(storage.data());
     backbone.clear();
-    for (const Block& block : model.backbone) backbone.push_back(packer.block(block));
+    for (const Block& block : blocks) backbone.push_back(packer.block(block));
     head = {model.version, {packer.branch(model.classes), packer.branch(model.boxes)}};
     return packer;
   };

@@ -12,29 +12,6 @@ namespace {
 
 using Value = Graph::Value;
 
-Convolution zero_layer(int inputs, int outputs) {
-  return {.inputs = inputs,
-          .outputs = outputs,
-          .weights = std::vector<float>(inputs * outputs),
-          .bias = std::vector<float>(outputs)};
-}
-
-/// The pointwise layer that does `first` and then `second`.
-Convolution composed(const Convolution& first, const Convolution& second) {
-  Convolution both = zero_layer(first.inputs, second.outputs);
-  both.bias = second.bias;
-  for (int output = 0; output < second.outputs; ++output) {
-    for (int middle = 0; middle < first.outputs; ++middle) {
-      const float weight = second.weight(output, middle);
-      both.bias[output] += weight * first.bias[middle];
-      for (int input = 0; input < first.inputs; ++input) {
-        both.weights[output * first.inputs + input] += weight * first.weight(middle, input);
-      }
-    }
-  }
-  return both;
-}
-
 /// The share of `count` inputs from `first` on in a pointwise layer. The first share has the bias.
 Convolution share_of(const Convolution& layer, int first, int count) {
   Convolution share = zero_layer(count, layer.outputs);
