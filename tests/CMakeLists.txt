@@ -22,6 +22,7 @@ add_subdirectory(tracking)
 add_subdirectory(mot)
 add_subdirectory(vision)
 add_subdirectory(docs)
+add_subdirectory(released)
 if(NOT KCF_SANITIZE)  # A plain program cannot load a sanitized library.
   add_subdirectory(package)
 endif()
