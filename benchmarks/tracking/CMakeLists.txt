@@ -2,7 +2,7 @@ include_directories(${PROJECT_SOURCE_DIR}/benchmarks ${PROJECT_SOURCE_DIR}/tests
 
 foreach(program soak swarm_benchmark)
   add_executable(${program} ${program}.cpp)
-  target_link_libraries(${program} PRIVATE kcf kcf_settings opencv_imgproc)
+  target_link_libraries(${program} PRIVATE kcf kcf_internal kcf_settings opencv_imgproc)
   if(KCF_WITH_CUDA)
     target_compile_definitions(${program} PRIVATE KCF_WITH_CUDA)
     target_link_libraries(${program} PRIVATE CUDA::cudart_static)

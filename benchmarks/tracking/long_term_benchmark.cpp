@@ -7,9 +7,10 @@
 
 #include "core/text.hpp"
 #include "io/score.hpp"
+#include "kcf/tracker.hpp"
 #include "tracking/box.hpp"
 #include "tracking/hiding.hpp"
-#include "tracking/recovery/recovery.hpp"
+#include "tracking/long_term/long_term.hpp"
 #include "tracking/report.hpp"
 
 namespace kcf::benchmark {
@@ -17,29 +18,28 @@ namespace {
 
 struct Variant {
   std::string name;
-  std::optional<RecoveryParts> parts;  ///< Empty for plain tracking.
+  std::optional<LongTermParts> parts;  ///< Empty for plain tracking.
 };
 
 /// Tracks as `Tracker` does, which has no switch for most of the parts.
 std::vector<Result> follow(const Options& options, const Variant& variant, const Clip& clip) {
-  const Recipe recipe = make_recipe(options);
-  const std::unique_ptr<Engine> engine = make_engine(options, recipe);
-  const Vec2 size{static_cast<float>(clip.frames[0].cols), static_cast<float>(clip.frames[0].rows)};
-  engine->reserve(1);
-  Job job{first_state(recipe, checked_pose(clip.box(0), size), size),
-          engine->acquire_model(),
-          {},
-          size,
-          0};
-  engine->start(clip.frames[0], job);
-  std::optional<Recovery> recovery;
-  if (variant.parts) recovery.emplace(*engine, recipe, *variant.parts).add(clip.frames[0], job);
-  std::vector<Result> results{result_of(0, job.state)};
-  for (const Frame frame : std::span(clip.frames).subspan(1)) {
-    engine->submit({&frame, 1}, {&job, 1}, nullptr);
-    engine->collect();
-    if (recovery) recovery->review({&frame, 1}, {&job, 1});
-    results.push_back(result_of(0, job.state));
+  const std::unique_ptr<Engine> engine = make_engine(options);
+  std::optional<LongTerm> long_term;
+  if (variant.parts) long_term.emplace(*engine, *variant.parts);
+  const Vec2 size = extent_of(clip.frames[0].size());
+  engine->reserve(1, 1);
+  Target target;
+  target.begin(*engine, checked_pose(clip.box(0), size), size);
+  const std::array targets{&target};
+  const std::array jobs{&target.job};
+  std::vector<Result> results;
+  for (const Frame frame : clip.frames) {
+    const bool first = results.empty();
+    engine->use_frames({&frame, 1}, nullptr);
+    first ? engine->start(jobs) : engine->track(jobs);
+    engine->wait();
+    if (long_term) first ? long_term->start(targets) : long_term->review(targets);
+    results.push_back(result_of(0, target.job.state));
   }
   return results;
 }
@@ -216,11 +216,11 @@ void measure_cost(const std::filesystem::path& root, const Options& options) {
 }
 
 void measure(std::vector<std::string> words) {
-  std::vector<Variant> variants{{"long-term", RecoveryParts()}};
+  std::vector<Variant> variants{{"long-term", LongTermParts()}};
   if (std::erase(words, "--parts") > 0) {
-    variants.push_back({"without the appearances", RecoveryParts{.appearances = false}});
-    variants.push_back({"without the scans", RecoveryParts{.scans = false}});
-    variants.push_back({"following the camera", RecoveryParts{.camera = true}});
+    variants.push_back({"without the appearance", LongTermParts{.appearance = false}});
+    variants.push_back({"without the scans", LongTermParts{.scans = false}});
+    variants.push_back({"following the camera", LongTermParts{.camera = true}});
   }
   constexpr auto kUsage =
       "usage: long_term_benchmark accuracy|hidden|paused|cost SEQUENCES [BACKEND [PRESET]] "

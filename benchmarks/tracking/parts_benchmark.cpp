@@ -5,12 +5,12 @@
 #include <hwy/targets.h>
 
 #include <exception>
+#include <utility>
 
 #include "io/score.hpp"
 #include "tracking/box.hpp"
 #include "tracking/clip.hpp"
 #include "tracking/cpu/stages.hpp"
-#include "tracking/fft_runner.hpp"
 #include "tracking/report.hpp"
 
 namespace kcf::benchmark {
@@ -22,7 +22,7 @@ struct Variant {
   std::int64_t instructions = 0;  ///< One of Highway's targets, or 0 for the best.
   std::vector<io::Score> scores{};
   double time = 0;
-  std::array<double, static_cast<int>(Stage::keep_filter) + 1> stage_times{};
+  std::array<double, static_cast<int>(Phase::train) + 1> phase_times{};
 };
 
 void run(Variant& variant, const Clip& clip) {
@@ -30,20 +30,24 @@ void run(Variant& variant, const Clip& clip) {
   hwy::SetSupportedTargetsForTest(variant.instructions);
   Recipe recipe;
   variant.change(recipe);
-  FftRunner runner(
-      recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); },
-      [&](Stage stage, const Recipe& used, const Batch& batch) {
-        variant.stage_times[static_cast<int>(stage)] +=
-            seconds([&] { run_cpu_stage(stage, used, batch); });
-      });
+  FftWorkspace workspace(recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); });
   Matrix<float> model({static_cast<int>(model_floats(recipe))});
-  const Vec2 size{static_cast<float>(frames[0].cols), static_cast<float>(frames[0].rows)};
+  const Vec2 size = extent_of(frames[0].size());
   const Pose first = checked_pose(clip.box(0), size);
-  Job job{first_state(recipe, first, size), model.data(), {}, size, 0};
+  Job job{first_state(recipe, first, size), model.data()};
   std::vector<io::Label> boxes;
   for (const cv::Mat& frame : frames) {
     job.image = view_of(frame);
-    variant.time += seconds([&] { runner.step(&job, 1, boxes.empty()); });
+    Phase phase{};
+    auto since = std::chrono::steady_clock::now();
+    const auto on_phase = [&](Phase next) {
+      const auto now = std::chrono::steady_clock::now();
+      const double time = std::chrono::duration<double>(now - std::exchange(since, now)).count();
+      variant.phase_times[static_cast<int>(std::exchange(phase, next))] += time;
+      variant.time += time;
+    };
+    run_on_cpu(boxes.empty() ? Operation::start : Operation::track, job, workspace, on_phase);
+    on_phase(phase);
     boxes.emplace_back(result_of(0, job.state).box);
   }
   variant.scores.push_back(io::score(labels, boxes));
@@ -64,33 +68,30 @@ std::string spread(const Variant& variant, const Variant& base) {
   return cv::format("%+.3f to %+.3f", std::ranges::min(changes), std::ranges::max(changes));
 }
 
-void print_stages(const Variant& variant, double microseconds) {
-  const auto of = [&](Stage stage) {
-    return microseconds * variant.stage_times[static_cast<int>(stage)];
+void print_phases(const Variant& variant) {
+  const auto of = [&](Phase phase) {
+    return 100 * variant.phase_times[static_cast<int>(phase)] / variant.time;
   };
-  double transforms = variant.time;
-  for (const double time : variant.stage_times) transforms -= time;
   std::printf(
-      "Microseconds: describe %.0f, transforms %.0f, correlate %.0f, locate %.0f, examine %.0f, "
-      "decide %.0f, learn %.0f\n",
-      of(Stage::describe_search), microseconds * transforms,
-      of(Stage::correlate) + of(Stage::apply_gaussian) + of(Stage::apply_filter), of(Stage::locate),
-      of(Stage::examine), of(Stage::decide),
-      of(Stage::remember) + of(Stage::learn_patch) + of(Stage::solve_filter));
+      "Percent of the time: describe %.0f, correlate %.0f, locate %.0f, measure %.0f, learn %.0f, "
+      "train %.0f\n",
+      of(Phase::describe_search) + of(Phase::describe_box), of(Phase::correlate), of(Phase::locate),
+      of(Phase::measure), of(Phase::learn), of(Phase::train));
 }
 
 void compare(const std::filesystem::path& root) {
   std::vector<Variant> variants{
       {"standard", [](Recipe&) {}},
-      {"without the colour score", [](Recipe& r) { r.colour_mix = 0; }},
-      {"without the colour mask", [](Recipe& r) { r.mask = r.first_mask = 0; }},
-      {"without the colour channels' gain", [](Recipe& r) { r.chroma_gain = 1; }},
-      {"without the noise floor", [](Recipe& r) { r.noise_floor = 1; }},
-      {"without the shape filters", [](Recipe& r) { r.shape_filters = false; }},
-      {"without caution", [](Recipe& r) { r.caution = 0; }},
-      {"without the motion prior", [](Recipe& r) { r.lead = r.stay = 0; }},
+      {"without the colour score", [](Recipe& r) { r.colour.weight = 0; }},
+      {"without the colour mask", [](Recipe& r) { r.colour.mask = r.colour.first_mask = 0; }},
+      {"without the colour channels' gain", [](Recipe& r) { r.features.chroma_gain = 1; }},
+      {"without the noise floor", [](Recipe& r) { r.features.noise_floor = 1; }},
+      {"without the scale filter", [](Recipe& r) { r.scale_filter.axes = 0; }},
+      {"without the peak's reliability", [](Recipe& r) { r.reliability_power = 0; }},
+      {"without the motion prior",
+       [](Recipe& r) { r.window.velocity_prediction = r.window.displacement_penalty = 0; }},
       {"never lost", [](Recipe& r) { r.lost_threshold = 0; }},
-      {"with rotation", [](Recipe& r) { r.rotation = true; }}};
+      {"with rotation", [](Recipe& r) { r.scale_filter.axes = 3; }}};
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     variants.push_back({std::string("on ") + hwy::TargetName(target), [](Recipe&) {}, target});
   }
@@ -112,7 +113,7 @@ void compare(const std::filesystem::path& root) {
            cv::format("%+.3f (%s), %.2fx the time", own - auc, spread(variant, variants[0]).c_str(),
                       variant.time / variants[0].time));
   }
-  print_stages(variants[0], 1e6 / steps);
+  print_phases(variants[0]);
 }
 
 }  // namespace

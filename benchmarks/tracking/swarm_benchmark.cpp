@@ -6,10 +6,12 @@
 #include <exception>
 #include <future>
 #include <set>
-#include <thread>
 
+#include "core/cores.hpp"
 #include "support/device_image.hpp"
+#include "tracking/box.hpp"
 #include "tracking/swarm.hpp"
+#include "tracking/target.hpp"
 
 #ifdef KCF_WITH_CUDA
 #include <cuda_runtime.h>
@@ -67,7 +69,7 @@ void compare_routes(const std::string& workload, const Measure& measure) {
 
 void measure_cpu(const Swarm& swarm) {
   const Footage footage = host_footage(swarm);
-  const auto cores = static_cast<int>(std::thread::hardware_concurrency());
+  const auto cores = usable_cores();
   std::printf("%s; host frames\n", describe_backend(Options()).c_str());
   const auto alone = [&](int targets, int updates) {
     return follow(options_for(Backend::cpu, Preset::standard, 1), footage, targets, updates);
@@ -105,6 +107,45 @@ std::string device_memory_per_target([[maybe_unused]] Backend backend,
   return cv::format("%zu KB", (before - after) / kTargets / 1024);
 }
 
+/// The first call of a new tracker, which also allocates the models.
+std::string time_to_start(Backend backend, const Frame& frame, int targets) {
+  std::vector<cv::Rect2f> boxes(targets);
+  for (int i = 0; i < targets; ++i) boxes[i] = Swarm::box(i, 0);
+  std::vector<double> times;
+  for (int run = 0; run < 9; ++run) {
+    MultiTracker many(options_for(backend));
+    times.push_back(seconds([&] { many.add_many(frame, boxes); }));
+  }
+  return cv::format("%.2f ms median, %.2f ms at most", 1e3 * quantile(times, 0.5),
+                    1e3 * quantile(times, 1));
+}
+
+std::string time_to_probe(Backend backend, const Footage& footage, int count) {
+  const std::unique_ptr<Engine> engine = make_engine(options_for(backend));
+  engine->reserve(count, count);
+  std::vector<Target> targets(count);
+  std::vector<Job*> jobs;
+  const Vec2 size{Swarm::kWidth, Swarm::kHeight};
+  for (Target& target : targets) {
+    target.begin(*engine, checked_pose(Swarm::box(static_cast<int>(jobs.size()), 0), size), size);
+    jobs.push_back(&target.job);
+  }
+  const auto time = [&](void (Engine::*operation)(JobList), int calls) {
+    std::vector<double> times;
+    for (int call = 0; call < calls; ++call) {
+      times.push_back(seconds([&] {
+        engine->use_frames(footage[Swarm::place_of(call)], nullptr);
+        (*engine.*operation)(jobs);
+        engine->wait();
+      }));
+    }
+    return 1e3 * quantile(times, 0.5);
+  };
+  time(&Engine::start, 1);
+  const double probe = time(&Engine::probe, 50);
+  return cv::format("%.2f ms; a step takes %.2f ms", probe, time(&Engine::track, 50));
+}
+
 void measure_gpu(const Swarm& swarm) {
   std::printf("%s; call to result, copies included\n",
               describe_backend(options_for(Backend::cuda)).c_str());
@@ -125,6 +166,21 @@ void measure_gpu(const Swarm& swarm) {
   });
   compare_routes("16,384 targets, 40 updates", [&](Backend backend) {
     return rate(follow(options_for(backend), device.footage, 16384, 40), 16384);
+  });
+  compare_routes("starting 1,000 targets in one call", [&](Backend backend) {
+    return time_to_start(backend, device.footage[0][0], 1000);
+  });
+  compare_routes("probing 1,000 boxes",
+                 [&](Backend backend) { return time_to_probe(backend, device.footage, 1000); });
+  compare_routes("100 targets with long_term", [&](Backend backend) {
+    Options options = options_for(backend);
+    const double plain = follow(options, device.footage, 100, kUpdates).median();
+    options.long_term = true;
+    const double own = follow(options, device.footage, 100, kUpdates).median();
+    return cv::format("%.0f us, %.2fx plain tracking", 1e6 * own, own / plain);
+  });
+  compare_routes("making a tracker", [&](Backend backend) {
+    return cv::format("%.1f ms", 1e3 * seconds([&] { MultiTracker{options_for(backend)}; }));
   });
   const DeviceFootage streams(swarm, PixelFormat::nv12, 32);
   compare_routes("32 NV12 1080p device streams x 150 targets", [&](Backend backend) {

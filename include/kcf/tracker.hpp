@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <opencv2/core/mat.hpp>
+#include <utility>
 #include <vector>
 
 #include "kcf/export.hpp"
@@ -26,6 +27,9 @@ struct Inspection {
 /// other non-const call throws it.
 class KCF_API MultiTracker {
  public:
+  /// Sources' numbers, each with its next frame.
+  using SourceFrames = std::vector<std::pair<int, Frame>>;
+
   MultiTracker();
 
   /// @throws InvalidArgument for wrong options.
@@ -42,6 +46,10 @@ class KCF_API MultiTracker {
   /// are 100,000 targets already.
   /// @throws OutOfMemory if the GPU is full. The other targets go on.
   TargetId add(const Frame& frame, const cv::Rect2f& box, int source = 0);
+
+  /// The same for many boxes as one batch. Returns their ids. If it throws, none was added.
+  std::vector<TargetId> add_many(const Frame& frame, const std::vector<cv::Rect2f>& boxes,
+                                 int source = 0);
 
   /// Moves a target to a detector's box, for the next update to start from. It keeps its id and
   /// its model, and is no longer lost. The model is stretched to the box, which mends a size that
@@ -68,6 +76,11 @@ class KCF_API MultiTracker {
     return collect();
   }
 
+  /// The same for only those sources that have a new frame, in any order. The targets of the others
+  /// stand still: they repeat their last results, and go on from there with their next frame.
+  /// @throws InvalidArgument also if a source with targets comes twice.
+  const std::vector<Result>& update_sources(const SourceFrames& frames);
+
   /// Starts an update. On a GPU it is queued on `stream` (null: the tracker's own) and the call
   /// does not wait for it. The pixels must stay valid and unchanged until `collect` returns.
   void submit(const Frame& frame, Stream stream = nullptr);
@@ -75,6 +88,7 @@ class KCF_API MultiTracker {
   void submit(const std::vector<Frame>& frames, Stream stream = nullptr) {
     submit_frames(frames, stream);
   }
+  void submit_sources(const SourceFrames& frames, Stream stream = nullptr);
 
   /// Waits for the update that `submit` started, and returns what `update` would.
   const std::vector<Result>& collect();

@@ -1,9 +1,11 @@
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "array.hpp"
@@ -258,7 +260,7 @@ void bind_tracker(nb::module_& module) {
           "box"_a, "Moves the target to a detector's box, and keeps its model.");
 }
 
-Results update_sources(Bound<MultiTracker>& self, nb::handle frames) {
+Results update_listed(Bound<MultiTracker>& self, nb::handle frames) {
   std::vector<Rows> alive;
   std::vector<Frame> views;
   for (const nb::handle frame : frames) {
@@ -269,9 +271,20 @@ Results update_sources(Bound<MultiTracker>& self, nb::handle frames) {
   return self.run([&](MultiTracker& t) { return Results(t.update(views)); });
 }
 
+Results update_some(Bound<MultiTracker>& self, const std::map<int, FrameLike>& frames) {
+  std::vector<Rows> alive;
+  MultiTracker::SourceFrames views;
+  for (const auto& [source, frame] : frames) {
+    Borrowed borrowed = borrow_frame(frame, self.device);
+    alive.push_back(std::move(borrowed.rows));
+    views.emplace_back(source, borrowed.frame);
+  }
+  return self.run([&](MultiTracker& t) { return Results(t.update_sources(views)); });
+}
+
 Results update_all(Bound<MultiTracker>& self, const nb::object& frames) {
   if (nb::isinstance<nb::list>(frames) || nb::isinstance<nb::tuple>(frames)) {
-    return update_sources(self, frames);
+    return update_listed(self, frames);
   }
   return self.run_on(frames, [](MultiTracker& t, const Frame& f) { return Results(t.update(f)); });
 }
@@ -290,6 +303,22 @@ void bind_multi_tracker(nb::module_& module) {
           },
           "frame"_a.none(), "box"_a, "source"_a = 0,
           "Learns the target in box, (x, y, w, h), and returns its id. Ids are never reused.")
+      .def(
+          "add_many",
+          [](Self& self, const FrameLike& frame, const std::vector<Box>& boxes, int source) {
+            std::vector<cv::Rect2f> rects(boxes.size());
+            std::ranges::transform(boxes, rects.begin(), to_rect);
+            return self.run_on(frame, [&](MultiTracker& t, const Frame& f) {
+              return t.add_many(f, rects, source);
+            });
+          },
+          "frame"_a.none(), "boxes"_a, "source"_a = 0,
+          nb::sig("def add_many(self, frame: numpy.typing.ArrayLike | Frame, "
+                  "boxes: numpy.typing.ArrayLike, source: int = 0) -> list[int]"),
+          "Learns a target in each row of (x, y, w, h) as one batch, and returns their ids.")
+      .def("update_sources", update_some, "frames"_a,
+           "Takes the next frames of some sources, by their numbers. The targets of the other "
+           "sources stand still.")
       .def("update", update_all, "frames"_a.none(),
            nb::sig("def update(self, frames: numpy.typing.ArrayLike | Frame | "
                    "collections.abc.Sequence[numpy.typing.ArrayLike | Frame]) -> Results"),

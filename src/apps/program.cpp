@@ -1,6 +1,5 @@
 #include "apps/program.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <cstdio>
 #include <new>
 
+#include "core/cores.hpp"
 #include "io/file.hpp"
 #include "io/media.hpp"
 #include "kcf/error.hpp"
@@ -65,11 +65,6 @@ void defer_interrupts() {
 
 bool interrupted() { return pending_signal != 0; }
 
-int decoder_count() { return std::min(core_count(), 8); }
-
-int core_count() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
+int decoder_count() { return std::min(usable_cores(), 8); }
 
 }  // namespace kcf::apps

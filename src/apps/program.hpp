@@ -31,9 +31,6 @@ void warn(std::string_view message);
 void defer_interrupts();
 bool interrupted();
 
-/// The processors that this program may use.
-int core_count();
-
 /// Enough threads to decode ahead of the tracker, and few enough to keep their buffers small.
 int decoder_count();
 

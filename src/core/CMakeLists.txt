@@ -1,4 +1,4 @@
 target_sources(kcf_objects PRIVATE
-  backend.cpp cuda_module.cpp frame.cpp matrix.cpp module.cpp version.cpp)
+  backend.cpp cores.cpp cuda_module.cpp frame.cpp matrix.cpp module.cpp version.cpp)
 set_property(SOURCE version.cpp TARGET_DIRECTORY kcf_objects
   PROPERTY COMPILE_DEFINITIONS KCF_VERSION="${PROJECT_VERSION}")

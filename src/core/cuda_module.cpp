@@ -21,7 +21,7 @@ const Module& cuda_module() {
 bool runs_on_gpu(Backend backend) {
   if (backend != Backend::automatic) return backend == Backend::cuda || backend == Backend::cufft;
   try {
-    cuda_module();
+    KCF_CUDA(kcf_cuda_require_usable_gpu)();
     return true;
   } catch (const Unavailable&) {
     return false;

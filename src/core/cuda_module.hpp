@@ -23,8 +23,11 @@ bool runs_on_gpu(Backend backend);
 
 extern "C" {
 
-/// @throws Unavailable if no GPU works.
+/// @throws Unavailable if there is no driver or no GPU.
 KCF_API void kcf_cuda_require_gpu();
+
+/// @throws Unavailable unless the current GPU can run this build's kernels. It opens that GPU.
+KCF_API void kcf_cuda_require_usable_gpu();
 
 /// Zeroed mapped or device memory. With unified addressing, one pointer serves host and device.
 KCF_API void* kcf_cuda_allocate(std::size_t bytes, Memory memory);

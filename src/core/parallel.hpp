@@ -6,11 +6,15 @@
 #include <exception>
 #include <type_traits>
 
+#include "core/cores.hpp"
+
 namespace kcf {
 
-/// The threads that a `threads` option stands for: 0 means all cores, and more are of no use.
+/// The threads that a `threads` option stands for: 0 means all usable cores, and more are of no
+/// use.
 inline int thread_count(int threads) {
-  return threads > 0 ? std::min(threads, omp_get_num_procs()) : omp_get_max_threads();
+  return threads > 0 ? std::min(threads, omp_get_num_procs())
+                     : std::min(omp_get_max_threads(), usable_cores());
 }
 
 /// Calls `task(i)` or `task(i, thread)` for each i below `count`, on up to `threads` threads, which

@@ -1,6 +1,7 @@
 target_sources(kcf_objects PRIVATE
-  box.cpp engine.cpp fft_runner.cpp multi_tracker.cpp options.cpp sources.cpp tracker.cpp
+  box.cpp engine.cpp fft_workspace.cpp inspection.cpp multi_tracker.cpp options.cpp sources.cpp
+  tracker.cpp
   cpu/cpu_engine.cpp cpu/stages.cpp
-  recovery/camera_motion.cpp recovery/cascade_training.cpp recovery/decoys.cpp recovery/finder.cpp
-  recovery/gallery.cpp recovery/judgement.cpp recovery/portrait.cpp recovery/recovery.cpp
-  recovery/search.cpp recovery/sweep.cpp)
+  long_term/camera_motion.cpp long_term/cascade_training.cpp long_term/descriptor.cpp
+  long_term/detector.cpp long_term/distractors.cpp long_term/gallery.cpp long_term/long_term.cpp
+  long_term/redetection.cpp long_term/sweep.cpp long_term/verification.cpp)

@@ -2,7 +2,7 @@
 
 #include "core/overlap.hpp"
 #include "kcf/result.hpp"
-#include "tracking/target.hpp"
+#include "tracking/state.hpp"
 
 // Between the boxes of the public interface and the engines' poses.
 

@@ -1,18 +1,29 @@
 #include "tracking/engine.hpp"
 
 #include "core/cuda_module.hpp"
+#include "kcf/error.hpp"
+#include "tracking/cpu/cpu_engine.hpp"
+#include "tracking/cpu/stages.hpp"
 
 namespace kcf {
 
+std::unique_ptr<Engine> make_engine(const Options& options) {
+  return make_engine(options, make_recipe(options));
+}
+
 std::unique_ptr<Engine> make_engine(const Options& options, const Recipe& recipe) {
-  if (!options.make_fft && runs_on_gpu(options.backend)) {
-    return std::unique_ptr<Engine>(KCF_CUDA(kcf_cuda_new_engine)(options, recipe));
+  const bool automatic = options.backend == Backend::automatic;
+  if (!options.make_fft && (automatic || runs_on_gpu(options.backend))) {
+    try {
+      return std::unique_ptr<Engine>(KCF_CUDA(kcf_cuda_new_engine)(options, recipe, sample_on_cpu));
+    } catch (const Error&) {
+      // The GPU may be missing, too old for this build, full or another program's alone.
+      if (!automatic) throw;
+    }
   }
   return make_cpu_engine(options, recipe);
 }
 
-std::string describe_backend(const Options& options) {
-  return make_engine(options, make_recipe(options))->describe();
-}
+std::string describe_backend(const Options& options) { return make_engine(options)->describe(); }
 
 }  // namespace kcf

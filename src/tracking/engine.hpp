@@ -1,81 +1,149 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "kcf/options.hpp"
-#include "kcf/tracker.hpp"
-#include "kcf/view.hpp"
-#include "tracking/workspace.hpp"
+#include "kcf/suppression.hpp"
+#include "tracking/job.hpp"
 
 namespace kcf {
 
-class CascadeEngine;
+struct ScaledCascade;
 
-/// What a search for lost targets needs of a GPU engine. It has a stream of its own, so the frames
-/// that it is given must be complete.
-class GpuSampler {
- public:
-  virtual ~GpuSampler() = default;
-
-  /// Resamples a device frame as `Sampler` does, and is valid until the next call. For mapped
-  /// memory it waits, and returns a host view.
-  virtual View sample(const Frame& frame, std::span<const Placement> places, Grid grid,
-                      Memory memory) = 0;
-
-  /// A copy of a host frame, which is valid until the next one.
-  virtual Frame upload(const Frame& frame) = 0;
-
-  /// One without a model, on the same GPU.
-  virtual std::unique_ptr<CascadeEngine> make_cascade(float max_overlap) = 0;
-
-  virtual Stream stream() const = 0;
+/// A part of one of the engine's frames, resampled to the pixels of `grid`.
+struct Patch {
+  int frame;
+  Placement place;
+  Grid grid;
 };
 
-/// The size of `count` patches, one below the other.
-inline cv::Size stacked_size(Grid grid, std::size_t count) {
-  return {grid.width * kCell, grid.height * kCell * static_cast<int>(count)};
-}
+struct SampleJob {
+  Patch patch;
+  Pixel* pixels;  ///< In host memory.
+};
 
-/// Takes all targets through one step, on one kind of processor. Its callers have checked the
-/// arguments, and keep the targets' states between steps; the engine keeps their models.
+/// The best boxes of a cascade in a patch, in its pixels.
+struct Proposals {
+  static constexpr int kMost = 16;
+  static constexpr float kMaxOverlap = 0.4F;
+
+  std::array<Detection, kMost> boxes{};
+  int count = 0;
+
+  /// Where a cascade writes them. `view` is `View::on_host` or `View::on_device`.
+  template <typename MakeView>
+  DetectionList list(const MakeView& view) {
+    constexpr int kColumns = sizeof(Detection) / sizeof(float);
+    return {view(&boxes, {kColumns, kMost}, CV_32FC1, 0, 1, 0),
+            view(&count, {1, 1}, CV_32SC1, 0, 1, 0)};
+  }
+};
+
+struct ScanJob {
+  Patch patch;
+  Proposals found{};
+};
+
+/// A model and its copy in host memory: `model_floats(recipe)` values, the same on every back end.
+struct ModelCopy {
+  float* model;
+  float* values;
+};
+
+/// Runs operations on lists of models, on one kind of processor. It keeps the models, and nothing
+/// else of a target. Its callers have checked the arguments.
+///
+/// Operations take effect in the order of the calls. They may only be queued, so the lists with
+/// outputs and the frames' pixels must stay in place until `wait` returns. If a call
+/// throws, nothing is left in the queue.
 class Engine {
  public:
+  struct ModelReturn {
+    Engine* engine = nullptr;
+    void operator()(float* model) const noexcept { engine->release_model(model); }
+  };
+
+  /// Owns the memory of a model. It must not outlive its engine.
+  using OwnedModel = std::unique_ptr<float, ModelReturn>;
+
+  explicit Engine(const Recipe& recipe) : recipe_(recipe) {}
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
   virtual ~Engine() = default;
+
+  const Recipe& recipe() const { return recipe_; }
 
   /// What `describe_backend` returns.
   virtual std::string describe() const = 0;
 
-  virtual bool reads_device_frames() const = 0;
+  /// @throws InvalidArgument if `frame` is in memory that this engine cannot read.
+  virtual void check(const Frame& frame) const = 0;
 
-  /// Makes room for steps of up to `jobs` jobs, so that they do not allocate.
-  virtual void reserve(std::size_t jobs) = 0;
+  /// Makes room for lists of up to `jobs` jobs, and for so many more models.
+  virtual void reserve(std::size_t jobs, std::size_t new_models) = 0;
 
-  /// Memory for one model, which is the caller's until it is released or the engine is gone.
+  /// Memory for one of those models, which `start` or `write` fills.
+  OwnedModel make_model() { return {acquire_model(), ModelReturn{this}}; }
+
+  /// Sets the frames that later operations read, once the work now queued on `after` is done.
+  virtual void use_frames(std::span<const Frame> frames, Stream after) = 0;
+
+  /// Learns a new model from each job's box.
+  void start(JobList jobs) { run(Operation::start, jobs); }
+
+  /// Finds each target near its state, moves the state there and learns from what it found.
+  void track(JobList jobs) { run(Operation::track, jobs); }
+
+  /// Gives the position and the height of the peak near each job's state, and changes nothing else.
+  void probe(JobList jobs) { run(Operation::probe, jobs); }
+
+  /// Blends each job's box into its model.
+  void learn(JobList jobs) { run(Operation::learn, jobs); }
+
+  /// Copy models out of the engine, and into it.
+  virtual void read(std::span<const ModelCopy> copies) = 0;
+  virtual void write(std::span<const ModelCopy> copies) = 0;
+
+  /// Copies patches out of the frames, as the filters see them.
+  virtual void sample(std::span<const SampleJob> jobs) = 0;
+
+  /// Runs one cascade over patches of the frames.
+  virtual void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) = 0;
+
+  /// Returns once every output is written and the frames are read no more.
+  virtual void wait() {}
+
+  /// Makes the later work on `stream` come after all that is queued.
+  virtual void precede(Stream /*stream*/) {}
+
+  /// `start` and `learn` have no outputs, so they need no wait for a frame that the engine has its
+  /// own copy of. The first call queues such a copy. The second stands in for `wait` after those
+  /// operations, and waits only if the caller's pixels are still to be read.
+  virtual void keep_frame(int /*frame*/) {}
+  virtual void release_frames() {}
+
+ private:
+  virtual void run(Operation operation, JobList jobs) = 0;
   virtual float* acquire_model() = 0;
   virtual void release_model(float* model) noexcept = 0;
 
-  /// Learns a new target. `frame` may be reused on return.
-  virtual void start(const Frame& frame, const Job& job) = 0;
-
-  /// Starts a step. The jobs and the frames' pixels must live until `collect`, which waits for the
-  /// step and leaves the new states in the jobs.
-  virtual void submit(std::span<const Frame> frames, std::span<Job> jobs, Stream stream) = 0;
-  virtual void collect() = 0;
-
-  virtual Inspection inspect(const Frame& frame, const Job& job) = 0;
-
-  /// Null on the CPU.
-  virtual std::unique_ptr<GpuSampler> make_sampler() { return nullptr; }
+  Recipe recipe_;
 };
 
-/// @throws Unavailable if the back end of the options cannot run.
+/// @throws InvalidArgument for wrong options, and Unavailable if their back end cannot run.
+std::unique_ptr<Engine> make_engine(const Options& options);
+
+/// The same with another recipe than that of the options.
 std::unique_ptr<Engine> make_engine(const Options& options, const Recipe& recipe);
 
-std::unique_ptr<Engine> make_cpu_engine(const Options& options, const Recipe& recipe);
+/// The type of `sample_on_cpu`, which libkcf does not export.
+using SampleOnHost = void(const ImageView&, const Placement&, Grid, Pixel*);
 
 /// In the CUDA module. The caller owns the engine.
-extern "C" KCF_API Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe);
+extern "C" KCF_API Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
+                                               SampleOnHost* sample_on_host);
 
 }  // namespace kcf

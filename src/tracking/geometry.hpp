@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "core/host_device.hpp"
 #include "kcf/frame.hpp"
@@ -28,12 +29,31 @@ KCF_HOST_DEVICE float clamped(float value, float low, float high) {
   return fminf(fmaxf(value, low), high);
 }
 
+/// The sum of the products of the members of two structs of floats.
+template <typename Terms>
+KCF_HOST_DEVICE float weighted_sum(const Terms& weights, const Terms& terms) {
+  float a[sizeof(Terms) / sizeof(float)];
+  float b[sizeof(Terms) / sizeof(float)];
+  memcpy(a, &weights, sizeof(Terms));
+  memcpy(b, &terms, sizeof(Terms));
+  float sum = 0;
+  for (std::size_t i = 0; i < sizeof(Terms) / sizeof(float); ++i) sum += a[i] * b[i];
+  return sum;
+}
+
 /// `v` turned clockwise on the screen.
 KCF_HOST_DEVICE Vec2 rotated(Vec2 v, float radians) {
   const float c = cosf(radians);
   const float s = sinf(radians);
   return {c * v.x - s * v.y, s * v.x + c * v.y};
 }
+
+/// A box: its centre, its own width and height, and its clockwise turn in radians.
+struct Pose {
+  Vec2 centre;
+  Vec2 size;
+  float angle;
+};
 
 /// The size of a patch in cells.
 struct Grid {
@@ -48,7 +68,12 @@ struct Grid {
   KCF_HOST_DEVICE constexpr Vec2 extent() const {
     return {static_cast<float>(width), static_cast<float>(height)};
   }
+
+  bool operator==(const Grid&) const = default;
 };
+
+/// The size of a patch in pixels.
+inline cv::Size size_of(Grid grid) { return {grid.width * kCell, grid.height * kCell}; }
 
 /// A response has no shift at its corner and wraps round. This gives its element for position (x,
 /// y) of a score, which has no shift at (width / 2, height / 2).
@@ -66,6 +91,12 @@ struct Placement {
   Vec2 down;
 
   KCF_HOST_DEVICE Vec2 to_image(Vec2 p) const { return centre + across * p.x + down * p.y; }
+
+  KCF_HOST_DEVICE Vec2 to_patch(Vec2 point) const {
+    const Vec2 p = point - centre;
+    const float area = across.x * down.y - across.y * down.x;
+    return {(p.x * down.y - p.y * down.x) / area, (p.y * across.x - p.x * across.y) / area};
+  }
 };
 
 /// A frame, or the part of it that was copied to the GPU. The pixels from `left`, `top` to `right`,
@@ -82,6 +113,10 @@ struct ImageView {
   int bottom;
   PixelFormat format;
 };
+
+inline Vec2 extent_of(cv::Size size) {
+  return {static_cast<float>(size.width), static_cast<float>(size.height)};
+}
 
 inline ImageView view_of(const Frame& frame) {
   return {static_cast<const std::uint8_t*>(frame.data()),

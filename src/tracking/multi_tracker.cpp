@@ -1,147 +1,208 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
+#include <optional>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "kcf/tracker.hpp"
 #include "tracking/box.hpp"
-#include "tracking/engine.hpp"
-#include "tracking/recovery/recovery.hpp"
+#include "tracking/inspection.hpp"
+#include "tracking/long_term/long_term.hpp"
 #include "tracking/sources.hpp"
 
 namespace kcf {
 
 class MultiTracker::Impl {
  public:
-  explicit Impl(const Options& options)
-      : recipe_(make_recipe(options)), engine_(make_engine(options, recipe_)) {
-    if (!options.long_term) return;
-    recovery_ = std::make_unique<Recovery>(*engine_, recipe_, RecoveryParts{options.follow_camera});
+  explicit Impl(const Options& options) : engine_(make_engine(options)) {
+    if (options.long_term) long_term_.emplace(*engine_, LongTermParts{options.follow_camera});
   }
 
-  TargetId add(const Frame& frame, const cv::Rect2f& box, int source) {
+  /// Returns the first of the new ids.
+  TargetId add(const Frame& frame, std::span<const cv::Rect2f> boxes, int source) {
     require_idle("add");
-    require(size() < kMaxTargets, "more targets than the limit of ", kMaxTargets);
+    require(size() + boxes.size() <= kMaxTargets, "more targets than the limit of ", kMaxTargets);
     sources_.check(frame, source);
-    return enlist(frame, start(frame, box, source));
+    return enlist(frame, start(frame, boxes, source));
   }
 
   void restart(const Frame& frame, const cv::Rect2f& box) {
-    const Job job = start(frame, box, 0);
-    while (!ids_.empty()) remove(ids_.back());
+    std::vector<Target> started = start(frame, {&box, 1}, 0);
+    for (const Target& target : targets_) sources_.leave(target.source);
+    targets_.clear();
     next_id_ = 0;
-    enlist(frame, job);
+    enlist(frame, std::move(started));
   }
 
   void correct(TargetId id, const cv::Rect2f& box) {
     require_idle("correct");
-    const std::ptrdiff_t index = index_of(id);
-    Job& job = jobs_[index];
-    job.state = corrected(job.state, checked_pose(box, job.frame_size), job.frame_size);
-    if (recovery_) recovery_->correct(index, job);
+    Target& target = *find(id);
+    target.correct(checked_pose(box, target.job.state.frame_size));
   }
 
   void remove(TargetId id) {
     require_idle("remove");
-    const std::ptrdiff_t index = index_of(id);
-    engine_->release_model(jobs_[index].model);
-    if (recovery_) recovery_->remove(index, jobs_[index].source);
-    sources_.leave(jobs_[index].source);
-    jobs_.erase(jobs_.begin() + index);
-    ids_.erase(ids_.begin() + index);
+    const auto target = find(id);
+    sources_.leave(target->source);
+    if (long_term_ && !sources_.has_targets(target->source)) long_term_->forget(target->source);
+    targets_.erase(target);
   }
 
+  /// `frames[s]` is the frame of source `s`.
   void submit(std::span<const Frame> frames, Stream stream) {
-    require_idle("update or submit");
-    for (const Frame& frame : frames) check_memory(frame);
-    sources_.check(frames);
-    if (recovery_) frames_.assign(frames.begin(), frames.end());
-    if (!jobs_.empty()) engine_->submit(frames, jobs_, stream);
-    submitted_ = true;
+    begin_update();
+    for (int source = 0; source < std::max<int>(sources_.size(), std::ssize(frames)); ++source) {
+      if (source < std::ssize(frames)) {
+        use_frame(source, frames[source]);
+      } else {
+        require(!sources_.has_targets(source), "source ", source,
+                " has targets, but the call has only ", frames.size(),
+                frames.size() == 1 ? " frame" : " frames");
+      }
+    }
+    track(stream);
+  }
+
+  void submit(const SourceFrames& frames, Stream stream) {
+    begin_update();
+    for (const auto& [source, frame] : frames) {
+      check_source(source);
+      use_frame(source, frame);
+    }
+    track(stream);
   }
 
   const std::vector<Result>& collect() {
     require(submitted_, "collect needs a submit before it");
     submitted_ = false;
-    if (!jobs_.empty()) engine_->collect();
-    if (recovery_) recovery_->review(frames_, jobs_);
+    engine_->wait();
+    if (long_term_) long_term_->review(listed_);
     results_.clear();
-    for (std::size_t i = 0; i < jobs_.size(); ++i) {
-      results_.push_back(result_of(ids_[i], jobs_[i].state));
-    }
+    for (const Target& target : targets_)
+      results_.push_back(result_of(target.id, target.job.state));
     return results_;
   }
 
   Inspection inspect(const Frame& frame, TargetId id) {
     require_idle("inspect");
-    const Job& job = jobs_[index_of(id)];
-    check_memory(frame);
-    sources_.check(frame, job.source);
-    return engine_->inspect(frame, job);
+    Target& target = *find(id);
+    engine_->check(frame);
+    sources_.check(frame, target.source);
+    engine_->use_frames({&frame, 1}, nullptr);
+    target.job.frame = 0;
+    return inspect_search(*engine_, target.job);
   }
 
-  std::size_t size() const { return jobs_.size(); }
+  std::size_t size() const { return targets_.size(); }
 
  private:
-  /// Learns a target, and makes sure that enlisting it cannot fail.
-  Job start(const Frame& frame, const cv::Rect2f& box, int source) {
-    check_memory(frame);
-    const Vec2 size{static_cast<float>(frame.size().width),
-                    static_cast<float>(frame.size().height)};
-    const TargetState state = first_state(recipe_, checked_pose(box, size), size);
-    reserve(jobs_.size() + 1);
-    sources_.reserve(source);
-    const Job job{state, engine_->acquire_model(), {}, size, source};
-    try {
-      engine_->start(frame, job);
-      if (recovery_) recovery_->add(frame, job);
-    } catch (...) {
-      engine_->release_model(job.model);
-      throw;
+  static constexpr int kNoFrame = -1;
+
+  /// Learns targets, and makes sure that enlisting them cannot fail.
+  std::vector<Target> start(const Frame& frame, std::span<const cv::Rect2f> boxes, int source) {
+    engine_->check(frame);
+    const Vec2 frame_size = extent_of(frame.size());
+    for (const cv::Rect2f& box : boxes) checked_pose(box, frame_size);
+    reserve(boxes.size(), source);
+    std::vector<Target> started(boxes.size());
+    clear_lists();
+    for (std::size_t i = 0; i < boxes.size(); ++i) {
+      started[i].source = source;
+      started[i].begin(*engine_, checked_pose(boxes[i], frame_size), frame_size);
+      list(started[i]);
     }
-    return job;
+    engine_->use_frames({&frame, 1}, nullptr);
+    engine_->start(jobs_);
+    engine_->wait();
+    if (long_term_) long_term_->start(listed_);
+    return started;
   }
 
-  TargetId enlist(const Frame& frame, const Job& job) {
-    sources_.join(frame, job.source);
-    jobs_.push_back(job);
-    ids_.push_back(next_id_);
-    return next_id_++;
+  TargetId enlist(const Frame& frame, std::vector<Target> started) noexcept {
+    const TargetId first = next_id_;
+    for (Target& target : started) {
+      sources_.join(frame, target.source);
+      target.id = next_id_++;
+      targets_.push_back(std::move(target));
+    }
+    return first;
+  }
+
+  void reserve(std::size_t new_targets, int source) {
+    const std::size_t room = std::bit_ceil(size() + new_targets);
+    targets_.reserve(room);
+    listed_.reserve(room);
+    jobs_.reserve(room);
+    results_.reserve(room);
+    sources_.reserve(source);
+    frames_.reserve(std::bit_ceil<std::size_t>(sources_.size()));
+    frame_of_source_.resize(sources_.size());
+    engine_->reserve(size() + new_targets, new_targets);
+  }
+
+  void begin_update() {
+    require_idle("update or submit");
+    frames_.clear();
+    std::ranges::fill(frame_of_source_, kNoFrame);
+  }
+
+  void use_frame(int source, const Frame& frame) {
+    engine_->check(frame);
+    if (!sources_.has_targets(source)) return;
+    sources_.check(frame, source);
+    require(frame_of_source_[source] == kNoFrame, "the call has two frames of source ", source);
+    frame_of_source_[source] = static_cast<int>(frames_.size());
+    frames_.push_back(frame);
+  }
+
+  /// Queues the targets of the sources that have a frame.
+  void track(Stream stream) {
+    clear_lists();
+    for (Target& target : targets_) {
+      target.job.frame = frame_of_source_[target.source];
+      if (target.job.frame != kNoFrame) list(target);
+    }
+    if (!jobs_.empty()) {
+      engine_->use_frames(frames_, stream);
+      engine_->track(jobs_);
+      engine_->precede(stream);
+    }
+    submitted_ = true;
+  }
+
+  void clear_lists() {
+    listed_.clear();
+    jobs_.clear();
+  }
+
+  void list(Target& target) {
+    listed_.push_back(&target);
+    jobs_.push_back(&target.job);
   }
 
   void require_idle(const char* call) const {
     require(!submitted_, "collect must come between submit and ", call);
   }
 
-  void check_memory(const Frame& frame) const {
-    require(!frame.is_on_device() || engine_->reads_device_frames(),
-            "the frame is in device memory, which needs the backend cuda or cufft");
+  std::vector<Target>::iterator find(TargetId id) {
+    const auto at = std::ranges::lower_bound(targets_, id, {}, &Target::id);
+    require(at != targets_.end() && at->id == id, "unknown target id ", id);
+    return at;
   }
 
-  /// Ids rise in the order of adding.
-  std::ptrdiff_t index_of(TargetId id) const {
-    const auto at = std::lower_bound(ids_.begin(), ids_.end(), id);
-    require(at != ids_.end() && *at == id, "unknown target id ", id);
-    return at - ids_.begin();
-  }
-
-  void reserve(std::size_t targets) {
-    const std::size_t room = std::bit_ceil(targets);
-    ids_.reserve(room);
-    jobs_.reserve(room);
-    results_.reserve(room);
-    engine_->reserve(targets);
-  }
-
-  std::vector<Job> jobs_;
-  Recipe recipe_;
   std::unique_ptr<Engine> engine_;
-  std::unique_ptr<Recovery> recovery_;  ///< Null without `long_term`.
-  std::vector<Frame> frames_;           ///< Those that were submitted, for the recovery.
+  std::optional<LongTerm> long_term_;
+  std::vector<Target> targets_;  ///< By rising id.
   Sources sources_;
-  std::vector<TargetId> ids_;  ///< One for each job.
-  std::vector<Result> results_;
   TargetId next_id_ = 0;
+
+  // The call that is under way.
+  std::vector<Frame> frames_;
+  std::vector<int> frame_of_source_;
+  std::vector<Target*> listed_;
+  std::vector<Job*> jobs_;
+  std::vector<Result> results_;
   bool submitted_ = false;
 };
 
@@ -157,7 +218,14 @@ MultiTracker::Impl& MultiTracker::impl() {
 }
 
 TargetId MultiTracker::add(const Frame& frame, const cv::Rect2f& box, int source) {
-  return impl().add(frame, box, source);
+  return impl().add(frame, {&box, 1}, source);
+}
+
+std::vector<TargetId> MultiTracker::add_many(const Frame& frame,
+                                             const std::vector<cv::Rect2f>& boxes, int source) {
+  std::vector<TargetId> ids(boxes.size());
+  std::iota(ids.begin(), ids.end(), impl().add(frame, boxes, source));
+  return ids;
 }
 
 void MultiTracker::restart(const Frame& frame, const cv::Rect2f& box) {
@@ -173,9 +241,20 @@ const std::vector<Result>& MultiTracker::update(const Frame& frame) {
   return collect();
 }
 
-void MultiTracker::submit(const Frame& frame, Stream stream) { impl().submit({&frame, 1}, stream); }
+void MultiTracker::submit(const Frame& frame, Stream stream) {
+  impl().submit(std::span(&frame, 1), stream);
+}
 
 void MultiTracker::submit_frames(const std::vector<Frame>& frames, Stream stream) {
+  impl().submit(frames, stream);
+}
+
+const std::vector<Result>& MultiTracker::update_sources(const SourceFrames& frames) {
+  submit_sources(frames);
+  return collect();
+}
+
+void MultiTracker::submit_sources(const SourceFrames& frames, Stream stream) {
   impl().submit(frames, stream);
 }
 

@@ -23,10 +23,10 @@ Preset parse_preset(std::string_view name) {
 
 Options::Options(Preset preset) : preset_(preset) {
   const Recipe recipe = preset_recipe(preset);
-  kernel = recipe.filter == Filter::gaussian ? Kernel::gaussian : Kernel::linear;
+  kernel = recipe.filter.kernel;
   patch_size = {recipe.grid.width * kCell, recipe.grid.height * kCell};
-  learning_rate = recipe.learning_rate;
-  rotation = recipe.rotation;
+  learning_rate = recipe.filter.learning_rate;
+  rotation = recipe.pyramid.angles > 1 || recipe.scale_filter.axes > 2;
   lost_threshold = recipe.lost_threshold;
 }
 
@@ -57,13 +57,11 @@ void Options::validate() const {
 Recipe make_recipe(const Options& options) {
   options.validate();
   Recipe recipe = preset_recipe(options.preset());
-  if (recipe.filter == Filter::gaussian && options.kernel == Kernel::linear) {
-    recipe.filter = Filter::linear;
-  }
+  recipe.filter.kernel = options.kernel;
   recipe.grid = {to_cells(options.patch_size.width), to_cells(options.patch_size.height)};
-  recipe.learning_rate = options.learning_rate;
-  recipe.rotation = options.rotation;
-  if (!options.rotation) recipe.angles = 1;
+  recipe.filter.learning_rate = options.learning_rate;
+  if (recipe.scale_filter.axes > 0) recipe.scale_filter.axes = options.rotation ? 3 : 2;
+  if (!options.rotation) recipe.pyramid.angles = 1;
   recipe.lost_threshold = options.lost_threshold;
   return recipe;
 }

@@ -3,101 +3,143 @@
 #include "kcf/options.hpp"
 #include "tracking/geometry.hpp"
 
+// A preset is a recipe: the settings of each part. The defaults are `standard`'s. docs/algorithm.md
+// has the equations, and says what each part adds.
+
 namespace kcf {
 
 constexpr int kMinPatchSide = 16;
 constexpr int kMaxPatchSide = 1024;
 
-enum class Filter { gaussian, linear, background_aware };
-
-/// Every number that makes a preset what it is. The defaults are `standard`'s; docs/algorithm.md
-/// says what each part adds.
-struct Recipe {
-  // The search window. Each side is `side` times the box's, plus `padding` times the square root
-  // of its area. Around a small box it grows to `min_window` pixels.
-  Grid grid{32, 32};
+/// The search window. Each side is `side` times the box's, plus `padding` times the square root of
+/// its area. Around a small box it grows to `min_side` pixels.
+struct WindowSettings {
   float side = 1;
   float padding = 1.5F;
-  float min_window = 64;
-  float lead = 0.4F;  ///< The share of the smoothed velocity that the window moves ahead by.
+  float min_side = 64;
 
-  float stay = 0.2F;  ///< The share of its score that a position at the window's edge loses.
+  /// The share of the smoothed velocity that the window moves ahead by.
+  float velocity_prediction = 0.4F;
 
-  // An exhaustive search tries every pair of these scales and angles.
+  /// The share of its score that a position at the window's edge loses.
+  float displacement_penalty = 0.2F;
+
+  bool operator==(const WindowSettings&) const = default;
+};
+
+/// The channels of each feature, in the order of their planes. See kernels/features/.
+struct FeatureSettings {
+  int fhog_channels = 27;     ///< 31 with its four texture channels.
+  float noise_floor = 30000;  ///< Gradient energy that FHOG does not amplify.
+
+  static constexpr int kColourChannels = 3;
+  float chroma_gain = 4;  ///< The weight of the two opponent colours against grey.
+
+  KCF_HOST_DEVICE constexpr int first_colour_channel() const { return fhog_channels; }
+  KCF_HOST_DEVICE constexpr int channels() const { return fhog_channels + kColourChannels; }
+
+  bool operator==(const FeatureSettings&) const = default;
+};
+
+enum class FilterKind { kcf, bacf };
+
+/// The translation filter. See kernels/filters/.
+struct FilterSettings {
+  FilterKind kind = FilterKind::kcf;
+  Kernel kernel = Kernel::gaussian;
+  float kernel_sigma = 0.5F;
+  float regularisation = 1e-3F;  ///< KCF's lambda, or BACF's mu.
+  float label_sigma = 0.1F;      ///< As a share of the square root of the box's area.
+  float learning_rate = 0.015F;
+  bool blend_solutions = false;  ///< Averages each frame's solution instead of solving the average.
+
+  /// The floats that the filter keeps for each bin of a spectrum.
+  KCF_HOST_DEVICE constexpr int floats_per_bin(int channels) const {
+    return kind == FilterKind::bacf ? 2 * channels : 1;
+  }
+
+  bool operator==(const FilterSettings&) const = default;
+};
+
+/// The scale estimator that runs the translation filter on every pair of these scales and angles.
+/// With one of each it is off. See kernels/scale/.
+struct PyramidSettings {
   int scales = 1;
   int angles = 1;
   float scale_step = 1.03F;
   float angle_step = 10 * kPi / 180;
 
-  // The features.
-  bool texture = false;       ///< Whether FHOG's four texture channels follow its 27 others.
-  float noise_floor = 30000;  ///< Gradient energy that FHOG does not amplify.
-  float chroma_gain = 4;      ///< The weight of the two opponent colours against grey.
-  float first_mask = 0.9F;    ///< How far background colours mute the first patch.
-  float mask = 0.3F;          ///< The same for every later patch.
+  bool operator==(const PyramidSettings&) const = default;
+};
 
-  // The filter.
-  Filter filter = Filter::gaussian;
-  float kernel_sigma = 0.5F;
-  float regularisation = 1e-3F;  ///< KCF's lambda, or the background-aware filter's penalty.
-  float label_sigma = 0.1F;      ///< As a share of the square root of the box's area.
-  float learning_rate = 0.015F;
-  bool blend_solutions = false;  ///< Averages each frame's solution instead of solving the average.
-  float caution = 1;             ///< The power of a peak's weakness that slows learning.
-
-  // The colour histograms.
-  float colour_mix = 0.45F;  ///< Their weight in the score of a position.
-  float colour_rate = 0.04F;
-
-  // The one-dimensional filters over the box's shape. Steps are logarithms, or radians.
-  bool shape_filters = true;
-  bool rotation = false;
+/// The scale estimator with a one-dimensional filter for each axis (DSST). Steps are logarithms, or
+/// radians. See kernels/scale/.
+struct ScaleFilterSettings {
+  int axes = 2;  ///< The first so many of size, aspect ratio and angle. With none it is off.
   float size_step = 0.049F;
   float aspect_step = 0.04F;
-  float turn_step = 5 * kPi / 180;
-  float shape_rate = 0.03F;
+  float angle_step = 5 * kPi / 180;
+  float learning_rate = 0.03F;
 
+  bool operator==(const ScaleFilterSettings&) const = default;
+};
+
+/// The colour histograms of the target and its surroundings. See kernels/colour/.
+struct ColourSettings {
+  float weight = 0.45F;     ///< In the score of a position, against the filter's response.
+  float first_mask = 0.9F;  ///< How far background colours mute the features of the first patch.
+  float mask = 0.3F;        ///< The same for every later patch.
+  float learning_rate = 0.04F;
+
+  bool operator==(const ColourSettings&) const = default;
+};
+
+struct Recipe {
+  Grid grid{32, 32};
+  WindowSettings window;
+  FeatureSettings features;
+  FilterSettings filter;
+  PyramidSettings pyramid;
+  ScaleFilterSettings scale_filter;
+  ColourSettings colour;
+
+  /// A peak below the target's mean one slows learning by their ratio to this power.
+  float reliability_power = 1;
   float lost_threshold = 0.05F;
 
-  KCF_HOST_DEVICE constexpr int gradient_channels() const { return texture ? 31 : 27; }
-  KCF_HOST_DEVICE constexpr int channels() const { return gradient_channels() + 3; }
-  KCF_HOST_DEVICE constexpr int hypotheses() const { return scales * angles; }
-  KCF_HOST_DEVICE constexpr int shape_axes() const { return !shape_filters ? 0 : rotation ? 3 : 2; }
+  KCF_HOST_DEVICE constexpr int channels() const { return features.channels(); }
+
+  /// The windows that one search looks through.
+  KCF_HOST_DEVICE constexpr int hypotheses() const { return pyramid.scales * pyramid.angles; }
+
+  bool operator==(const Recipe&) const = default;
 };
 
 KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
   Recipe recipe;
   if (preset == Preset::classic) {
-    recipe.side = 2.5F;
-    recipe.padding = 0;
-    recipe.min_window = 0;
-    recipe.lead = 0;
-    recipe.scales = 5;
-    recipe.angles = 3;
-    recipe.texture = true;
-    recipe.first_mask = 0;
-    recipe.mask = 0;
-    recipe.regularisation = 1e-4F;
-    recipe.learning_rate = 0.02F;
-    recipe.blend_solutions = true;
-    recipe.caution = 0;
-    recipe.colour_mix = 0;
-    recipe.shape_filters = false;
-    recipe.rotation = true;
+    recipe.window = {.side = 2.5F,
+                     .padding = 0,
+                     .min_side = 0,
+                     .velocity_prediction = 0,
+                     .displacement_penalty = 0};
+    recipe.features.fhog_channels = 31;
+    recipe.filter = {.regularisation = 1e-4F, .learning_rate = 0.02F, .blend_solutions = true};
+    recipe.pyramid = {.scales = 5, .angles = 3};
+    recipe.scale_filter.axes = 0;
+    recipe.colour = {.weight = 0, .first_mask = 0, .mask = 0};
+    recipe.reliability_power = 0;
   } else if (preset == Preset::accurate) {
     recipe.grid = {40, 40};
-    recipe.side = 0;
-    recipe.padding = 3.8F;
-    recipe.stay = 0.6F;
-    recipe.rotation = true;
-    recipe.caution = 2;
-    recipe.min_window = 96;
-    recipe.filter = Filter::background_aware;
-    recipe.regularisation = 0.15F;
-    recipe.label_sigma = 0.08F;
-    recipe.learning_rate = 0.025F;
-    recipe.first_mask = 0;
-    recipe.colour_mix = 0.4F;
+    recipe.window = {.side = 0, .padding = 3.8F, .min_side = 96, .displacement_penalty = 0.6F};
+    recipe.filter = {.kind = FilterKind::bacf,
+                     .kernel = Kernel::linear,
+                     .regularisation = 0.15F,
+                     .label_sigma = 0.08F,
+                     .learning_rate = 0.025F};
+    recipe.scale_filter.axes = 3;
+    recipe.colour = {.weight = 0.4F, .first_mask = 0};
+    recipe.reliability_power = 2;
   }
   return recipe;
 }

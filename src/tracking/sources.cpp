@@ -16,24 +16,19 @@ std::string describe(cv::Size size, PixelFormat format) {
 
 }  // namespace
 
-void Sources::check(const Frame& frame, int source) const {
+void check_source(int source) {
   require(source >= 0 && source < kMaxSources, "source must be in 0..", kMaxSources - 1, ", got ",
           source);
-  if (source >= std::ssize(sources_) || sources_[source].targets == 0) return;
+}
+
+void Sources::check(const Frame& frame, int source) const {
+  check_source(source);
+  if (!has_targets(source)) return;
   const Source& known = sources_[source];
   if (frame.size() == known.size && frame.format() == known.format) return;
   throw InvalidArgument(text("the frame", sources_.size() > 1 ? text(" of source ", source) : "",
                              " is ", describe(frame.size(), frame.format()),
                              ", but the earlier ones were ", describe(known.size, known.format)));
-}
-
-void Sources::check(std::span<const Frame> frames) const {
-  for (int source = 0; source < std::ssize(sources_); ++source) {
-    if (sources_[source].targets == 0) continue;
-    require(source < std::ssize(frames), "source ", source, " has targets, but the call has only ",
-            frames.size(), frames.size() == 1 ? " frame" : " frames");
-    check(frames[source], source);
-  }
 }
 
 void Sources::reserve(int source) {

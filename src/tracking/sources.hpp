@@ -1,11 +1,13 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "kcf/frame.hpp"
 
 namespace kcf {
+
+/// @throws InvalidArgument unless a source may have that number.
+void check_source(int source);
 
 /// Remembers the size and format of each video that has targets, and refuses frames that differ.
 class Sources {
@@ -13,8 +15,10 @@ class Sources {
   /// @throws InvalidArgument unless `frame` can be a frame of `source`.
   void check(const Frame& frame, int source) const;
 
-  /// The same for a frame of every source that has targets.
-  void check(std::span<const Frame> frames) const;
+  /// One more than the highest number so far.
+  int size() const { return static_cast<int>(sources_.size()); }
+
+  bool has_targets(int source) const { return source < size() && sources_[source].targets > 0; }
 
   /// Makes sure that `join` will not allocate.
   void reserve(int source);

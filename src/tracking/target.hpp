@@ -1,223 +1,38 @@
 #pragma once
 
-#include "tracking/geometry.hpp"
-#include "tracking/recipe.hpp"
+#include <memory>
 
-// What is known of a target besides its model, and the rules that move it. Both engines run these.
+#include "kcf/result.hpp"
+#include "tracking/engine.hpp"
+#include "tracking/long_term/long_term_state.hpp"
 
 namespace kcf {
 
-/// A box: its centre, its own width and height, and its clockwise turn in radians.
-struct Pose {
-  Vec2 centre;
-  Vec2 size;
-  float angle;
-};
-
-struct TargetState {
-  Pose pose;
-  Vec2 last_seen;    ///< Its centre when it was last tracked.
-  Vec2 given_size;   ///< The size that the user last gave.
-  Vec2 context;      ///< The search window's size over the box's. It never changes.
-  Vec2 velocity;     ///< Smoothed, in pixels a frame.
-  float usual_peak;  ///< The running mean of the filter's peak; 0 before the first update.
-  float confidence;
-  int frames_lost;     ///< 0 while it is tracked.
-  float given_inside;  ///< The share of the user's last box that lay in the frame.
-  bool settled;        ///< Whether the last frame left the box as good as unchanged.
-};
-
-/// What one frame says about a target.
-struct Evidence {
-  Pose pose;              ///< Where it seems to be.
-  float peak;             ///< The filter's response there; 1 for a perfect match.
-  float like_first;       ///< The cosine between its edges and those of the first frame.
-  float like_certain;     ///< The same for the frames on which it was certain.
-  float colour_overlap;   ///< Bhattacharyya's coefficient with the colours of those frames.
-  float colour_contrast;  ///< How much likelier its colours are than those around it.
-};
-
-/// The share of the unturned box that lies in a frame of size `frame`.
-KCF_HOST_DEVICE float share_inside(const Pose& pose, Vec2 frame) {
-  const auto along = [](float centre, float side, float size) {
-    return fmaxf(fminf(centre + side / 2, size) - fmaxf(centre - side / 2, 0), 0) /
-           fminf(side, size);
-  };
-  return along(pose.centre.x, pose.size.x, frame.x) * along(pose.centre.y, pose.size.y, frame.y);
-}
-
-/// The same against the box that the user gave, in 0..1. Outside the frame, sampling smears the
-/// border into streaks that match themselves well, and must not be believed or learnt.
-KCF_HOST_DEVICE float visibility(const TargetState& state, const Pose& pose, Vec2 frame) {
-  return fminf(share_inside(pose, frame) / fmaxf(state.given_inside, 1e-9F), 1);
-}
-
-constexpr float kMinContext = 1.6F;
-
-inline TargetState first_state(const Recipe& recipe, const Pose& pose, Vec2 frame) {
-  const float padding = recipe.padding * sqrtf(pose.size.x) * sqrtf(pose.size.y);
-  const auto context = [&](float side) {
-    const float wanted = fmaxf(recipe.side + padding / side, fminf(recipe.min_window / side, 8));
-    // A long box needs room at its ends, and a thin one must still cover some cells.
-    return clamped(wanted, kMinContext, 16);
-  };
-  return {pose,
-          pose.centre,
-          pose.size,
-          {context(pose.size.x), context(pose.size.y)},
-          {0, 0},
-          0,
-          1,
-          0,
-          share_inside(pose, frame),
-          true};
-}
-
-/// `state` after the user gave a new box. Its angle stays.
-inline TargetState corrected(TargetState state, const Pose& pose, Vec2 frame) {
-  state.given_inside = share_inside(pose, frame);
-  state.settled = false;
-  state.pose = {pose.centre, pose.size, state.pose.angle};
-  state.last_seen = pose.centre;
-  state.given_size = pose.size;
-  if (state.frames_lost > 0) state.velocity = {0, 0};
-  state.confidence = 1;
-  state.frames_lost = 0;
-  return state;
-}
-
-/// The size of the box within its patch, in cells.
-KCF_HOST_DEVICE Vec2 box_cells(const Recipe& recipe, const TargetState& state) {
-  return recipe.grid.extent() / state.context;
-}
-
-/// The window around `pose`.
-KCF_HOST_DEVICE Placement placement_of(const Recipe& recipe, const TargetState& state,
-                                       const Pose& pose) {
-  const Vec2 step = pose.size * state.context / (recipe.grid.extent() * kCell);
-  if (pose.angle == 0) return {pose.centre, {step.x, 0}, {0, step.y}};
-  return {pose.centre, rotated({step.x, 0}, pose.angle), rotated({0, step.y}, pose.angle)};
-}
-
-/// While a target is lost, its best guess may wander off. So every fourth search is where it was
-/// last seen.
-KCF_HOST_DEVICE bool looks_back(const TargetState& state) { return state.frames_lost % 4 == 3; }
-
-/// The predicted pose, changed by that many of the exhaustive search's steps.
-KCF_HOST_DEVICE Pose search_pose(const Recipe& recipe, const TargetState& state, float scale_steps,
-                                 float angle_steps) {
-  const float scale = scale_steps == 0 ? 1 : powf(recipe.scale_step, scale_steps);
-  const Vec2 centre =
-      looks_back(state) ? state.last_seen : state.pose.centre + state.velocity * recipe.lead;
-  return {centre, state.pose.size * scale, state.pose.angle + recipe.angle_step * angle_steps};
-}
-
-/// The pose that the search tries as number `hypothesis`.
-KCF_HOST_DEVICE Pose hypothesis_pose(const Recipe& recipe, const TargetState& state,
-                                     int hypothesis) {
-  const int scale_steps = hypothesis % recipe.scales - recipe.scales / 2;
-  const int angle_steps = hypothesis / recipe.scales - recipe.angles / 2;
-  return search_pose(recipe, state, scale_steps, angle_steps);
-}
-
-/// How the peak compares with the usual one, in 0..1, to the power of the recipe's caution.
-KCF_HOST_DEVICE float trust_in(const Recipe& recipe, const TargetState& state, float peak) {
-  if (state.usual_peak <= 0 || recipe.caution == 0) return 1;
-  return powf(clamped(peak / state.usual_peak, 0, 1), recipe.caution);
-}
-
-/// Above this confidence a frame joins the memory of what the target looks like, at this rate.
-constexpr float kCertain = 0.9F;
-constexpr float kCertainRate = 0.03F;
-
-/// A lost target is tracked again once its confidence has climbed this share of the way from the
-/// threshold to 1, which keeps the status from flickering.
-constexpr float kHysteresis = 0.08F;
-
-/// A tracker that has slid onto the background learns it and soon has a high peak again, so it is
-/// also compared with memories that it cannot overwrite. Colour counts only as far as it tells the
-/// target from its surroundings, which puts grey and colour video on one scale.
-KCF_HOST_DEVICE float confidence_from(const Evidence& seen, float usual_peak, float visible) {
-  const float edges = 3 * seen.like_first + 3 * seen.like_certain;
-  const float colours = (2 + 6.5F * seen.colour_overlap) * seen.colour_contrast;
-  // A peak that collapses means a cover, whatever the cover looks like.
-  const float collapse = usual_peak > 0 ? clamped(0.4F - seen.peak / usual_peak, 0, 0.4F) : 0;
-  const float hidden = 8 * collapse + 16 * fmaxf(0.6F - visible, 0);
-  const float odds = 1.5F * clamped(seen.peak, 0, 1) + edges + colours - hidden - 4.45F;
-  return 1 / (1 + expf(-odds));
-}
-
-/// `pose`, with a box that touches the frame and has not just become tiny or far too large.
-KCF_HOST_DEVICE Pose within_frame(Pose pose, Vec2 last_size, Vec2 frame) {
-  constexpr float kMinSide = 4;
-  pose.size = {
-      clamped(pose.size.x, fminf(last_size.x, kMinSide), fmaxf(last_size.x, 1.5F * frame.x)),
-      clamped(pose.size.y, fminf(last_size.y, kMinSide), fmaxf(last_size.y, 1.5F * frame.y))};
-  const Vec2 half = pose.size * 0.5F - Vec2{fminf(pose.size.x, 1), fminf(pose.size.y, 1)} * 0.25F;
-  pose.centre = {clamped(pose.centre.x, -half.x, frame.x + half.x),
-                 clamped(pose.centre.y, -half.y, frame.y + half.y)};
-  if (fabsf(pose.angle) > kPi) pose.angle -= copysignf(2 * kPi, pose.angle);
-  return pose;
-}
-
-KCF_HOST_DEVICE bool nearly_equal(const Pose& a, const Pose& b) {
-  const Vec2 moved = (a.centre - b.centre) / b.size;
-  const Vec2 grown = (a.size - b.size) / b.size;
-  return fabsf(moved.x) + fabsf(moved.y) + fabsf(grown.x) + fabsf(grown.y) +
-             fabsf(a.angle - b.angle) <
-         0.005F;
-}
-
-/// What scales the learning rates once a target has its new state. A doubtful match teaches little,
-/// or else the model would learn its way to confidence in the background.
-KCF_HOST_DEVICE float worth_learning(const TargetState& state, Vec2 frame) {
-  if (state.frames_lost > 0) return 0;
-  return clamped(state.confidence / 0.3F, 0, 1) *
-         clamped(4 * visibility(state, state.pose, frame) - 2.8F, 0, 1);
-}
-
-/// `state` after a frame in which the target was not found.
-KCF_HOST_DEVICE TargetState as_lost(TargetState state, const Evidence& seen, Vec2 frame) {
-  const Pose last = state.pose;
-  // The best guess follows the peak, since a target that only changed its looks is still there.
-  if (!looks_back(state)) {
-    state.pose = within_frame({seen.pose.centre, last.size, last.angle}, last.size, frame);
+/// All that is known of one target. Its tracker owns it, and lends it to the engine and to
+/// long-term tracking for the length of a call.
+struct Target {
+  /// Takes one of the models that `engine` has reserved, which is yet to be started.
+  void begin(Engine& engine, const Pose& pose, Vec2 frame_size) {
+    if (!model) model = engine.make_model();
+    job = {.state = first_state(engine.recipe(), pose, frame_size),
+           .model = model.get(),
+           .frame = job.frame};
   }
-  state.frames_lost = state.frames_lost % (1 << 30) + 1;
-  state.velocity = state.velocity * 0.5F;
-  state.settled = false;
-  return state;
-}
 
-/// `state` for a target that is tracked, and at rest at `pose`.
-inline TargetState placed(TargetState state, const Pose& pose, Vec2 frame) {
-  state.pose = within_frame(pose, state.pose.size, frame);
-  state.last_seen = state.pose.centre;
-  state.velocity = {0, 0};
-  state.frames_lost = 0;
-  state.settled = false;
-  return state;
-}
+  /// Moves it to a box that the user gave.
+  void correct(const Pose& pose) {
+    job.state = corrected(job.state, pose);
+    job.rate = 1;
+    if (long_term) long_term->restart_from(job.state);
+  }
 
-/// The target's state after a frame of size `frame` that gave `seen`.
-KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
-                                       const Evidence& seen, Vec2 frame) {
-  state.confidence = confidence_from(seen, state.usual_peak, visibility(state, seen.pose, frame));
-  const float threshold = recipe.lost_threshold;
-  const float needed =
-      state.frames_lost == 0 ? threshold : threshold + kHysteresis * (1 - threshold);
-  const Pose last = state.pose;
-  if (state.confidence < needed) return as_lost(state, seen, frame);
-  state.pose = within_frame(seen.pose, last.size, frame);
-  const Vec2 moved = state.frames_lost == 0 ? state.pose.centre - last.centre : Vec2{0, 0};
-  // A move on a weak peak may be a jump to something else, and says little about the velocity.
-  const float trust = trust_in(recipe, state, seen.peak);
-  state.velocity = (state.velocity + moved * (trust * trust)) * 0.5F;
-  state.usual_peak += (state.usual_peak > 0 ? 0.05F : 1) * (seen.peak - state.usual_peak);
-  state.frames_lost = 0;
-  state.last_seen = state.pose.centre;
-  state.settled = nearly_equal(state.pose, last);
-  return state;
-}
+  TargetId id = 0;
+  int source = 0;
+  Job job;  ///< Its state, and what the last search saw.
+  Engine::OwnedModel model;
+  std::unique_ptr<LongTermState> long_term;  ///< Null without that option.
+};
+
+using TargetList = std::span<Target* const>;
 
 }  // namespace kcf

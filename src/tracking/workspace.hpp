@@ -3,114 +3,30 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "tracking/target.hpp"
+#include "tracking/job.hpp"
+#include "tracking/model.hpp"
 
-// The memory that the kernels work on. Both engines lay it out alike. A spectrum is stored as pairs
-// of floats, as `Fft` gives it.
+// The memory that the stages of kernels/pipeline-inl.hpp work on.
 
 namespace kcf {
 
-/// Colours are binned by the top four bits of each channel.
-constexpr int kColourBins = 1 << 12;
+/// The parts of an operation, in their order. Each has one stage or a few.
+enum class Phase { describe_search, correlate, locate, describe_box, measure, learn, train };
 
-/// A shape filter tries 16 variations of the box, and describes each by 8 directions in 32 cells.
-constexpr int kShapeSamples = 16;
-constexpr int kShapeCells = 32;
-constexpr int kShapeDirections = 8;
-constexpr int kShapeFeatures = kShapeCells * kShapeDirections;
-constexpr int kShapeValues = kShapeSamples * kShapeFeatures;
-constexpr int kMaxShapeAxes = 3;
+/// The Fourier transforms between the stages: of all feature channels, or of one plane.
+enum class Transform { forward_features, inverse_features, forward_plane, inverse_plane };
 
-/// Cuts arrays out of a block of memory, each on a cache line. Without a block it only measures.
-class Carver {
- public:
-  KCF_HOST_DEVICE constexpr explicit Carver(float* block) : block_(block) {}
-
-  template <typename T = float>
-  KCF_HOST_DEVICE T* take(std::size_t count) {
-    float* start = block_ == nullptr ? nullptr : block_ + used_;
-    used_ += (count * sizeof(T) + 63) / 64 * 16;
-    return reinterpret_cast<T*>(start);
-  }
-
-  /// The floats taken so far.
-  KCF_HOST_DEVICE std::size_t used() const { return used_; }
-
- private:
-  float* block_;
-  std::size_t used_ = 0;
-};
-
-/// All that a target has learnt. Starting overwrites it, whatever it held.
-struct Model {
-  KCF_HOST_DEVICE Model(const Recipe& recipe, Carver&& block) {
-    const int bins = recipe.grid.bins();
-    const int spectra = 2 * bins * recipe.channels();
-    mean_patch = block.take(spectra);
-    filter = block.take(recipe.filter == Filter::background_aware ? spectra : bins);
-    label = block.take(bins);
-    target_colours = block.take(kColourBins);
-    background_colours = block.take(kColourBins);
-    certain_colours = block.take(kColourBins);
-    colour_likelihood = block.take(kColourBins);
-    settled_grey = block.take(recipe.grid.cells());
-    first_edges = block.take(kShapeFeatures);
-    certain_edges = block.take(kShapeFeatures);
-    shape_energy = block.take(kMaxShapeAxes * kShapeSamples);
-    shapes = block.take(recipe.shape_axes() * kShapeValues);
-    floats = block.used();
-  }
-
-  float* mean_patch;  ///< The spectra of the running mean of the features.
-  float* filter;      ///< KCF's real dual coefficients, or the background-aware filter's spectra.
-  float* label;       ///< The real spectrum of the wanted response.
-  float* target_colours;
-  float* background_colours;
-  float* certain_colours;
-  float* colour_likelihood;
-  float* settled_grey;  ///< The cells of the last patch in which something moved.
-  float* first_edges;
-  float* certain_edges;
-  float* shape_energy;
-  float* shapes;
-  std::size_t floats;
-};
-
-inline std::size_t model_floats(const Recipe& recipe) {
-  return Model(recipe, Carver(nullptr)).floats;
-}
-
-/// One target's part in one step.
-struct Job {
-  TargetState state;
-  float* model;
-  ImageView image;  ///< The engine fills this in from the frame.
-  Vec2 frame_size;
-  int source;  ///< Which of the step's frames it is in.
-  /// Without learning, a step only reads the model, so several jobs may share one.
-  bool learns = true;
-  Evidence seen{};  ///< What the step found, whether or not the state followed it.
-
-  /// Takes what a step changed in a copy of this job.
-  KCF_HOST_DEVICE void take_outcome(const Job& stepped) {
-    state = stepped.state;
-    seen = stepped.seen;
-  }
-};
-
-/// What one stage leaves for the later ones, for a target.
+/// What one stage leaves for the later ones, for a job.
 struct Progress {
-  Evidence seen;
-  Vec2 offset;  ///< From the patch's centre to the target's, in cells.
-  float trust;  ///< Scales all learning rates; 0 learns nothing.
-  bool first;   ///< Whether the model starts afresh.
-  bool certain;
+  Vec2 offset;             ///< From the patch's centre to the target's, in cells.
+  float weight;            ///< Scales all learning rates; 0 learns nothing.
+  bool confident;          ///< Whether the frame joins the long-term templates.
   bool still;              ///< Whether the box shows just what it showed when it settled.
   float target_share;      ///< One over the pixels counted in the box.
   float background_share;  ///< The same around it.
-  float shape_shift[kMaxShapeAxes];
-  float shape_sums[kMaxShapeAxes * kShapeSamples][3];
-  float edges[kShapeFeatures];
+  float scale_shift[kMaxScaleAxes];
+  float scale_sums[kMaxScaleAxes * kScaleSamples][3];
+  float edges[kHogFeatures];
 };
 
 /// The likelihood's integral image has margins at the sides, as far as any box reaches.
@@ -131,7 +47,7 @@ struct Scratch {
   float* score;                 ///< Per cell.
   std::int32_t* colour_counts;  ///< The target's histogram, then the background's.
   std::int32_t* grey_quads;     ///< One per pixel.
-  float* shapes;
+  float* scale_samples;
 };
 
 KCF_HOST_DEVICE Scratch carve_scratch(const Recipe& recipe, Carver& block) {
@@ -147,12 +63,14 @@ KCF_HOST_DEVICE Scratch carve_scratch(const Recipe& recipe, Carver& block) {
   scratch.score = block.take(grid.cells());
   scratch.colour_counts = block.take<std::int32_t>(2 * kColourBins);
   scratch.grey_quads = scratch.gradients;
-  scratch.shapes = block.take(recipe.shape_axes() * kShapeValues);
+  scratch.scale_samples = block.take(recipe.scale_filter.axes * kScaleValues);
   return scratch;
 }
 
-/// Everything that a stage may touch, for one patch of one target.
+/// Everything that a stage may touch, for one patch of one job.
 struct Work {
+  Operation operation;
+  Phase phase;
   Job* job;
   Progress* progress;
   Model model;
@@ -162,12 +80,13 @@ struct Work {
   float* features;
   int feature_stride;  ///< Floats from one channel of `features` to the next.
   float* spectra;
-  float* plane;  ///< One real plane. The target's other hypotheses follow.
+  float* plane;  ///< One real plane. The job's other hypotheses follow.
   float* plane_spectrum;
 };
 
-/// The memory of a batch of targets that goes through `Fft`s.
+/// The memory of a batch of jobs that goes through `Fft`s.
 struct Batch {
+  Operation operation;
   Job* jobs;
   Progress* progress;
   float* scratch;
@@ -176,21 +95,24 @@ struct Batch {
   float* spectra;
   float* planes;
   float* plane_spectra;
-  int targets;
-  int stride;  ///< Patches from one target to the next.
-  int teams;   ///< The patches of each target that a stage works on separately.
+  int count;
+  Phase phase{};
+  int stride = 1;  ///< Patches from one job to the next.
+  int teams = 1;   ///< The patches of each job that a stage works on separately.
 
-  /// The work of a team, counted over all targets.
+  /// The work of a team, counted over all jobs.
   KCF_HOST_DEVICE Work work(const Recipe& recipe, int team) const {
-    const int target = team / teams;
+    const int job = team / teams;
     const int hypothesis = team % teams;
-    const std::size_t item = target * stride + hypothesis;
+    const std::size_t item = job * stride + hypothesis;
     const int cells = recipe.grid.cells();
     const int bins = recipe.grid.bins();
     Carver block(scratch + item * scratch_floats);
-    return {jobs + target,
-            progress + target,
-            Model(recipe, Carver(jobs[target].model)),
+    return {operation,
+            phase,
+            jobs + job,
+            progress + job,
+            Model(recipe, Carver(jobs[job].model)),
             carve_scratch(recipe, block),
             scratch_floats,
             hypothesis,

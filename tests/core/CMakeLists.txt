@@ -1,1 +1,1 @@
-kcf_add_test(core_test core_test.cpp)
+kcf_add_test(core_test core_test.cpp cores_test.cpp)

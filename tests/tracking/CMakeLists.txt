@@ -1,7 +1,7 @@
-kcf_add_test(tracking_test input_test.cpp kernels_test.cpp limits_test.cpp long_term_test.cpp
+kcf_add_test(tracking_test engine_test.cpp input_test.cpp kernels_test.cpp limits_test.cpp long_term_test.cpp
   many_test.cpp motion_test.cpp property_test.cpp)
 if(KCF_WITH_CUDA)
-  target_sources(tracking_test PRIVATE device_test.cpp)
+  target_sources(tracking_test PRIVATE device_test.cpp waiting_test.cpp)
   target_link_libraries(tracking_test PRIVATE CUDA::cudart_static)
 endif()
 if(TARGET kcf_io)

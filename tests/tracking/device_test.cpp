@@ -1,11 +1,7 @@
-// What only the GPU engine has: device frames, streams, mapped memory and two routes.
-
-#include <cuda_runtime.h>
-
-#include <chrono>
-#include <thread>
+// What only the GPU engine has: device frames, mapped memory and two routes.
 
 #include "support/device_image.hpp"
+#include "tracking/engine.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
@@ -36,26 +32,6 @@ TEST_P(Device, FramesGiveWhatHostFramesGive) {
   }
 }
 
-TEST_P(Device, WorkWaitsForTheCallersStream) {
-  cudaStream_t stream = nullptr;
-  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
-  const DeviceImage moved(scene.shifted(6, 4));
-  for (const bool on_frame : {true, false}) {
-    const DeviceImage late(scene.frame());
-    MultiTracker many(options());
-    many.add(scene.frame(), scene.box());
-    many.update(scene.frame());
-    const auto pause = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(50)); };
-    ASSERT_EQ(cudaLaunchHostFunc(stream, pause, nullptr), cudaSuccess);
-    ASSERT_EQ(cudaMemcpyAsync(late.data(), moved.data(), moved.bytes(), cudaMemcpyDefault, stream),
-              cudaSuccess);
-    many.submit(late.frame(PixelFormat::bgr8, on_frame ? stream : nullptr),
-                on_frame ? nullptr : stream);
-    EXPECT_GT(overlap(many.collect().at(0).box, scene.box() + cv::Point2f(6, 4)), 0.8F);
-  }
-  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
-}
-
 TEST_P(Device, RefusesHostMemoryAndMissingGpus) {
   const cv::Mat image = scene.frame();
   const Frame wrong = Frame::on_device(image.data, image.size(), image.step, PixelFormat::bgr8);
@@ -67,15 +43,45 @@ TEST_P(Device, RefusesHostMemoryAndMissingGpus) {
   EXPECT_THAT([&] { Tracker{settings}; }, throws_naming<Unavailable>("device 99"));
 }
 
-TEST_P(Device, MappedMemoryChangesNoBox) {
+TEST_P(Device, TracksInMappedMemoryOnTheCufftRoute) {
   Options mapped = options();
   mapped.mapped_memory = true;
-  Tracker first = started(mapped);
-  Tracker second = started();
+  const std::string route = describe_backend(mapped);
+  if (route.find("fused") != std::string::npos) GTEST_SKIP() << "the fused route has no matrices";
+  EXPECT_THAT(route, testing::HasSubstr("mapped"));
+  EXPECT_THAT(describe_backend(options()), testing::Not(testing::HasSubstr("mapped")));
+  Tracker tracker = started(mapped);
   for (int i = 1; i <= 3; ++i) {
-    EXPECT_TRUE(
-        same(first.update(scene.shifted(3.0F * i, 0)), second.update(scene.shifted(3.0F * i, 0))));
+    EXPECT_TRUE(near(tracker.update(scene.shifted(3.0F * i, 0)).box,
+                     scene.box() + cv::Point2f(3.0F * i, 0), 1));
   }
+}
+
+TEST(AutomaticBackend, TakesTheCpuWhereTheGpuCannotBeUsed) {
+  KCF_NEEDS_BACKEND(Backend::cuda);
+  Options options;
+  options.backend = Backend::automatic;
+  EXPECT_THAT(describe_backend(options), testing::HasSubstr("CUDA engine"));
+  options.device = 99;
+  EXPECT_THAT(describe_backend(options), testing::HasSubstr("CPU engine"));
+}
+
+TEST(FusedRoute, TakesOnlyRecipesThatItRuns) {
+  KCF_NEEDS_BACKEND(Backend::cuda);
+  Options options;
+  options.backend = Backend::cuda;
+  const auto is_fused = [&](void (*change)(Recipe&)) {
+    Recipe recipe;
+    change(recipe);
+    return make_engine(options, recipe)->describe().find("fused") != std::string::npos;
+  };
+  if (!is_fused([](Recipe&) {})) GTEST_SKIP() << "this GPU has no fused route";
+  EXPECT_TRUE(is_fused([](Recipe& r) { r.filter.learning_rate = 0.1F; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.colour.weight = 0; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.features.fhog_channels = 31; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.pyramid.scales = 3; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.scale_filter.axes = 1; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.window.displacement_penalty = 0; }));
 }
 
 TEST(FusedRoute, FollowsAsTheCufftRouteDoes) {

@@ -4,7 +4,6 @@
 
 #include "tracking/box.hpp"
 #include "tracking/cpu/stages.hpp"
-#include "tracking/fft_runner.hpp"
 #include "tracking/fixtures.hpp"
 #include "tracking/reference.hpp"
 
@@ -94,7 +93,7 @@ TEST_P(Kernels, RespondAsKernelRidgeRegressionDoes) {
     tracker.init(scene.frame(), scene.box());
     const Planes x = reference_features(tracker.inspect(scene.frame()).patches.at(7), recipe);
     const Inspection seen = tracker.inspect(scene.shifted(7, -4));
-    const double sigma = recipe.label_sigma * std::sqrt(recipe.grid.cells()) / 2.5;
+    const double sigma = recipe.filter.label_sigma * std::sqrt(recipe.grid.cells()) / 2.5;
     const Plane expected =
         reference_response(reference_features(seen.patches.at(7), recipe), x, recipe, sigma);
     ASSERT_GT(cv::norm(expected, cv::NORM_INF), 0.2);
@@ -125,19 +124,19 @@ TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {
     for (const Grid grid : {Grid{32, 32}, Grid{19, 7}}) {
       Recipe recipe = preset_recipe(Preset::classic);
       recipe.grid = grid;
-      recipe.scales = recipe.angles = 1;
-      FftRunner runner(
-          recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); }, run_cpu_stage);
+      recipe.pyramid = {};
+      FftWorkspace workspace(recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); });
       Matrix<float> model({static_cast<int>(model_floats(recipe))});
-      Job job{first_state(recipe, {{100, 75}, {50, 40}, 0}, {200, 150}),
-              model.data(),
-              view_of(frame),
-              {200, 150},
-              0};
-      const Planes expected = reference_features(runner.inspect(&job, [] {}).patches.at(0), recipe);
+      Job job{.state = first_state(recipe, {{100, 75}, {50, 40}, 0}, {200, 150}),
+              .model = model.data(),
+              .image = view_of(frame)};
+      run_on_cpu(Operation::probe, job, workspace);
+      cv::Mat patch(size_of(grid), CV_8UC4, workspace.batch().work(recipe, 0).scratch.patch);
+      cv::cvtColor(patch, patch, cv::COLOR_BGRA2BGR);
+      const Planes expected = reference_features(patch, recipe);
       for (int channel = 0; channel < 34; ++channel) {
         const cv::Mat plane(grid.height, grid.width, CV_32F,
-                            runner.batch().features + channel * grid.cells());
+                            workspace.batch().features + channel * grid.cells());
         EXPECT_LT(cv::norm(Plane(plane), expected[channel], cv::NORM_INF), 2e-5)
             << hwy::TargetName(target) << ", channel " << channel;
       }

@@ -141,7 +141,7 @@ TEST_P(Searching, TakesTurnsAndLeavesTheOtherTargetsAlone) {
   EXPECT_EQ(count_on(scene.frame(elsewhere), 12, elsewhere), kLost);
 }
 
-/// Six targets in a row, of which only one comes back. They share four turns a frame.
+/// Six targets in a row, of which only one comes back. They share four searches a frame.
 TEST_P(Searching, FindsEachOfManyLostTargets) {
   constexpr int kTargets = 6;
   const cv::Mat background = texture({960, 540}, 0);
@@ -161,22 +161,24 @@ TEST_P(Searching, FindsEachOfManyLostTargets) {
   }
 }
 
-TEST_P(Searching, TakesNoTwinThatWasInViewForTheTarget) {
+TEST_P(Searching, TakesNoDistractorThatWasInViewForTheTarget) {
   // Beside the target and moving, or far away and still.
   for (const auto& [offset, speed] : {std::pair(60, 1), std::pair(240, 0)}) {
-    const auto with_twin = [&, offset = offset, speed = speed](const cv::Mat& frame, int time) {
+    const auto with_distractor = [&, offset = offset, speed = speed](const cv::Mat& frame,
+                                                                     int time) {
       cv::Mat result = frame.clone();
       const cv::Rect box = scene.box();
       scene.frame()(box).copyTo(result(box + cv::Point(offset, speed * time)));
       return result;
     };
     Tracker tracker(options());
-    tracker.init(with_twin(scene.frame(), 0), scene.box());
-    for (int i = 1; i < 6; ++i) tracker.update(with_twin(scene.frame(), i));
+    tracker.init(with_distractor(scene.frame(), 0), scene.box());
+    for (int i = 1; i < 6; ++i) tracker.update(with_distractor(scene.frame(), i));
     for (int i = 6; i < 20; ++i) {
-      ASSERT_EQ(tracker.update(with_twin(scene.background(), i)).status, Status::lost) << offset;
+      ASSERT_EQ(tracker.update(with_distractor(scene.background(), i)).status, Status::lost)
+          << offset;
     }
-    EXPECT_TRUE(finds(tracker, with_twin(scene.frame(), 20), scene.box())) << offset;
+    EXPECT_TRUE(finds(tracker, with_distractor(scene.frame(), 20), scene.box())) << offset;
   }
 }
 

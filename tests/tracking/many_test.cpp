@@ -79,6 +79,63 @@ TEST_P(Many, TakesSourcesOfDifferentSizesInOneCall) {
   EXPECT_TRUE(near(results[1].box, box_number(2, 1), 1));
 }
 
+TEST_P(Many, AddsABatchAsItAddsEachTarget) {
+  std::vector<cv::Rect2f> boxes(21);
+  for (int i = 0; i < 21; ++i) boxes[i] = box_number(i);
+  MultiTracker many(options());
+  EXPECT_THAT(many.add_many(panned(0), {}), testing::IsEmpty());
+  EXPECT_THAT(
+      [&] {
+        many.add_many(panned(0), {boxes[0], {5, 5, 0, 9}});
+      },
+      throws_naming("5,5,0,9"));
+  EXPECT_THAT(many.add_many(panned(0), {boxes[0], boxes[1]}), testing::ElementsAre(0, 1));
+  EXPECT_EQ(many.add_many(panned(0), {boxes.begin() + 2, boxes.end()}).back(), 20);
+  const std::vector<Result> expected = follow(options(), 21, 1);
+  const std::vector<Result>& results = many.update(panned(1));
+  ASSERT_EQ(results.size(), 21U);
+  for (int i = 0; i < 21; ++i) {
+    EXPECT_TRUE(near(results[i].box, expected[i].box, is_gpu(backend()) ? 0.01F : 0));
+  }
+}
+
+TEST_P(Many, LeavesTheTargetsOfASourceWithoutAFrameStanding) {
+  for (const bool long_term : {false, true}) {
+    Options settings = options();
+    settings.long_term = settings.follow_camera = long_term;
+    MultiTracker many(settings);
+    many.add(panned(0), box_number(1), 3);
+    many.add(panned(0, {400, 300}), box_number(2), 0);
+    Tracker alone(settings);
+    alone.init(panned(0), box_number(1));
+    Result expected{.box = box_number(1)};
+    for (int frame = 1; frame <= 4; ++frame) {
+      const cv::Mat always = panned(frame, {400, 300});
+      const cv::Mat seldom = panned(frame / 2);
+      if (frame % 2 == 0) expected = alone.update(seldom);
+      const std::vector<Result>& results =
+          frame % 2 == 0 ? many.update_sources({{3, seldom}, {7, seldom}, {0, always}})
+                         : many.update_sources({{0, always}});
+      ASSERT_EQ(results.size(), 2U);
+      EXPECT_TRUE(near(results[0].box, expected.box, is_gpu(backend()) ? 0.01F : 0));
+      EXPECT_TRUE(near(results[1].box, box_number(2, frame), 1.5F));
+    }
+    const cv::Mat frame = panned(3);
+    EXPECT_THAT(
+        [&] {
+          many.update_sources({{3, frame}, {3, frame}});
+        },
+        throws_naming("two frames of source 3"));
+    EXPECT_THAT(
+        [&] {
+          many.update_sources({{3, frame}, {0, frame}});
+        },
+        throws_naming("source 0", "400x300"));
+    EXPECT_THAT([&] { many.update_sources({{-1, frame}}); }, throws_naming("source must be"));
+    EXPECT_TRUE(near(many.update_sources({}).at(0).box, expected.box, 0.01F));
+  }
+}
+
 TEST_P(Many, TrackersOnSeveralThreadsGiveWhatOneGives) {
   Options settings = options();
   settings.threads = 1;

@@ -73,14 +73,14 @@ inline Planes reference_fhog(const cv::Mat& patch, double noise_floor) {
 
 /// `classic`'s features: FHOG and three colours less their means, under a Hann window.
 inline Planes reference_features(const cv::Mat_<cv::Vec3b>& patch, const Recipe& recipe) {
-  Planes features = reference_fhog(patch, recipe.noise_floor);
+  Planes features = reference_fhog(patch, recipe.features.noise_floor);
   Planes colours = zero_planes(3, patch.size() / 4);
   for (int y = 0; y < patch.rows; ++y) {
     for (int x = 0; x < patch.cols; ++x) {
       const cv::Vec3b& bgr = patch(y, x);
       colours[0](y / 4, x / 4) += grey(bgr);
-      colours[1](y / 4, x / 4) += recipe.chroma_gain * (bgr[2] - bgr[1]);
-      colours[2](y / 4, x / 4) += recipe.chroma_gain * ((bgr[2] + bgr[1]) / 2.0 - bgr[0]);
+      colours[1](y / 4, x / 4) += recipe.features.chroma_gain * (bgr[2] - bgr[1]);
+      colours[2](y / 4, x / 4) += recipe.features.chroma_gain * ((bgr[2] + bgr[1]) / 2.0 - bgr[0]);
     }
   }
   for (const Plane& colour : colours)
@@ -112,9 +112,9 @@ inline Plane reference_kernel(const Planes& z, const Planes& x, const Recipe& re
       }
     }
     kernel(shift / kernel.cols, shift % kernel.cols) =
-        recipe.filter == Filter::linear
+        recipe.filter.kernel == Kernel::linear
             ? product / count
-            : std::exp(-distance / count / std::pow(recipe.kernel_sigma, 2));
+            : std::exp(-distance / count / std::pow(recipe.filter.kernel_sigma, 2));
   }
   return kernel;
 }
@@ -144,8 +144,8 @@ inline Plane reference_response(const Planes& z, const Planes& x, const Recipe& 
     }
   }
   const int cells = label.rows * label.cols;
-  const cv::Mat system =
-      circulant(reference_kernel(x, x, recipe)) + recipe.regularisation * Plane::eye(cells, cells);
+  const cv::Mat system = circulant(reference_kernel(x, x, recipe)) +
+                         recipe.filter.regularisation * Plane::eye(cells, cells);
   cv::Mat alpha;
   cv::solve(system, label.reshape(1, cells), alpha);
   return cv::Mat(circulant(reference_kernel(z, x, recipe)) * alpha).reshape(1, label.rows);

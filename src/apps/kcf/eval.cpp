@@ -6,6 +6,7 @@
 #include "apps/kcf/subcommands.hpp"
 #include "apps/output_guard.hpp"
 #include "apps/tracker_flags.hpp"
+#include "core/cores.hpp"
 #include "core/limits.hpp"
 #include "io/data_error.hpp"
 #include "io/dataset.hpp"
@@ -32,7 +33,7 @@ Usage: kcf eval DATASET, where DATASET holds sequences in any layout that kcf_vo
 struct Request {
   Evaluation evaluation;
   std::map<std::string, std::size_t> first_frames;
-  int jobs = core_count();
+  int jobs = usable_cores();
   fs::path json;
   fs::path html;
   fs::path output;

@@ -1,1 +1,1 @@
-target_sources(kcf_cuda PRIVATE runtime.cpp)
+target_sources(kcf_cuda PRIVATE empty_kernel.cu runtime.cpp)

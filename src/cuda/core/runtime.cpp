@@ -1,11 +1,62 @@
 #include "cuda/core/runtime.hpp"
 
+#include <cuda.h>
+
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "core/text.hpp"
+#include "cuda/core/streams.hpp"
 
 namespace kcf {
 namespace gpu {
+namespace {
+
+/// A function of the driver, which the module does not link.
+#define KCF_DRIVER(name) driver_function<decltype(name)>(#name)
+
+template <typename Function>
+Function* driver_function(const char* name) {
+  void* function = nullptr;
+#if CUDART_VERSION >= 12050
+  check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault), name);
+#else
+  check(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault), name);
+#endif
+  return reinterpret_cast<Function*>(function);
+}
+
+// The runtime can only leave a GPU by choosing another, which makes a context there. The driver's
+// stack of contexts can also return to none.
+struct Contexts {
+  decltype(&cuCtxGetDevice) current_device = KCF_DRIVER(cuCtxGetDevice);
+  decltype(&cuCtxPushCurrent) push = KCF_DRIVER(cuCtxPushCurrent);
+  decltype(&cuCtxPopCurrent) pop = KCF_DRIVER(cuCtxPopCurrent);
+  decltype(&cuDevicePrimaryCtxRetain) retain = KCF_DRIVER(cuDevicePrimaryCtxRetain);
+};
+
+const Contexts& contexts() {
+  static const Contexts functions;
+  return functions;
+}
+
+void check_driver(CUresult status, const char* doing) {
+  // The runtime numbers its errors as the driver does.
+  check(static_cast<cudaError_t>(status), doing);
+}
+
+/// As in the runtime, it is kept for the life of the process.
+CUcontext primary_context(int device) {
+  static std::mutex mutex;
+  static std::map<int, CUcontext> retained;
+  const std::scoped_lock lock(mutex);
+  CUcontext& context = retained[device];
+  if (context == nullptr) check_driver(contexts().retain(&context, device), "opening the GPU");
+  return context;
+}
+
+}  // namespace
 
 void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
@@ -17,13 +68,33 @@ void check(cudaError_t status, const char* doing) {
 }
 
 DeviceScope::DeviceScope(int device) {
-  check(cudaGetDevice(&previous_), "asking for the current GPU");
-  changed_ = device != previous_;
-  if (changed_) check(cudaSetDevice(device), "choosing the GPU");
+  CUdevice current = 0;
+  changed_ = contexts().current_device(&current) != CUDA_SUCCESS || current != device;
+  if (changed_) check_driver(contexts().push(primary_context(device)), "choosing the GPU");
 }
 
 DeviceScope::~DeviceScope() {
-  if (changed_) cudaSetDevice(previous_);
+  CUcontext popped = nullptr;
+  if (changed_) contexts().pop(&popped);
+}
+
+void require_usable(int device) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "counting the GPUs");
+  if (device >= count) {
+    throw Unavailable(text("device ", device, " does not exist: CUDA sees ", count,
+                           count == 1 ? " GPU" : " GPUs", ", numbered from 0"));
+  }
+  try {
+    const DeviceScope scope(device);
+    load_empty_kernel();
+  } catch (const Error& error) {
+    cudaDeviceProp gpu{};
+    check(cudaGetDeviceProperties(&gpu, device), "asking about the GPU");
+    throw Unavailable(text("the ", gpu.name, " (device ", device, ", architecture ", gpu.major,
+                           gpu.minor,
+                           " for CMAKE_CUDA_ARCHITECTURES) cannot be used: ", error.what()));
+  }
 }
 
 }  // namespace gpu
@@ -40,6 +111,12 @@ void kcf_cuda_require_gpu() {
   }
 }
 
+void kcf_cuda_require_usable_gpu() {
+  int device = 0;
+  gpu::check(cudaGetDevice(&device), "asking for the current GPU");
+  gpu::require_usable(device);
+}
+
 void* kcf_cuda_allocate(std::size_t bytes, Memory memory) {
   void* pointer = nullptr;
   if (memory == Memory::mapped) {
@@ -47,9 +124,10 @@ void* kcf_cuda_allocate(std::size_t bytes, Memory memory) {
                "allocating mapped memory");
     return std::memset(pointer, 0, bytes);
   }
+  const gpu::OwnStream stream;
   gpu::check(cudaMalloc(&pointer, bytes), "allocating device memory");
-  cudaError_t status = cudaMemsetAsync(pointer, 0, bytes, cudaStreamPerThread);
-  if (status == cudaSuccess) status = cudaStreamSynchronize(cudaStreamPerThread);
+  cudaError_t status = cudaMemsetAsync(pointer, 0, bytes, stream);
+  if (status == cudaSuccess) status = cudaStreamSynchronize(stream);
   if (status != cudaSuccess) cudaFree(pointer);
   gpu::check(status, "clearing device memory");
   return pointer;

@@ -2,8 +2,11 @@
 
 #include <cuda_runtime.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "core/cuda_module.hpp"
 
@@ -13,7 +16,20 @@ namespace kcf::gpu {
 /// while ...".
 void check(cudaError_t status, const char* doing);
 
-/// Makes a GPU the thread's current one, and restores the caller's afterwards.
+/// Loads a kernel now, and not at its first launch.
+template <typename Kernel>
+cudaFuncAttributes load_kernel(Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)),
+        "loading a kernel");
+  return attributes;
+}
+
+/// Loads a kernel that does nothing, which shows whether this build has code for the current GPU.
+void load_empty_kernel();
+
+/// Makes a GPU the thread's current one, and restores the caller's afterwards. It touches no other
+/// GPU.
 class DeviceScope {
  public:
   explicit DeviceScope(int device);
@@ -22,11 +38,14 @@ class DeviceScope {
   ~DeviceScope();
 
  private:
-  int previous_ = 0;
   bool changed_ = false;
 };
 
-/// Owns zeroed device or mapped memory for `T`s. Allocating and freeing wait for the GPU.
+/// @throws Unavailable with the reason, unless this build's kernels can run on the GPU `device`.
+void require_usable(int device);
+
+/// Owns zeroed device or mapped memory for `T`s. Freeing waits for all work on the GPU, so memory
+/// that it has outgrown stays until it is destroyed, and is valid for the work that is queued.
 template <typename T>
 class Buffer {
  public:
@@ -36,8 +55,11 @@ class Buffer {
   /// Makes room for `count` elements. Growing loses the contents; a failure keeps them.
   void reserve(std::size_t count) {
     if (count <= capacity()) return;
-    storage_.reset(
-        static_cast<T*>(kcf_cuda_allocate(count * sizeof(T), storage_.get_deleter().memory)));
+    count = std::max(count, capacity() * 2);
+    const Free free = storage_.get_deleter();
+    outgrown_.reserve(outgrown_.size() + 1);
+    Storage larger(static_cast<T*>(kcf_cuda_allocate(count * sizeof(T), free.memory)), free);
+    outgrown_.push_back(std::exchange(storage_, std::move(larger)));
     capacity_ = count;
   }
 
@@ -50,7 +72,10 @@ class Buffer {
     void operator()(T* pointer) const { kcf_cuda_free(pointer, memory); }
   };
 
-  std::unique_ptr<T, Free> storage_;
+  using Storage = std::unique_ptr<T, Free>;
+
+  Storage storage_;
+  std::vector<Storage> outgrown_;
   std::size_t capacity_ = 0;
 };
 

@@ -1,3 +1,5 @@
+#include "cuda/fft/cufft_fft.hpp"
+
 #include <cufft.h>
 
 #include <bit>
@@ -31,6 +33,9 @@ class Plan {
 
   cufftHandle handle() const { return handle_; }
 
+  std::size_t work_bytes = 0;
+  bool has_work_area = false;
+
  private:
   cufftHandle handle_ = 0;
 };
@@ -43,7 +48,8 @@ class Plan {
 /// number.
 class CufftFft final : public CheckedFft {
  public:
-  explicit CufftFft(Stream stream) : CheckedFft(Memory::device), stream_(stream) {}
+  /// `group` is as for `make_planned_fft`, or 0 to plan each run when it first comes.
+  CufftFft(Stream stream, int group) : CheckedFft(Memory::device), stream_(stream), group_(group) {}
 
  private:
   void plan(const Shape& shape) override {
@@ -56,6 +62,18 @@ class CufftFft final : public CheckedFft {
     item_bins_ = spectrum_shape(shape).width * shape.height * shape.channels;
     // cuFFT, cuBLAS and the kernels count a run's values in an int.
     max_run_ = static_cast<int>(std::bit_floor<unsigned>(2 * kMaxItemSize / item_values_));
+    if (group_ > 0) plan_ahead(shape);
+  }
+
+  void plan_ahead(const Shape& shape) {
+    for (const int unit : {1, group_}) {
+      for (int run = unit; run <= shape.batch / group_ * unit; run *= 2) {
+        for (const cufftType type : {CUFFT_R2C, CUFFT_C2R}) planned(type, run, shape);
+      }
+    }
+    // Its first call loads its kernel.
+    blas_ = Blas::shared();
+    blas_->scale(static_cast<float*>(work_area(sizeof(float))), 1, 1.0F / 2, stream_);
   }
 
   Matrix<float> copy_window(const Matrix<float>& window) const override {
@@ -103,9 +121,10 @@ class CufftFft final : public CheckedFft {
 
   template <typename Real, typename Step>
   void for_each_run(Real* real, Complex* spectrum, int items, const Step& step) const {
+    const int unit = group_ > 0 && items % group_ == 0 ? group_ : 1;
     while (items > 0) {
-      const auto power_of_two = static_cast<int>(std::bit_floor<unsigned>(items));
-      const int run = std::min(items == shape().batch ? items : power_of_two, max_run_);
+      const int part = unit * static_cast<int>(std::bit_floor<unsigned>(items / unit));
+      const int run = std::min(items == shape().batch ? items : part, max_run_);
       step(real, reinterpret_cast<cufftComplex*>(spectrum), run);
       real += run * item_values_;
       spectrum += run * item_bins_;
@@ -114,23 +133,28 @@ class CufftFft final : public CheckedFft {
   }
 
   cufftHandle plan_for(cufftType type, int items) {
-    std::unique_ptr<Plan>& plan = plans_[{type, items}];
-    if (!plan) plan = make_plan(type, items * shape().channels);
-    return plan->handle();
+    Plan& plan = planned(type, items, shape());
+    if (!plan.has_work_area) {
+      check_cufft(cufftSetWorkArea(plan.handle(), work_area(plan.work_bytes)), "planning");
+      plan.has_work_area = true;
+    }
+    return plan.handle();
   }
 
-  std::unique_ptr<Plan> make_plan(cufftType type, int planes) {
-    std::vector<int> sides{shape().height, shape().width};
+  Plan& planned(cufftType type, int items, const Shape& shape) {
+    std::unique_ptr<Plan>& known = plans_[{type, items}];
+    if (known) return *known;
+    std::vector<int> sides{shape.height, shape.width};
     std::erase(sides, 1);
     auto plan = std::make_unique<Plan>();
-    std::size_t work_bytes = 0;
     check_cufft(cufftSetAutoAllocation(plan->handle(), 0), "planning");
-    check_cufft(cufftMakePlanMany(plan->handle(), static_cast<int>(sides.size()), sides.data(),
-                                  nullptr, 1, 0, nullptr, 1, 0, type, planes, &work_bytes),
-                "planning");
-    check_cufft(cufftSetWorkArea(plan->handle(), work_area(work_bytes)), "planning");
+    check_cufft(
+        cufftMakePlanMany(plan->handle(), static_cast<int>(sides.size()), sides.data(), nullptr, 1,
+                          0, nullptr, 1, 0, type, items * shape.channels, &plan->work_bytes),
+        "planning");
     check_cufft(cufftSetStream(plan->handle(), stream_), "planning");
-    return plan;
+    known = std::move(plan);
+    return *known;
   }
 
   /// Plans run one after another, so each shares the largest area so far, unless it needs more.
@@ -144,6 +168,7 @@ class CufftFft final : public CheckedFft {
   void wait() const { check(cudaStreamSynchronize(stream_), "waiting for a transform"); }
 
   Stream stream_;
+  int group_;
   int area_ = 0;
   int item_values_ = 0;
   int item_bins_ = 0;
@@ -156,8 +181,13 @@ class CufftFft final : public CheckedFft {
 };
 
 }  // namespace
+
+std::unique_ptr<Fft> make_planned_fft(Stream stream, int group) {
+  return std::make_unique<CufftFft>(stream, group);
+}
+
 }  // namespace gpu
 
-Fft* kcf_cuda_new_fft(Stream stream) { return new gpu::CufftFft(stream); }
+Fft* kcf_cuda_new_fft(Stream stream) { return new gpu::CufftFft(stream, 0); }
 
 }  // namespace kcf

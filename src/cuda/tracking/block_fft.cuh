@@ -67,19 +67,19 @@ KCF_INLINE void transform_square(bool active, const Read& read, float* room, Hal
   __syncthreads();
 }
 
-/// Replaces `kPlanes` real planes, which is 1 or even, by their spectra. One plane needs the room
-/// of two.
+/// Replaces `kPlanes` real planes by their spectra. An odd number needs the room of one more.
 template <int kPlanes>
 KCF_INLINE void forward_planes(float* planes) {
-  static_assert(kPlanes == 1 || (kPlanes % 2 == 0 && kPlanes <= kWarps));
-  const bool active = warp_index() < std::max(kPlanes, 2);
+  static_assert(kPlanes <= kWarps);
+  const bool active = warp_index() < kPlanes + kPlanes % 2;
+  const bool paired = kPlanes % 2 == 0 || (warp_index() | 1) < kPlanes;
   float* pair = planes + (active ? warp_index() / 2 * 2 * kPlaneFloats : 0);
   HalfLine line{};
   transform_square(
       active,
       [&](int y) {
         const float* at = pair + y * kSide + lane_index();
-        return make_float2(*at, kPlanes > 1 ? at[kPlaneFloats] : 0);
+        return make_float2(*at, kPlanes > 1 && paired ? at[kPlaneFloats] : 0);
       },
       pair, line);
   if (active) {

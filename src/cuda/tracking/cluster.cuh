@@ -6,7 +6,7 @@
 
 #include "cuda/tracking/fused_memory.cuh"
 #include "cuda/tracking/pixels.cuh"
-#include "tracking/kernels/stages-inl.hpp"
+#include "tracking/kernels/pipeline-inl.hpp"
 
 #if __CUDA_ARCH__ >= 900
 
@@ -23,7 +23,8 @@ KCF_INLINE bool share_pixels(Shared& shared, const Recipe& recipe) {
   const int top = min(max(own - 1, 0), kSide - kBand.height);
   constexpr int kRowPixels = kSide * kCell * kCell;
   auto& band = shared.band;
-  const Placement window = window_for(Stage::describe_search, recipe, work_in(shared, recipe));
+  const Placement window =
+      window_of(recipe, work_in(shared, recipe, Operation::track, Phase::describe_search));
   sample_rows(shared.job.image, window, recipe.grid, top * kCell, kBand.height * kCell, band.patch);
   team_sync();
   cluster.barrier_wait();
@@ -53,28 +54,28 @@ KCF_INLINE bool share_pixels(Shared& shared, const Recipe& recipe) {
   return rank == 0;
 }
 
-/// What the cluster's other blocks do next: they describe the box's variations, once the first
+/// What the cluster's other blocks do next: they describe the box's scale samples, once the first
 /// block has located it.
-KCF_INLINE void help_examine(Shared& shared, const Recipe& recipe) {
+KCF_INLINE void help_measure(Shared& shared, const Recipe& recipe) {
   const auto cluster = cooperative_groups::this_cluster();
-  Work helping = work_in(shared, recipe);
+  Work helping = work_in(shared, recipe, Operation::track, Phase::measure);
   pack_grey_quads(shared.patch, recipe.grid, helping.scratch.grey_quads);
   Shared& first = *cluster.map_shared_rank(&shared, 0);
   helping.progress = &first.progress;
-  helping.scratch.shapes = first.examining.shapes;
+  helping.scratch.scale_samples = first.measuring.scale_samples;
   cluster.sync();
-  describe_variations(recipe, helping, static_cast<int>(cluster.block_rank()) - 1,
-                      kClusterBlocks - 1);
+  describe_scale_samples(recipe, helping, static_cast<int>(cluster.block_rank()) - 1,
+                         kClusterBlocks - 1);
   cluster.sync();
 }
 
-/// `examine` in the first block, in step with `help_examine` in the others.
-KCF_INLINE void examine_with_help(const Recipe& recipe, const Work& work) {
+/// `measure_box` in the first block, in step with `help_measure` in the others.
+KCF_INLINE void measure_with_help(const Recipe& recipe, const Work& work) {
   const auto cluster = cooperative_groups::this_cluster();
   cluster.sync();
   count_colours(recipe, work);
   cluster.sync();
-  correlate_variations(recipe, work);
+  correlate_scale_samples(recipe, work);
 }
 
 }  // namespace kcf::gpu

@@ -1,10 +1,12 @@
+#include <optional>
+
 #include "core/text.hpp"
 #include "cuda/tracking/frame_feeder.hpp"
 #include "cuda/tracking/kernels.hpp"
 #include "cuda/tracking/model_pool.hpp"
-#include "cuda/tracking/route.hpp"
-#include "cuda/tracking/sampler.hpp"
 #include "tracking/engine.hpp"
+#include "vision/cascade/scaled_cascade.hpp"
+#include "vision/engines.hpp"
 
 namespace kcf {
 namespace gpu {
@@ -14,125 +16,242 @@ namespace {
 class CudaEngine final : public Engine {
  public:
   /// The GPU of the options must be the current one.
-  CudaEngine(const Options& options, const Recipe& recipe, const cudaDeviceProp& gpu)
-      : device_(options.device),
-        fused_(options.backend == Backend::cufft
-                   ? nullptr
-                   : make_fused_route(recipe, gpu.multiProcessorCount, stream_)),
-        memory_(!fused_ && options.mapped_memory.value_or(gpu.integrated != 0) ? Memory::mapped
+  CudaEngine(const Options& options, const Recipe& recipe, const cudaDeviceProp& gpu,
+             SampleOnHost* sample_on_host)
+      : Engine(recipe),
+        device_(options.device),
+        sample_on_host_(sample_on_host),
+        feeder_(recipe, queue_),
+        route_(options.backend == Backend::cufft ? nullptr
+                                                 : make_fused_route(recipe, gpu, queue_.stream())),
+        memory_(!route_ && options.mapped_memory.value_or(gpu.integrated != 0) ? Memory::mapped
                                                                                : Memory::device),
-        cufft_(recipe, memory_, stream_),
-        feeder_(recipe, stream_),
         models_(model_floats(recipe), memory_),
         description_(text("CUDA engine on ", gpu.name, " (device ", device_, "), ",
-                          fused_ ? "fused" : "cuFFT", " route",
-                          memory_ == Memory::mapped ? " in mapped memory" : "")) {}
+                          route_ ? "fused" : "cuFFT", " route",
+                          memory_ == Memory::mapped ? " in mapped memory" : "")) {
+    if (!route_) route_ = make_cufft_route(recipe, memory_, queue_.stream());
+    queue_.reserve(kFirstQueueBytes);
+    load_sampling();
+    if (options.long_term) load_cascade_kernels();
+  }
 
-  ~CudaEngine() override { cudaStreamSynchronize(stream_); }
+  ~CudaEngine() override {
+    try {
+      closing_.emplace(device_);
+    } catch (const Error&) {
+      return;  // The driver has shut down, and taken all with it.
+    }
+    queue_.abandon();
+  }
 
   std::string describe() const override { return description_; }
 
-  bool reads_device_frames() const override { return true; }
-
-  void reserve(std::size_t jobs) override {
+  void check(const Frame& frame) const override {
+    if (!frame.is_on_device()) return;
     const DeviceScope scope(device_);
-    route().reserve(jobs);
+    FrameFeeder::require_reachable(frame);
   }
 
-  float* acquire_model() override {
-    const DeviceScope scope(device_);
-    return models_.acquire();
+  void reserve(std::size_t jobs, std::size_t new_models) override {
+    guarded([&] {
+      queue_.reserve(jobs * sizeof(Slot));
+      route_->reserve(jobs);
+      models_.reserve(new_models);
+    });
   }
 
-  void release_model(float* model) noexcept override { models_.release(model); }
-
-  void start(const Frame& frame, const Job& job) override {
-    const DeviceScope scope(device_);
-    Job alone = on_its_own(job);
-    launch({&frame, 1}, {&alone, 1}, true);
-    route().finish({&alone, 1});
+  void use_frames(std::span<const Frame> frames, Stream after) override {
+    guarded([&] { feeder_.use(frames, after); });
   }
 
-  void submit(std::span<const Frame> frames, std::span<Job> jobs, Stream stream) override {
-    const DeviceScope scope(device_);
-    if (stream != nullptr) join_(stream, stream_);
-    launch(frames, jobs, false);
-    if (stream != nullptr) join_(stream_, stream);
-    pending_ = jobs;
+  void read(std::span<const ModelCopy> copies) override {
+    guarded([&] {
+      const std::size_t floats = model_floats(recipe());
+      for (const auto& [model, values] : copies)
+        copy(queue_.take_for(values, floats), model, floats);
+    });
   }
 
-  void collect() override {
-    const DeviceScope scope(device_);
-    route().finish(pending_);
+  void write(std::span<const ModelCopy> copies) override {
+    guarded([&] {
+      const std::size_t floats = model_floats(recipe());
+      for (const auto& [model, values] : copies) {
+        float* staged = queue_.take<float>(floats);
+        std::copy_n(values, floats, staged);
+        copy(model, staged, floats);
+      }
+    });
   }
 
-  Inspection inspect(const Frame& frame, const Job& job) override {
-    const DeviceScope scope(device_);
-    Job alone = on_its_own(job);
-    return with_frames({&frame, 1}, {&alone, 1}, [&] { return cufft_.inspect(alone); });
+  /// The CPU samples a frame that is not on the GPU sooner than it could be sent there.
+  void sample(std::span<const SampleJob> jobs) override {
+    guarded([&] {
+      samplings_.clear();
+      for (const auto& [patch, pixels] : jobs) {
+        if (feeder_.is_only_on_host(patch.frame)) {
+          sample_here(patch, pixels);
+        } else {
+          samplings_.push_back(sampling(patch, queue_.take_for(pixels, patch.grid.pixels())));
+        }
+      }
+      launch_sampling(samplings_, queue_.stream());
+      if (!samplings_.empty()) queue_.note_work();
+    });
   }
 
-  std::unique_ptr<GpuSampler> make_sampler() override {
-    const DeviceScope scope(device_);
-    return gpu::make_sampler(device_);
+  void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) override {
+    guarded([&] {
+      if (!cascade_) cascade_.reset(kcf_cuda_make_cascade({}, Proposals::kMaxOverlap));
+      cascade_->load(cascade, queue_.stream());
+      proposals_.reserve(1);
+      int pixels = 0;
+      for (const ScanJob& job : jobs) pixels += job.patch.grid.pixels();
+      for (auto& [patch, found] : jobs) {
+        cascade_->detect(to_device(patch, pixels), {cv::Rect({}, size_of(patch.grid))},
+                         proposals_.data()->list(View::on_device), queue_.stream());
+        copy(queue_.take_for(&found, 1), proposals_.data(), 1);
+      }
+    });
+  }
+
+  void wait() override {
+    guarded([&] { queue_.wait(); });
+  }
+
+  void precede(Stream stream) override {
+    if (stream != nullptr) guarded([&] { join_(queue_.stream(), stream); });
+  }
+
+  void keep_frame(int frame) override {
+    guarded([&] { feeder_.keep(frame); });
+  }
+
+  void release_frames() override {
+    if (queue_.borrows()) wait();
   }
 
  private:
-  Route& route() { return fused_ ? *fused_ : cufft_; }
+  static constexpr std::size_t kFirstQueueBytes = std::size_t{1} << 20;
 
-  /// `job`, for a step on its frame alone.
-  static Job on_its_own(Job job) {
-    job.source = 0;
-    return job;
-  }
-
-  void launch(std::span<const Frame> frames, std::span<Job> jobs, bool first) {
-    with_frames(frames, jobs, [&] { route().launch(jobs, first); });
-  }
-
+  /// Runs `work` on this engine's GPU. If it fails, what was queued must not outlive the caller's
+  /// frames and outputs.
   template <typename Work>
-  std::invoke_result_t<Work> with_frames(std::span<const Frame> frames, std::span<Job> jobs,
-                                         const Work& work) {
+  void guarded(const Work& work) {
+    const DeviceScope scope(device_);
     try {
-      feeder_.feed(frames, jobs);
-      return work();
+      work();
     } catch (...) {
-      // What was queued must not outlive the caller's frame.
-      cudaStreamSynchronize(stream_);
+      queue_.abandon();
       throw;
     }
   }
 
+  void run(Operation operation, JobList jobs) override {
+    if (jobs.empty()) return;
+    guarded([&] {
+      feeder_.prepare(operation, jobs);
+      const std::size_t early = jobs.size() > 2 * route_->head_start() ? route_->head_start() : 0;
+      if (early > 0) launch(operation, jobs.first(early));
+      launch(operation, jobs.subspan(early));
+    });
+  }
+
+  float* acquire_model() override { return models_.acquire(); }
+  void release_model(float* model) noexcept override { models_.release(model); }
+
+  void launch(Operation operation, JobList jobs) {
+    const std::span slots(queue_.take<Slot>(jobs.size()), jobs.size());
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      slots[i] = {*jobs[i], 0};
+      slots[i].job.image = feeder_.image_for(operation, *jobs[i]);
+      if (searches(operation)) map_outputs(slots[i].job);
+    }
+    route_->launch(operation, slots);
+    queue_.note_launch(slots, searches(operation) ? jobs : JobList());
+  }
+
+  /// Points a job's optional outputs at mapped memory.
+  void map_outputs(Job& job) {
+    if (job.query_count > 0) {
+      ResponseQuery* mapped = queue_.take_for(job.queries, job.query_count);
+      std::copy_n(job.queries, job.query_count, mapped);
+      job.queries = mapped;
+    }
+    if (job.response_map != nullptr) {
+      job.response_map =
+          queue_.take_for(job.response_map, recipe().hypotheses() * recipe().grid.cells());
+    }
+  }
+
+  Sampling sampling(const Patch& patch, Pixel* pixels) {
+    return {feeder_.whole_image(patch.frame), patch.place, patch.grid, pixels};
+  }
+
+  void sample_here(const Patch& patch, Pixel* pixels) const {
+    sample_on_host_(view_of(feeder_.frame(patch.frame)), patch.place, patch.grid, pixels);
+  }
+
+  /// A patch in device memory, until the next. It is one of a list with so many `pixels` in all,
+  /// which decides whether its frame is worth uploading.
+  View to_device(const Patch& patch, int pixels) {
+    constexpr int kUploadsPerSample = 10;
+    scanned_.reserve(patch.grid.pixels());
+    if (feeder_.is_only_on_host(patch.frame) &&
+        feeder_.frame(patch.frame).size().area() >= kUploadsPerSample * pixels) {
+      auto* staged = queue_.take<Pixel>(patch.grid.pixels());
+      sample_here(patch, staged);
+      copy(scanned_.data(), staged, patch.grid.pixels());
+    } else {
+      const Sampling one = sampling(patch, scanned_.data());
+      launch_sampling({&one, 1}, queue_.stream());
+    }
+    return View::on_device(scanned_.data(), size_of(patch.grid), CV_8UC4);
+  }
+
+  /// Scans a blank patch with a cascade of one tree, which loads every kernel of a scan.
+  void load_cascade_kernels() {
+    const cv::Mat blank(1, 1, CV_8UC1, cv::Scalar());
+    const Frame frame(blank);
+    ScanJob job{{0, {{0, 0}, {1, 0}, {0, 1}}, {4, 4}}};
+    use_frames({&frame, 1}, nullptr);
+    scan({.levels = {{kCell, kCell, 1, 1, 0, 1}}, .trees = {{}}}, {&job, 1});
+    wait();
+  }
+
+  template <typename T>
+  void copy(T* to, const T* from, std::size_t count) {
+    gpu::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, queue_.stream()),
+               "copying");
+    queue_.note_work();
+  }
+
+  std::optional<DeviceScope> closing_;  ///< Keeps the GPU current while the rest is destroyed.
   int device_;
-  OwnStream stream_;
+  SampleOnHost* sample_on_host_;
+  Queue queue_;
   StreamJoin join_;
-  std::unique_ptr<Route> fused_;
-  Memory memory_;
-  CufftRoute cufft_;
   FrameFeeder feeder_;
+  std::unique_ptr<Route> route_;
+  Memory memory_;
   ModelPool models_;
   std::string description_;
-  std::span<Job> pending_;
+  std::vector<Sampling> samplings_;
+  std::unique_ptr<CascadeEngine> cascade_;
+  Buffer<Pixel> scanned_;
+  Buffer<Proposals> proposals_;
 };
 
 }  // namespace
 }  // namespace gpu
 
-Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe) {
-  int count = 0;
-  gpu::check(cudaGetDeviceCount(&count), "counting the GPUs");
-  if (options.device >= count) {
-    throw Unavailable(text("device ", options.device, " does not exist: CUDA sees ", count,
-                           count == 1 ? " GPU" : " GPUs", ", numbered from 0"));
-  }
+Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
+                            SampleOnHost* sample_on_host) {
+  gpu::require_usable(options.device);
   const gpu::DeviceScope scope(options.device);
   cudaDeviceProp properties{};
   gpu::check(cudaGetDeviceProperties(&properties, options.device), "asking about the GPU");
-  if (!gpu::has_kernels()) {
-    throw Unavailable(text("this build has no code for the ", properties.name, "; add ",
-                           properties.major, properties.minor, " to CMAKE_CUDA_ARCHITECTURES"));
-  }
-  return new gpu::CudaEngine(options, recipe, properties);
+  return new gpu::CudaEngine(options, recipe, properties, sample_on_host);
 }
 
 }  // namespace kcf

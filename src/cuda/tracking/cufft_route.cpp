@@ -1,66 +1,61 @@
 #include <algorithm>
 #include <bit>
 
+#include "cuda/core/runtime.hpp"
+#include "cuda/fft/cufft_fft.hpp"
 #include "cuda/tracking/kernels.hpp"
-#include "cuda/tracking/route.hpp"
 
 namespace kcf::gpu {
 namespace {
 
-/// Enough working memory for parts that fill the largest GPUs several times over.
-constexpr std::size_t kMaxWorkingBytes = std::size_t{640} << 20;
-
-/// Planning transforms is slow, so the room grows in few, large steps.
-std::size_t room_for(std::size_t jobs) {
-  std::size_t room = 1;
-  while (room < jobs) room *= 8;
-  return room;
+/// The jobs that go through at a time. So much working memory fills the largest GPUs several times.
+int most_at_a_time(const Recipe& recipe) {
+  constexpr std::size_t kMaxWorkingBytes = std::size_t{640} << 20;
+  constexpr std::size_t kMaxJobs = 4096;
+  const std::size_t fit = kMaxWorkingBytes / FftWorkspace::bytes_per_job(recipe);
+  return static_cast<int>(std::bit_floor(std::clamp<std::size_t>(fit, 1, kMaxJobs)));
 }
+
+/// Long lists go through in parts, which bounds the working memory.
+class CufftRoute final : public Route {
+ public:
+  CufftRoute(const Recipe& recipe, Memory memory, cudaStream_t stream)
+      : most_(most_at_a_time(recipe)),
+        stream_(stream),
+        jobs_(most_, memory),
+        workspace_(recipe, most_, memory,
+                   [&] { return make_planned_fft(stream, recipe.hypotheses()); }) {
+    load_stages(recipe);
+  }
+
+  /// Outgrown memory is kept, so the room grows in few, large steps.
+  void reserve(std::size_t jobs) override {
+    int room = most_;
+    while (room / 8 >= std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(jobs), 1)) room /= 8;
+    if (jobs > static_cast<std::size_t>(workspace_.capacity())) workspace_.reserve(room);
+  }
+
+  std::size_t head_start() const override { return workspace_.capacity(); }
+
+  void launch(Operation operation, std::span<Slot> slots) override {
+    while (!slots.empty()) {
+      const std::size_t count = std::min<std::size_t>(slots.size(), workspace_.capacity());
+      launch_stages(operation, slots.first(count), jobs_.data(), workspace_, stream_);
+      slots = slots.subspan(count);
+    }
+  }
+
+ private:
+  int most_;
+  cudaStream_t stream_;
+  Buffer<Job> jobs_;
+  FftWorkspace workspace_;
+};
 
 }  // namespace
 
-void CufftRoute::reserve(std::size_t jobs) {
-  host_jobs_.reserve(std::bit_ceil(jobs));
-  device_jobs_.reserve(std::bit_ceil(jobs));
-  const std::size_t most = std::bit_floor(kMaxWorkingBytes / FftRunner::bytes_per_target(recipe_));
-  const auto capacity = static_cast<int>(std::min(room_for(jobs), std::max<std::size_t>(most, 1)));
-  if (runner_ && runner_->capacity() >= capacity) return;
-  runner_ = std::make_unique<FftRunner>(
-      recipe_, capacity, memory_, [this] { return make_fft(Backend::cufft, stream_); },
-      [this](Stage stage, const Recipe& recipe, const Batch& batch) {
-        launch_stage(stage, recipe, batch, stream_);
-      });
+std::unique_ptr<Route> make_cufft_route(const Recipe& recipe, Memory memory, cudaStream_t stream) {
+  return std::make_unique<CufftRoute>(recipe, memory, stream);
 }
-
-void CufftRoute::launch(std::span<const Job> jobs, bool first) {
-  send(jobs);
-  const auto count = static_cast<int>(jobs.size());
-  for (int done = 0; done < count; done += runner_->capacity()) {
-    runner_->step(device_jobs_.data() + done, std::min(count - done, runner_->capacity()), first);
-  }
-  check(cudaMemcpyAsync(host_jobs_.data(), device_jobs_.data(), jobs.size_bytes(),
-                        cudaMemcpyDefault, stream_),
-        "fetching the results");
-}
-
-void CufftRoute::finish(std::span<Job> jobs) {
-  wait();
-  for (std::size_t i = 0; i < jobs.size(); ++i) jobs[i].take_outcome(host_jobs_.data()[i]);
-}
-
-Inspection CufftRoute::inspect(const Job& job) {
-  reserve(1);
-  send({&job, 1});
-  return runner_->inspect(device_jobs_.data(), [this] { wait(); });
-}
-
-void CufftRoute::send(std::span<const Job> jobs) {
-  std::ranges::copy(jobs, host_jobs_.data());
-  check(cudaMemcpyAsync(device_jobs_.data(), host_jobs_.data(), jobs.size_bytes(),
-                        cudaMemcpyDefault, stream_),
-        "sending the targets");
-}
-
-void CufftRoute::wait() const { check(cudaStreamSynchronize(stream_), "tracking"); }
 
 }  // namespace kcf::gpu

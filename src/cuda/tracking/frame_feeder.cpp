@@ -18,17 +18,19 @@ namespace {
 constexpr std::size_t kMaxWindows = 16;
 constexpr std::size_t kMaxWindowBytes = std::size_t{4} << 20;
 
-/// The pixels that a job's step can read, with an even corner. Sampling repeats the frame's border,
-/// so a window outside the frame still needs the nearest pixels.
-cv::Rect window_of(const Recipe& recipe, const Job& job, cv::Size frame) {
-  const Placement at = placement_of(recipe, job.state, search_pose(recipe, job.state, 0, 0));
+/// The pixels that an operation can read for a job, with an even corner. Sampling repeats the
+/// frame's border, so a window outside the frame still needs the nearest pixels.
+cv::Rect window_of(Operation operation, const Recipe& recipe, const Job& job, cv::Size frame) {
+  const Pose pose = searches(operation) ? search_pose(recipe, job.state, 0, 0) : job.state.pose;
+  const Placement at = placement_of(recipe, job.state, pose);
   const Vec2 across = at.across * (0.5F * kCell * static_cast<float>(recipe.grid.width));
   const Vec2 down = at.down * (0.5F * kCell * static_cast<float>(recipe.grid.height));
   Vec2 half{std::abs(across.x) + std::abs(down.x), std::abs(across.y) + std::abs(down.y)};
-  if (recipe.hypotheses() > 1) {
+  if (searches(operation) && recipe.hypotheses() > 1) {
     // Such a search turns and scales the window, and then samples another about any point of it.
-    const float radius = 2 * std::pow(recipe.scale_step, 0.5F * static_cast<float>(recipe.scales)) *
-                         std::hypot(half.x, half.y);
+    const float radius =
+        2 * std::pow(recipe.pyramid.scale_step, 0.5F * static_cast<float>(recipe.pyramid.scales)) *
+        std::hypot(half.x, half.y);
     half = {radius, radius};
   }
   const auto span = [](float centre, float reach, int size) {
@@ -116,69 +118,111 @@ void stream_rows(const Rows& rows, std::uint8_t* to) {
 #endif
 }
 
-void require_device_memory(const void* pixels) {
+cudaPointerAttributes attributes_of(const void* pixels) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, pixels), "looking up a frame's memory");
-  require(attributes.devicePointer != nullptr && attributes.type != cudaMemoryTypeUnregistered,
-          "the pointer given to Frame::on_device is not memory that this GPU can read");
+  return attributes;
+}
+
+bool is_pageable(const Frame& frame) {
+  const auto pageable = [](const void* plane) {
+    return plane != nullptr && attributes_of(plane).type == cudaMemoryTypeUnregistered;
+  };
+  return pageable(frame.data()) || pageable(frame.chroma());
 }
 
 }  // namespace
 
-void FrameFeeder::feed(std::span<const Frame> frames, std::span<Job> jobs) {
-  if (sources_.size() < frames.size()) sources_.resize(frames.size());
-  for (Source& source : sources_) source.ready = false;
-  last_awaited_ = nullptr;
-  const bool by_windows = windows_suffice(frames, jobs);
-  std::size_t used = 0;
-  for (Job& job : jobs) {
-    const Frame& frame = frames[job.source];
-    if (by_windows && !frame.is_on_device()) {
-      const Packing window(frame, window_of(recipe_, job, frame.size()));
-      windows_.reserve(kMaxWindowBytes);
-      job.image = window.fill(windows_.data() + used, stream_rows);
-      used += window.bytes();
-      continue;
-    }
-    Source& source = sources_[job.source];
-    if (!source.ready) {
-      if (frame.is_on_device()) wait_for(frame);
-      source.image = frame.is_on_device() ? view_of(frame) : upload(frame, source.upload, stream_);
-      source.ready = true;
-    }
-    job.image = source.image;
+void FrameFeeder::require_reachable(const Frame& frame) {
+  if (!frame.is_on_device()) return;
+  for (const void* plane : {frame.data(), frame.chroma()}) {
+    if (plane == nullptr) continue;
+    const cudaPointerAttributes attributes = attributes_of(plane);
+    require(attributes.devicePointer != nullptr && attributes.type != cudaMemoryTypeUnregistered,
+            "the pointer given to Frame::on_device is not memory that this GPU can read");
   }
 }
 
-bool FrameFeeder::windows_suffice(std::span<const Frame> frames, std::span<const Job> jobs) const {
+void FrameFeeder::use(std::span<const Frame> frames, Stream after) {
+  frames_.assign(frames.begin(), frames.end());
+  if (inputs_.size() < frames.size()) inputs_.resize(frames.size());
+  if (after != nullptr) join_(after, queue_.stream());
+  has_host_frames_ = false;
+  const Frame* last_joined = nullptr;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const Frame& frame = frames[i];
+    inputs_[i].image = view_of(frame);
+    inputs_[i].where = frame.is_on_device() ? Where::device : Where::host;
+    has_host_frames_ |= !frame.is_on_device();
+    if (frame.is_on_device() && (!last_joined || last_joined->stream() != frame.stream())) {
+      join_(frame.stream(), queue_.stream());
+      last_joined = &frame;
+    }
+  }
+  if (after != nullptr && has_host_frames_ && !is_idle(after)) await_host_frames(after);
+}
+
+/// The work on `after` may still write them. A copy from page-locked memory waits its turn on the
+/// GPU, but the CPU reads any other at once.
+void FrameFeeder::await_host_frames(Stream after) {
+  for (int i = 0; i < std::ssize(frames_); ++i) {
+    if (inputs_[i].where != Where::host) continue;
+    if (is_pageable(frames_[i])) return wait_until_idle(after);
+    copy(i);
+  }
+}
+
+void FrameFeeder::keep(int frame) {
+  if (inputs_[frame].where == Where::device) copy(frame);
+}
+
+bool FrameFeeder::is_only_on_host(int frame) const { return inputs_[frame].where == Where::host; }
+
+ImageView FrameFeeder::whole_image(int frame) {
+  if (inputs_[frame].where == Where::host) copy(frame);
+  if (inputs_[frame].where == Where::device) queue_.note_borrowed_read();
+  return inputs_[frame].image;
+}
+
+void FrameFeeder::prepare(Operation operation, JobList jobs) {
+  if (!has_host_frames_ || windows_suffice(operation, jobs)) return;
+  for (const Job* job : jobs) whole_image(job->frame);
+}
+
+ImageView FrameFeeder::image_for(Operation operation, const Job& job) {
+  if (!is_only_on_host(job.frame)) return whole_image(job.frame);
+  const Frame& frame = frames_[job.frame];
+  const Packing window(frame, window_of(operation, recipe_, job, frame.size()));
+  return window.fill(queue_.take<std::uint8_t>(window.bytes()), stream_rows);
+}
+
+bool FrameFeeder::windows_suffice(Operation operation, JobList jobs) const {
   if (jobs.size() > kMaxWindows) return false;
   std::size_t window_bytes = 0;
   std::size_t frame_bytes = 0;
-  for (const Frame& frame : frames) frame_bytes += frame.is_on_device() ? 0 : whole(frame).bytes();
-  for (const Job& job : jobs) {
-    const Frame& frame = frames[job.source];
-    if (!frame.is_on_device())
-      window_bytes += Packing(frame, window_of(recipe_, job, frame.size())).bytes();
+  for (int i = 0; i < std::ssize(frames_); ++i) {
+    if (is_only_on_host(i)) frame_bytes += whole(frames_[i]).bytes();
+  }
+  for (const Job* job : jobs) {
+    if (!is_only_on_host(job->frame)) continue;
+    const Frame& frame = frames_[job->frame];
+    window_bytes += Packing(frame, window_of(operation, recipe_, *job, frame.size())).bytes();
   }
   return window_bytes <= std::min(frame_bytes, kMaxWindowBytes);
 }
 
-void FrameFeeder::wait_for(const Frame& frame) {
-  require_device_memory(frame.data());
-  if (frame.chroma() != nullptr) require_device_memory(frame.chroma());
-  if (last_awaited_ == nullptr || last_awaited_->stream() != frame.stream())
-    join_(frame.stream(), stream_);
-  last_awaited_ = &frame;
-}
-
-ImageView upload(const Frame& frame, Buffer<std::uint8_t>& buffer, cudaStream_t stream) {
-  const Packing packing = whole(frame);
-  buffer.reserve(packing.bytes());
-  return packing.fill(buffer.data(), [&](const Rows& rows, std::uint8_t* to) {
+void FrameFeeder::copy(int frame) {
+  Input& input = inputs_[frame];
+  const Packing packing = whole(frames_[frame]);
+  input.copy.reserve(packing.bytes());
+  queue_.note_borrowed_read();
+  queue_.note_work();
+  input.image = packing.fill(input.copy.data(), [&](const Rows& rows, std::uint8_t* to) {
     check(cudaMemcpy2DAsync(to, rows.pitch(), rows.from, rows.from_pitch, rows.bytes, rows.count,
-                            cudaMemcpyHostToDevice, stream),
-          "uploading a frame");
+                            cudaMemcpyDefault, queue_.stream()),
+          "copying a frame");
   });
+  input.where = Where::copy;
 }
 
 }  // namespace kcf::gpu

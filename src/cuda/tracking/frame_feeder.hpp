@@ -4,41 +4,53 @@
 #include <span>
 #include <vector>
 
-#include "cuda/tracking/handles.hpp"
-#include "tracking/workspace.hpp"
+#include "cuda/tracking/queue.hpp"
 
 namespace kcf::gpu {
 
-/// Queues a copy of a host frame into `buffer`.
-ImageView upload(const Frame& frame, Buffer<std::uint8_t>& buffer, cudaStream_t stream);
-
-/// Brings frames within the GPU's reach. Of host frames, few targets get only their search windows,
-/// which kernels read from mapped memory; many get the whole frames, uploaded.
+/// Brings frames within the GPU's reach. Of host frames, few jobs get only their windows, which
+/// kernels read from mapped memory; many get the whole frames, uploaded once.
 class FrameFeeder {
  public:
-  FrameFeeder(const Recipe& recipe, cudaStream_t stream) : recipe_(recipe), stream_(stream) {}
+  FrameFeeder(const Recipe& recipe, Queue& queue) : recipe_(recipe), queue_(queue) {}
 
-  /// Sets each job's image for work that is queued on the stream next. The last step must have
-  /// finished reading its images.
   /// @throws InvalidArgument if a frame that is said to be on the device is not.
-  void feed(std::span<const Frame> frames, std::span<Job> jobs);
+  static void require_reachable(const Frame& frame);
+
+  /// As `Engine::use_frames` and `keep_frame`.
+  void use(std::span<const Frame> frames, Stream after);
+  void keep(int frame);
+
+  const Frame& frame(int index) const { return frames_[index]; }
+  bool is_only_on_host(int frame) const;
+
+  /// All of a frame, for the work that is queued next.
+  ImageView whole_image(int frame);
+
+  /// Uploads the frames that a list needs whole. `image_for` then serves each of its jobs.
+  void prepare(Operation operation, JobList jobs);
+  ImageView image_for(Operation operation, const Job& job);
 
  private:
-  struct Source {
-    Buffer<std::uint8_t> upload;
+  /// Where a frame's pixels are read from: the caller's memory of either kind, or our copy.
+  enum class Where { host, device, copy };
+
+  struct Input {
+    Where where = Where::host;
     ImageView image{};
-    bool ready = false;
+    Buffer<std::uint8_t> copy;
   };
 
-  bool windows_suffice(std::span<const Frame> frames, std::span<const Job> jobs) const;
-  void wait_for(const Frame& frame);
+  void await_host_frames(Stream after);
+  bool windows_suffice(Operation operation, JobList jobs) const;
+  void copy(int frame);
 
   Recipe recipe_;
-  cudaStream_t stream_;
+  Queue& queue_;
   StreamJoin join_;
-  Buffer<std::uint8_t> windows_{Memory::mapped};
-  std::vector<Source> sources_;
-  const Frame* last_awaited_ = nullptr;
+  std::vector<Frame> frames_;
+  std::vector<Input> inputs_;  ///< One for each frame, and those of longer lists before.
+  bool has_host_frames_ = false;
 };
 
 }  // namespace kcf::gpu

@@ -3,13 +3,15 @@
 // How the fused kernel fits a target into one block's shared memory.
 
 #include "cuda/tracking/block_fft.cuh"
-#include "tracking/kernels/fhog-inl.hpp"
+#include "tracking/kernels/features/fhog-inl.hpp"
 #include "tracking/workspace.hpp"
 
 namespace kcf::gpu {
 
 constexpr Recipe kStandard = preset_recipe(Preset::standard);
-constexpr int kChannels = kStandard.channels();
+
+/// A block transforms one channel with each warp. A recipe with more does not get this route.
+constexpr int kChannels = std::min(kStandard.channels(), kWarps);
 constexpr int kCells = kSide * kSide;
 constexpr int kPixels = kCells * kCell * kCell;
 static_assert(kStandard.grid.width == kSide && kStandard.grid.height == kSide);
@@ -40,10 +42,10 @@ struct Shared {
       float bins[kOrientations][kBandCells];
     } band;
     struct {
-      float spectra[kChannels * kPlaneFloats];
+      float spectra[(kChannels + kChannels % 2) * kPlaneFloats];
       float plane[2 * kPlaneFloats];
     } filtering;
-    // While the spectra are in registers. Locating ends before examining starts.
+    // While the spectra are in registers. Locating ends before measuring starts.
     struct {
       float integral[integral_pitch(kStandard.grid) * (kSide + 1)];
       float score[kCells];
@@ -51,8 +53,8 @@ struct Shared {
     struct {
       std::int32_t grey_quads[kPixels];
       std::int32_t colour_counts[2 * kColourBins];
-      float shapes[kMaxShapeAxes * kShapeValues];
-    } examining;
+      float scale_samples[kMaxScaleAxes * kScaleValues];
+    } measuring;
   };
   float cell_energy[(kSide + 2) * (kSide + 2)];
   float cell_grey[kCells];
@@ -62,11 +64,13 @@ struct Shared {
   Job job;
 };
 
-KCF_INLINE Work work_in(Shared& shared, const Recipe& recipe) {
+KCF_INLINE Work work_in(Shared& shared, const Recipe& recipe, Operation operation, Phase phase) {
   float* model = shared.job.model;
   __builtin_assume(model != nullptr);
   __builtin_assume(__isGlobal(model));
-  return {.job = &shared.job,
+  return {.operation = operation,
+          .phase = phase,
+          .job = &shared.job,
           .progress = &shared.progress,
           .model = Model(recipe, Carver(model)),
           .scratch = {.patch = shared.patch,
@@ -77,9 +81,9 @@ KCF_INLINE Work work_in(Shared& shared, const Recipe& recipe) {
                       .patch_energy = &shared.patch_energy,
                       .integral = shared.locating.integral,
                       .score = shared.locating.score,
-                      .colour_counts = shared.examining.colour_counts,
-                      .grey_quads = shared.examining.grey_quads,
-                      .shapes = shared.examining.shapes},
+                      .colour_counts = shared.measuring.colour_counts,
+                      .grey_quads = shared.measuring.grey_quads,
+                      .scale_samples = shared.measuring.scale_samples},
           .scratch_stride = 0,
           .hypothesis = 0,
           .features = shared.filtering.spectra,

@@ -1,33 +1,27 @@
 #pragma once
 
-#include <cuda_runtime.h>
+#include "cuda/tracking/route.hpp"
+#include "tracking/fft_workspace.hpp"
 
-#include "tracking/pipeline.hpp"
-#include "tracking/workspace.hpp"
-
-// The launches of the tracking kernels. None of them waits.
+// The launches of the tracking kernels. None of them waits. CUDA may wait for all other work on the
+// GPU when it first loads a kernel, so the `load` functions do that ahead.
 
 namespace kcf::gpu {
 
-/// Runs a stage with one block for each team of the batch.
-void launch_stage(Stage stage, const Recipe& recipe, const Batch& batch, cudaStream_t stream);
+/// Runs an operation with a kernel for each stage. `jobs` is working memory for the slots' jobs.
+void launch_stages(Operation operation, std::span<Slot> slots, Job* jobs, FftWorkspace& workspace,
+                   cudaStream_t stream);
+void load_stages(const Recipe& recipe);
 
-/// Whether this build has code for the current GPU.
-bool has_kernels();
-
-/// A job in mapped memory. The fused kernel sets `finished` once the job has its new state and the
-/// frame is read no more, which is before it trains.
-struct alignas(64) Slot {
-  Job job;
-  int finished;
+/// A patch to resample. All of it is in the GPU's reach.
+struct Sampling {
+  ImageView image;
+  Placement place;
+  Grid grid;
+  Pixel* pixels;
 };
 
-/// Whether the fused kernel serves `recipe` on the current GPU, which it then sets the kernel up
-/// for.
-bool prepare_fused_kernel(const Recipe& recipe);
-
-/// Takes jobs through a whole step in one kernel.
-void launch_fused_step(const Recipe& recipe, Slot* slots, int count, bool first,
-                       cudaStream_t stream);
+void launch_sampling(std::span<const Sampling> patches, cudaStream_t stream);
+void load_sampling();
 
 }  // namespace kcf::gpu

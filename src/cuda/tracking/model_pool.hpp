@@ -13,8 +13,12 @@ class ModelPool {
  public:
   ModelPool(std::size_t floats, Memory memory) : floats_(floats), memory_(memory) {}
 
-  float* acquire() {
-    if (free_.empty()) grow();
+  /// Makes sure that so many models can be acquired.
+  void reserve(std::size_t count) {
+    if (count > free_.size()) grow(count - free_.size());
+  }
+
+  float* acquire() noexcept {
     float* model = free_.back();
     free_.pop_back();
     return model;
@@ -25,8 +29,8 @@ class ModelPool {
  private:
   static constexpr std::size_t kMaxSlabFloats = std::size_t{8} << 20;
 
-  void grow() {
-    const std::size_t count = std::max<std::size_t>(std::min(models_, kMaxSlabFloats / floats_), 1);
+  void grow(std::size_t least) {
+    const std::size_t count = std::max(std::min(models_, kMaxSlabFloats / floats_), least);
     // With room for every model, releasing cannot fail.
     free_.reserve(models_ + count);
     float* slab = slabs_.emplace_back(count * floats_, memory_).data();

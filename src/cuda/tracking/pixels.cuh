@@ -3,7 +3,7 @@
 // Sampling and the histograms of gradients, as they suit a GPU.
 
 #include "cuda/tracking/thread_lanes.cuh"
-#include "tracking/kernels/fhog-inl.hpp"
+#include "tracking/kernels/features/fhog-inl.hpp"
 
 namespace kcf::gpu {
 

@@ -1,6 +1,8 @@
 // Each stage as a kernel of its own, on memory that cuFFT can reach between them.
 
 #define KCF_TEAM_SIZE 512
+// The host puts the stages in order.
+#define KCF_SCHEDULE inline
 
 #include "cuda/core/runtime.hpp"
 #include "cuda/tracking/kernels.hpp"
@@ -22,54 +24,89 @@ KCF_INLINE void bin_gradients(const std::int32_t* gradients, Grid grid, float* h
 
 }  // namespace kcf::gpu
 
-#include "tracking/kernels/stages-inl.hpp"
+#include "tracking/kernels/pipeline-inl.hpp"
 
 namespace kcf::gpu {
 namespace {
 
-/// Serves the stages from `kFirst` to `kLast`. Light stages stay apart from heavy ones, so that
-/// they keep their few registers.
-template <Stage kFirst, Stage kLast>
-__global__ void __launch_bounds__(kTeamSize, 2)
-    stage_kernel(Stage stage, Recipe recipe, Batch batch) {
+/// One block for each team.
+template <auto kStage>
+__global__ void __launch_bounds__(kTeamSize, 2) stage_kernel(Recipe recipe, Batch batch) {
   const Work work = batch.work(recipe, static_cast<int>(blockIdx.x));
-  if constexpr (kFirst == kLast) {
-    run_stage(kFirst, recipe, work);
-  } else {
-    describe(stage, recipe, work);
+  if (batch.phase >= Phase::learn && work.progress->weight == 0) return;
+  kStage(recipe, work);
+}
+
+/// One warp for each job.
+__global__ void fetch_jobs(const Slot* slots, Job* jobs) {
+  for (unsigned i = threadIdx.x; i < sizeof(Job) / sizeof(int); i += kWarp) {
+    reinterpret_cast<int*>(jobs + blockIdx.x)[i] =
+        reinterpret_cast<const int*>(&slots[blockIdx.x].job)[i];
   }
 }
 
-using StageKernel = void (*)(Stage, Recipe, Batch);
-
-StageKernel kernel_for(Stage stage) {
-  constexpr int kFirstSingle = static_cast<int>(Stage::describe_found) + 1;
-  if (stage <= Stage::describe_found)
-    return stage_kernel<Stage::describe_first, Stage::describe_found>;
-  return [&]<int... kI>(std::integer_sequence<int, kI...>) {
-    const StageKernel kernels[] = {
-        stage_kernel<Stage{kFirstSingle + kI}, Stage{kFirstSingle + kI}>...};
-    return kernels[static_cast<int>(stage) - kFirstSingle];
-  }
-  (std::make_integer_sequence<int, static_cast<int>(Stage::keep_filter) + 1 - kFirstSingle>());
+/// One thread for each job.
+__global__ void finish_jobs(const Job* jobs, Slot* slots, int count) {
+  const int i = static_cast<int>(blockIdx.x * kWarp + threadIdx.x);
+  if (i < count) slots[i].finish(jobs[i]);
 }
+
+/// The runner of kernels/schedule-inl.hpp, for a batch.
+struct BatchRunner {
+  void begin(Phase phase) const { workspace.begin(phase); }
+
+  template <auto kStage>
+  void run() const {
+    const Batch& batch = workspace.batch();
+    stage_kernel<kStage>
+        <<<batch.count * batch.teams, kTeamSize, 0, stream>>>(workspace.recipe(), batch);
+    check(cudaGetLastError(), "starting a tracking stage");
+  }
+
+  void transform(Transform which) const { workspace.transform(which); }
+
+  void publish() const {
+    const Batch& batch = workspace.batch();
+    finish_jobs<<<(batch.count + kWarp - 1) / kWarp, kWarp, 0, stream>>>(batch.jobs, slots,
+                                                                         batch.count);
+    check(cudaGetLastError(), "fetching the results");
+  }
+
+  /// `stage_kernel` skips the others.
+  bool keep_learners() const { return true; }
+
+  FftWorkspace& workspace;
+  Slot* slots;
+  cudaStream_t stream;
+};
+
+/// A runner that only loads the kernels.
+struct Loader {
+  void begin(Phase /*phase*/) const {}
+  template <auto kStage>
+  void run() const {
+    load_kernel(stage_kernel<kStage>);
+  }
+  void transform(Transform /*which*/) const {}
+  void publish() const { load_kernel(finish_jobs); }
+  bool keep_learners() const { return true; }
+};
 
 }  // namespace
 
-void launch_stage(Stage stage, const Recipe& recipe, const Batch& batch, cudaStream_t stream) {
-  kernel_for(stage)<<<batch.targets * batch.teams, kTeamSize, 0, stream>>>(stage, recipe, batch);
-  check(cudaGetLastError(), "starting a tracking stage");
+void launch_stages(Operation operation, std::span<Slot> slots, Job* jobs, FftWorkspace& workspace,
+                   cudaStream_t stream) {
+  fetch_jobs<<<slots.size(), kWarp, 0, stream>>>(slots.data(), jobs);
+  workspace.begin(operation, jobs, static_cast<int>(slots.size()));
+  const BatchRunner runner{workspace, slots.data(), stream};
+  run_operation(operation, workspace.recipe(), runner);
 }
 
-bool has_kernels() {
-  cudaFuncAttributes attributes{};
-  const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel_for(Stage::apply_filter));
-  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
-    cudaGetLastError();
-    return false;
-  }
-  check(status, "loading the tracking kernels");
-  return true;
+void load_stages(const Recipe& recipe) {
+  load_kernel(fetch_jobs);
+  const Loader loader;
+  run_operation(Operation::start, recipe, loader);
+  run_operation(Operation::track, recipe, loader);
 }
 
 }  // namespace kcf::gpu

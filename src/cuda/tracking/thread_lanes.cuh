@@ -1,7 +1,7 @@
 #pragma once
 
-// The vocabulary of the tracking kernels, for the GPU: a team is a block, a squad is a warp, and a
-// thread has one lane. tracking/kernels/vector_lanes-inl.hpp says what each name means. The file
+// The vocabulary of the tracking kernels, for the GPU: a team is a block, a subgroup is a warp, and
+// a thread has one lane. tracking/kernels/vector_lanes-inl.hpp says what each name means. The file
 // that includes this first defines KCF_TEAM_SIZE, the threads of its blocks.
 
 #include <algorithm>
@@ -138,7 +138,7 @@ KCF_INLINE void for_lanes(int width, int height, const Body& body) {
 
 KCF_INLINE void team_sync() { __syncthreads(); }
 KCF_INLINE bool is_leader() { return threadIdx.x == 0; }
-KCF_INLINE bool is_squad_leader() { return lane_index() == 0; }
+KCF_INLINE bool is_subgroup_leader() { return lane_index() == 0; }
 
 KCF_INLINE float warp_sum(float v) {
   KCF_UNROLL
@@ -153,12 +153,12 @@ KCF_INLINE void team_sums(float (&values)[N]) {
   KCF_UNROLL
   for (int k = 0; k < N; ++k) {
     const float sum = warp_sum(values[k]);
-    if (is_squad_leader()) partial[k][warp_index()] = sum;
+    if (is_subgroup_leader()) partial[k][warp_index()] = sum;
   }
   __syncthreads();
   if (warp_index() < N) {
     const float sum = warp_sum(lane_index() < kWarps ? partial[warp_index()][lane_index()] : 0);
-    if (is_squad_leader()) total[warp_index()] = sum;
+    if (is_subgroup_leader()) total[warp_index()] = sum;
   }
   __syncthreads();
   KCF_UNROLL
@@ -181,7 +181,7 @@ KCF_INLINE void team_best(float& value, int& index) {
   __shared__ float values[kWarps];
   __shared__ int indices[kWarps];
   warp_best(value, index);
-  if (is_squad_leader()) {
+  if (is_subgroup_leader()) {
     values[warp_index()] = value;
     indices[warp_index()] = index;
   }
@@ -197,19 +197,19 @@ KCF_INLINE void team_count(std::int32_t* counters, int index) {
 }
 
 template <typename Body>
-KCF_INLINE void for_squads(int size, const Body& body) {
+KCF_INLINE void for_subgroups(int size, const Body& body) {
   for (int i = warp_index(); i < size; i += kWarps) body(i);
 }
 
 template <typename Body>
-KCF_INLINE void squad_lanes(int size, const Body& body) {
+KCF_INLINE void subgroup_lanes(int size, const Body& body) {
   KCF_UNROLL
   for (int i = 0; i < size; i += kWarp) body(i + lane_index());
 }
 
-KCF_INLINE void store_squad_sum(float v, float* to) {
+KCF_INLINE void store_subgroup_sum(float v, float* to) {
   v = warp_sum(v);
-  if (is_squad_leader()) *to = v;
+  if (is_subgroup_leader()) *to = v;
 }
 
 }  // namespace kcf::gpu

@@ -1,6 +1,7 @@
 #include <climits>
 
 #include "core/text.hpp"
+#include "cuda/core/streams.hpp"
 #include "cuda/vision/kernels.hpp"
 #include "vision/cascade/scaled_cascade.hpp"
 #include "vision/engines.hpp"
@@ -129,8 +130,9 @@ class CudaCascade final : public CascadeEngine {
  public:
   CudaCascade(const ScaledCascade& cascade, float max_overlap)
       : counts_(1, Memory::device), suppression_(max_overlap) {
-    load(cascade, nullptr);
-    check(cudaStreamSynchronize(nullptr), "loading a cascade");
+    const OwnStream stream;
+    load(cascade, stream);
+    check(cudaStreamSynchronize(stream), "loading a cascade");
   }
 
   void load(const ScaledCascade& cascade, Stream stream) override {

@@ -1,22 +1,24 @@
+#include "tracking/cpu/cpu_engine.hpp"
+
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 #include <vector>
 
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "tracking/cpu/host_scanner.hpp"
 #include "tracking/cpu/stages.hpp"
-#include "tracking/engine.hpp"
-#include "tracking/fft_runner.hpp"
 
 namespace kcf {
 namespace {
 
-/// Each thread takes whole targets through the step, one at a time, so that a target's patch and
-/// spectra stay in that core's cache.
+/// Carries out each operation before its call returns. Each thread takes whole jobs through it, one
+/// at a time, so that a patch and its spectra stay in that core's cache.
 class CpuEngine final : public Engine {
  public:
   CpuEngine(const Options& options, const Recipe& recipe)
-      : recipe_(recipe),
+      : Engine(recipe),
         max_threads_(thread_count(options.threads)),
         make_fft_(options.make_fft),
         transform_("the caller's") {
@@ -35,16 +37,58 @@ class CpuEngine final : public Engine {
                 max_threads_, max_threads_ == 1 ? " thread" : " threads");
   }
 
-  bool reads_device_frames() const override { return false; }
+  void check(const Frame& frame) const override {
+    require(!frame.is_on_device(),
+            "the frame is in device memory, which needs the backend cuda or cufft");
+  }
 
-  void reserve(std::size_t jobs) override {
-    while (runners_.size() < std::min<std::size_t>(jobs, max_threads_)) {
-      runners_.emplace_back(recipe_, 1, Memory::host, make_fft_, run_cpu_stage);
+  void reserve(std::size_t jobs, std::size_t /*new_models*/) override {
+    images_.reserve(std::bit_ceil(jobs));  // No list has more frames than jobs.
+    while (workspaces_.size() < std::min<std::size_t>(jobs, max_threads_)) {
+      workspaces_.emplace_back(recipe(), 1, Memory::host, make_fft_);
     }
   }
 
+  void use_frames(std::span<const Frame> frames, Stream /*after*/) override {
+    images_.resize(frames.size());
+    std::ranges::transform(frames, images_.begin(), view_of);
+  }
+
+  void read(std::span<const ModelCopy> copies) override {
+    for (const auto& [model, values] : copies) std::copy_n(model, model_floats(recipe()), values);
+  }
+
+  void write(std::span<const ModelCopy> copies) override {
+    for (const auto& [model, values] : copies) std::copy_n(values, model_floats(recipe()), model);
+  }
+
+  void sample(std::span<const SampleJob> jobs) override {
+    for (const auto& [patch, pixels] : jobs) {
+      sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels);
+    }
+  }
+
+  void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) override {
+    scanner_.load(cascade);
+    for (auto& [patch, found] : jobs) {
+      pixels_.resize(std::max<std::size_t>(pixels_.size(), patch.grid.pixels()));
+      sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels_.data());
+      found =
+          scanner_.scan(View::on_host(pixels_.data(), size_of(patch.grid), CV_8UC4), patch.grid);
+    }
+  }
+
+ private:
+  void run(Operation operation, JobList jobs) override {
+    run_tasks(static_cast<int>(jobs.size()), static_cast<int>(workspaces_.size()),
+              [&](int i, int thread) {
+                jobs[i]->image = images_[jobs[i]->frame];
+                run_on_cpu(operation, *jobs[i], workspaces_[thread]);
+              });
+  }
+
   float* acquire_model() override {
-    Matrix<float> model({static_cast<int>(model_floats(recipe_))});
+    Matrix<float> model({static_cast<int>(model_floats(recipe()))});
     float* address = model.data();
     models_.emplace(address, std::move(model));
     return address;
@@ -52,36 +96,14 @@ class CpuEngine final : public Engine {
 
   void release_model(float* model) noexcept override { models_.erase(model); }
 
-  void start(const Frame& frame, const Job& job) override {
-    Job started = with_image(job, frame);
-    runners_.front().step(&started, 1, true);
-  }
-
-  void submit(std::span<const Frame> frames, std::span<Job> jobs, Stream /*stream*/) override {
-    for (Job& job : jobs) job.image = view_of(frames[job.source]);
-    run_tasks(static_cast<int>(jobs.size()), static_cast<int>(runners_.size()),
-              [&](int i, int thread) { runners_[thread].step(&jobs[i], 1, false); });
-  }
-
-  void collect() override {}
-
-  Inspection inspect(const Frame& frame, const Job& job) override {
-    Job probe = with_image(job, frame);
-    return runners_.front().inspect(&probe, [] {});
-  }
-
- private:
-  static Job with_image(Job job, const Frame& frame) {
-    job.image = view_of(frame);
-    return job;
-  }
-
-  Recipe recipe_;
   int max_threads_;
-  FftRunner::MakeFft make_fft_;
+  FftWorkspace::MakeFft make_fft_;
   const char* transform_;
-  std::vector<FftRunner> runners_;
+  std::vector<FftWorkspace> workspaces_;  ///< One for each thread.
   std::unordered_map<float*, Matrix<float>> models_;
+  std::vector<ImageView> images_;
+  HostScanner scanner_;
+  std::vector<Pixel> pixels_;
 };
 
 }  // namespace

@@ -6,12 +6,42 @@
 
 #include "tracking/cpu/binning-inl.hpp"
 #include "tracking/cpu/row_sampling-inl.hpp"
-#include "tracking/kernels/stages-inl.hpp"
+#include "tracking/kernels/pipeline-inl.hpp"
 
 KCF_LANES_BEGIN
 
 // Taking copies tells the compiler that no store into the arrays changes them.
-void run_stage_here(Stage stage, Recipe recipe, Work work) { run_stage(stage, recipe, work); }
+template <auto kStage>
+HWY_NOINLINE void run_team(Recipe recipe, Work work) {
+  kStage(recipe, work);
+}
+
+/// The runner of kernels/schedule-inl.hpp, for one job on one thread.
+struct ThreadRunner {
+  void begin(Phase phase) const {
+    if (on_phase) on_phase(phase);
+    workspace.begin(phase);
+  }
+
+  template <auto kStage>
+  void run() const {
+    for (int team = 0; team < workspace.batch().teams; ++team) {
+      run_team<kStage>(workspace.recipe(), workspace.batch().work(workspace.recipe(), team));
+    }
+  }
+
+  void transform(Transform which) const { workspace.transform(which); }
+  void publish() const {}
+  bool keep_learners() const { return workspace.batch().progress->weight > 0; }
+
+  FftWorkspace& workspace;
+  const std::function<void(Phase)>& on_phase;
+};
+
+void run_here(FftWorkspace& workspace, const std::function<void(Phase)>& on_phase) {
+  const ThreadRunner runner{workspace, on_phase};
+  run_operation(workspace.batch().operation, workspace.recipe(), runner);
+}
 
 const char* instruction_set() { return hwy::TargetName(HWY_TARGET); }
 
@@ -20,14 +50,14 @@ KCF_LANES_END
 #if HWY_ONCE
 namespace kcf {
 
-HWY_EXPORT(run_stage_here);
+HWY_EXPORT(run_here);
 HWY_EXPORT(sample_patch);
 HWY_EXPORT(instruction_set);
 
-void run_cpu_stage(Stage stage, const Recipe& recipe, const Batch& batch) {
-  for (int team = 0; team < batch.targets * batch.teams; ++team) {
-    HWY_DYNAMIC_DISPATCH(run_stage_here)(stage, recipe, batch.work(recipe, team));
-  }
+void run_on_cpu(Operation operation, Job& job, FftWorkspace& workspace,
+                const std::function<void(Phase)>& on_phase) {
+  workspace.begin(operation, &job, 1);
+  HWY_DYNAMIC_DISPATCH(run_here)(workspace, on_phase);
 }
 
 void sample_on_cpu(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {

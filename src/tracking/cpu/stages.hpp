@@ -1,13 +1,16 @@
 #pragma once
 
-#include "tracking/pipeline.hpp"
-#include "tracking/workspace.hpp"
+#include <functional>
+
+#include "tracking/fft_workspace.hpp"
+
+// The kernels on this thread, with the best instructions that the processor has.
 
 namespace kcf {
 
-/// Runs a stage for each team of the batch on this thread, with the best instructions that the
-/// processor has.
-void run_cpu_stage(Stage stage, const Recipe& recipe, const Batch& batch);
+/// Takes a job through an operation. `on_phase`, if there is one, is called as each phase begins.
+void run_on_cpu(Operation operation, Job& job, FftWorkspace& workspace,
+                const std::function<void(Phase)>& on_phase = {});
 
 /// Resamples the part of `image` at `at` into `patch`, which has the pixels of `grid`.
 void sample_on_cpu(const ImageView& image, const Placement& at, Grid grid, Pixel* patch);

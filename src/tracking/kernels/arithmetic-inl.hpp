@@ -56,11 +56,20 @@ KCF_INLINE Floats coverage(Floats x, Floats centre, float half) {
   return clamp_lanes(all(half + 0.5F) - Abs(x + all(0.5F) - centre), 0, fminf(1, 2 * half));
 }
 
+/// A run of cells in one row of a patch, and what their features are multiplied by.
+struct Cells {
+  Floats weight;
+  int x;
+  int y;
+  int index;  ///< Of the first, within a plane.
+  int count;
+};
+
 /// Keeps running means.
 class Blend {
  public:
-  KCF_INLINE Blend(const Progress& progress, float rate)
-      : rate_(rate * progress.trust), first_(progress.first) {}
+  KCF_INLINE Blend(const Work& work, float rate)
+      : rate_(fminf(rate * work.progress->weight, 1)), first_(work.operation == Operation::start) {}
 
   /// The small constant stops a mean from decaying into denormals, which are slow.
   KCF_INLINE Floats operator()(Floats mean, Floats value) const {
@@ -81,6 +90,32 @@ class Blend {
   float rate_;
   bool first_;
 };
+
+/// The blend of the long-term templates, which follow only confident frames.
+KCF_INLINE Blend confident_blend(const Work& work) {
+  return {work, work.progress->confident ? kConfidentRate : 0};
+}
+
+/// The steps from the middle one of `size` places to number `index`.
+KCF_INLINE float from_middle(int index, int size) {
+  const int steps = index - size / 2;
+  return static_cast<float>(steps);
+}
+
+/// The index of the highest of `size` values. `favourite` wins unless another is clearly higher, so
+/// that a flat patch moves nothing.
+KCF_INLINE int find_highest(const float* values, int size, int favourite) {
+  float best = values[favourite] + 1e-4F;
+  int index = favourite;
+  for_lanes(size, [&](int first, int count) KCF_LAMBDA {
+    if (lane_max(load(values + first, count)) <= best) return;
+    for (int i = first; i < first + count; ++i) {
+      if (values[i] > best) best = values[index = i];
+    }
+  });
+  team_best(best, index);
+  return index;
+}
 
 /// The top of the curve through three evenly spaced values, of which the middle one is highest.
 struct Vertex {

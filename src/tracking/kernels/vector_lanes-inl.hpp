@@ -193,22 +193,22 @@ KCF_INLINE void team_count(std::int32_t* counters, Ints index) {
 /// True for one member, which writes what the whole team knows.
 KCF_INLINE bool is_leader() { return true; }
 
-/// Shares items among squads, which are parts of the team that can sum without a sync.
+/// Shares items among subgroups, which are parts of the team that can sum without a sync.
 template <typename Body>
-KCF_INLINE void for_squads(int size, const Body& body) {
+KCF_INLINE void for_subgroups(int size, const Body& body) {
   for_each(size, body);
 }
 
-/// Shares a multiple of 32 items within a squad: `body(first)` for whole runs.
+/// Shares a multiple of 32 items within a subgroup: `body(first)` for whole runs.
 template <typename Body>
-KCF_INLINE void squad_lanes(int size, const Body& body) {
+KCF_INLINE void subgroup_lanes(int size, const Body& body) {
   for (int i = 0; i < size; i += kLanes) body(i);
 }
 
-KCF_INLINE bool is_squad_leader() { return true; }
+KCF_INLINE bool is_subgroup_leader() { return true; }
 
-/// Stores the sum over the squad's lanes.
-KCF_INLINE void store_squad_sum(Floats v, float* to) { *to = lane_sum(v); }
+/// Stores the sum over the subgroup's lanes.
+KCF_INLINE void store_subgroup_sum(Floats v, float* to) { *to = lane_sum(v); }
 
 KCF_LANES_END
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+namespace kcf {
+
+/// The cores that this process may keep busy: those that it may run on, or fewer under a
+/// container's CPU quota.
+int usable_cores();
+
+/// The tightest CPU quota of this process's control groups, in cores and rounded up. `root` is the
+/// folder that holds `proc` and `sys`.
+std::optional<int> cpu_quota(const std::filesystem::path& root = "/");
+
+}  // namespace kcf

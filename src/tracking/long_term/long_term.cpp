@@ -1,0 +1,278 @@
+#include "tracking/long_term/long_term.hpp"
+
+#include <algorithm>
+
+#include "tracking/box.hpp"
+#include "tracking/long_term/distractors.hpp"
+
+namespace kcf {
+namespace {
+
+constexpr Clock kTemplateEvery = 2;
+constexpr Clock kContextEvery = 16;
+
+/// The box sides across the neighbourhood that is scanned in every search.
+constexpr float kNeighbourhood = 6;
+constexpr int kMostTilesInASearch = 3;
+
+/// Takes one from `left`, if there is any.
+bool spend(int& left) { return left > 0 && left-- > 0; }
+
+std::span<Target*> first_of(std::span<Target*> targets, std::size_t count) {
+  return targets.first(std::min(targets.size(), count));
+}
+
+void adopt(const Candidate& found, Job& job) {
+  job.state = placed(found.state, found.state.pose);
+  job.seen = found.seen;
+}
+
+}  // namespace
+
+LongTerm::LongTerm(Engine& engine, const LongTermParts& parts)
+    : engine_(engine),
+      parts_(parts),
+      sampler_(engine),
+      detector_(engine, sampler_, parts.appearance),
+      redetector_(engine, sampler_, detector_) {}
+
+void LongTerm::start(TargetList targets) {
+  // Bounds the memory in which a GPU hands the pixels over.
+  constexpr std::size_t kMostAtOnce = 64;
+  for (std::size_t done = 0; done < targets.size(); done += kMostAtOnce) {
+    const TargetList some = targets.subspan(done, std::min(targets.size() - done, kMostAtOnce));
+    samples_.clear();
+    for (Target* target : some) {
+      target->long_term = std::make_unique<LongTermState>();
+      target->long_term->restart_from(target->job.state);
+      target->long_term->gallery.take_template(target->job, samples_);
+      target->long_term->gallery.take_context(target->job, samples_);
+    }
+    fill_galleries(some);
+  }
+  if (!parts_.camera) return;
+  for (const Target* target : targets) forget(target->source);
+  watch_cameras(targets);
+}
+
+void LongTerm::review(TargetList targets) {
+  ++now_;
+  budget_ = {};
+  if (parts_.camera) watch_cameras(targets);
+  due_.clear();
+  for (Target* target : targets) {
+    ++target->long_term->age;
+    if (is_uncertain(target->job, *target->long_term)) due_.push_back(target);
+  }
+  // Those that have waited longest go first.
+  std::ranges::sort(due_, {}, [](const Target* target) {
+    return std::tuple(target->long_term->searched_at, target->long_term->swept_at, target->id);
+  });
+  // The same goes for the tiles, among those that get a search.
+  std::ranges::sort(first_of(due_, budget_.searches), {}, [](const Target* target) {
+    return std::pair(target->long_term->swept_at, target->id);
+  });
+  for (Target* target : due_) attend(*target, targets);
+  end_frame(targets);
+  take_templates();
+}
+
+/// The other targets in its frame that were tracked throughout its absence.
+std::span<const Pose> LongTerm::neighbours_of(const Target& target, TargetList all) {
+  neighbours_.clear();
+  for (const Target* other : all) {
+    const LongTermState& memory = *other->long_term;
+    if (other != &target && other->source == target.source &&
+        memory.age - memory.missed_at > target.long_term->missing &&
+        !is_uncertain(other->job, memory)) {
+      neighbours_.push_back(other->job.state.pose);
+    }
+  }
+  return neighbours_;
+}
+
+/// Verifies the box that an uncertain target's filter found and, if the budget allows, searches.
+void LongTerm::attend(Target& uncertain, TargetList all) {
+  Job& job = uncertain.job;
+  LongTermState& memory = *uncertain.long_term;
+  Query target{job, memory};
+  const std::optional<Pose> guess = follow_camera(uncertain);
+  const bool may_search = spend(budget_.searches);
+  Candidate own{job.state, job.seen, {}};
+  if (may_search) own.appearance = appearance_of(target);
+  if (memory.missing == 0) memory.vanished = has_vanished(job, memory);
+  if (is_continuous(own, memory)) return memory.confirm();
+  if (!may_search) return decide(target, own, {}, false);
+
+  target.neighbours = neighbours_of(uncertain, all);
+  own.distractor = is_distractor(own, target, sampler_);
+  if (is_holding(own, memory)) return decide(target, own, {}, false);
+  plan_scans(target);
+  const std::optional<Candidate> found =
+      redetector_.find(target, regions_, guess ? guess : memory.tentative);
+  // A fast target lies off its window's middle, and its peak recovers once it is centred.
+  if (found && overlap_of(found->seen.pose, own.seen.pose) > 0.6F &&
+      is_continuous(*found, memory)) {
+    adopt(*found, job);
+    return memory.confirm();
+  }
+  decide(target, own, found, true);
+}
+
+/// Decides whether the target is where its filter found it, where the search did, or lost.
+void LongTerm::decide(const Query& target, const Candidate& own,
+                      const std::optional<Candidate>& found, bool searched) const {
+  LongTermState& memory = target.memory;
+  const bool elsewhere = found && margin_of(*found, memory) > margin_of(own, memory);
+  const Candidate& best = elsewhere ? *found : own;
+  const bool hit = margin_of(best, memory) > 0;
+  const bool stays_tentative = memory.tentative && !searched && !hit;
+  if (!stays_tentative) {
+    const bool again = overlap_of(best.seen.pose, memory.tentative.value_or(own.seen.pose)) > 0.3F;
+    memory.hits = hit ? 1 + (again ? memory.hits : 0) : 0;
+    memory.tentative.reset();
+  }
+  if (hit && is_reportable(best, memory)) {
+    if (elsewhere) adopt(best, target.job);
+    if (is_confirmed(best, memory)) return memory.confirm();
+  } else {
+    declare_lost(target);
+    if (found && is_worth_refining(*found, memory)) memory.tentative = found->seen.pose;
+    if (hit) memory.tentative = best.seen.pose;
+  }
+
+  ++memory.missing;
+  memory.missed_at = memory.age;
+  if (!searched || (hit && !memory.clutter.is_known())) return;
+  if (!best.distractor) memory.clutter.add(odds_of(best, memory));
+  if (found && !found->distractor) memory.clutter.add(odds_of(*found, memory));
+  memory.clutter.tick();
+}
+
+/// Begins a target's search, and compares the box that its filter found with its gallery.
+AppearanceDistance LongTerm::appearance_of(const Query& target) {
+  LongTermState& memory = target.memory;
+  memory.searched_at = now_;
+  detector_.describe(memory.gallery, memory.detector);
+  const bool missing = memory.missing > 0 || target.job.state.frames_lost > 0;
+  if (memory.detector.is_stale(memory.gallery, missing) && spend(budget_.trainings)) {
+    detector_.train(memory.gallery, target.job, memory.detector);
+  }
+  return detector_.compare(target.job.frame, {&target.job.seen.pose, 1}, memory.detector)[0];
+}
+
+/// Shows each source's frame to its camera, once.
+void LongTerm::watch_cameras(TargetList targets) {
+  watched_.clear();
+  for (const Target* target : targets) {
+    const auto at = std::ranges::lower_bound(watched_, target->source);
+    if (at != watched_.end() && *at == target->source) continue;
+    watched_.insert(at, target->source);
+    cameras_[target->source].see(target->job.frame, target->job.state.frame_size, sampler_);
+  }
+}
+
+/// Moves what is known of the target's place with the picture. Returns where it would be now, if
+/// that is far from where its filter looked.
+std::optional<Pose> LongTerm::follow_camera(Target& target) {
+  if (!parts_.camera) return {};
+  CameraMotion& camera = cameras_.at(target.source);
+  if (!camera.is_known() && !spend(budget_.flows)) return {};
+  const Vec2 shift = camera.shift(flow_);
+  LongTermState& memory = *target.long_term;
+  const auto moved = [&](const Pose& pose) {
+    return within_frame({pose.centre + shift, pose.size, pose.angle}, pose.size,
+                        target.job.state.frame_size);
+  };
+  memory.last_good = moved(memory.last_good);
+  memory.before.last_seen = memory.last_good.centre;
+  const Vec2 boxes = shift / memory.before.pose.size;
+  if (std::hypot(boxes.x, boxes.y) < 0.25F) return {};
+  return moved(memory.before.pose);
+}
+
+/// Fills `regions_` with the target's neighbourhood and, from its second uncertain frame, the next
+/// tiles of its sweep.
+void LongTerm::plan_scans(const Query& target) {
+  LongTermState& memory = target.memory;
+  const Vec2 frame = target.job.state.frame_size;
+  regions_.clear();
+  if (memory.detector.cascade.levels.empty() || !parts_.scans) return;
+  const Pose expected{memory.last_good.centre, memory.last_good.size, memory.before.pose.angle};
+  regions_.push_back(region_around(expected, kNeighbourhood, frame));
+  if (memory.missing == 0) return;
+  for (int tiles = 0; tiles < kMostTilesInASearch && budget_.sweep_cells > 0; ++tiles) {
+    regions_.push_back(memory.sweep.next(expected, frame));
+    budget_.sweep_cells -= regions_.back().grid.cells();
+    memory.swept_at = now_;
+  }
+}
+
+/// Overrules a filter that took something else for the target, unless targets are never lost.
+void LongTerm::declare_lost(const Query& target) const {
+  Job& job = target.job;
+  const float threshold = engine_.recipe().lost_threshold;
+  if (threshold == 0) return;
+  if (job.state.frames_lost == 0) {
+    const float confidence = std::min(job.state.confidence, std::nextafter(threshold, 0.0F));
+    job.state = as_lost(target.memory.before, job.seen);
+    job.state.confidence = confidence;
+  }
+  job.state.last_seen = target.memory.last_good.centre;
+}
+
+/// Ends a frame for every target, and leaves those that are worth a template in `due_`.
+void LongTerm::end_frame(TargetList targets) {
+  due_.clear();
+  for (Target* target : targets) {
+    Job& job = target->job;
+    LongTermState& memory = *target->long_term;
+    if (memory.missing == 0) {
+      update_means(job, memory);
+      if (is_seen_well(job)) {
+        memory.last_good = job.state.pose;
+        if (memory.age - memory.template_at >= kTemplateEvery) due_.push_back(target);
+      }
+    }
+    memory.before = job.state;
+    memory.last_peak = job.seen.peak;
+    job.rate = may_learn(memory) ? 1 : 0;
+  }
+}
+
+/// Takes templates of the targets that have waited longest, and the context of one of them
+/// likewise.
+void LongTerm::take_templates() {
+  const auto by_wait = [](Clock LongTermState::*last) {
+    return [last](const Target* target) {
+      return std::pair(*target->long_term.*last - target->long_term->age, target->id);
+    };
+  };
+  const std::span<Target*> chosen = first_of(due_, budget_.templates);
+  std::ranges::partial_sort(due_, due_.begin() + std::ssize(chosen), {},
+                            by_wait(&LongTermState::template_at));
+  std::ranges::sort(chosen, {}, by_wait(&LongTermState::context_at));
+  samples_.clear();
+  for (Target* target : chosen) {
+    LongTermState& memory = *target->long_term;
+    memory.gallery.take_template(target->job, samples_);
+    memory.template_at = memory.age;
+    if (target->job.state.confidence > kConfident &&
+        memory.age - memory.context_at >= kContextEvery && spend(budget_.contexts)) {
+      memory.gallery.take_context(target->job, samples_);
+      memory.context_at = memory.age;
+    }
+  }
+  fill_galleries(chosen);
+}
+
+void LongTerm::fill_galleries(TargetList targets) {
+  if (targets.empty()) return;
+  engine_.sample(samples_);
+  engine_.wait();
+  for (Target* target : targets) {
+    target->long_term->gallery.add_template(target->job.state.confidence > kConfident);
+  }
+}
+
+}  // namespace kcf

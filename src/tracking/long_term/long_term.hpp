@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "tracking/long_term/camera_motion.hpp"
+#include "tracking/long_term/redetection.hpp"
+#include "tracking/target.hpp"
+
+namespace kcf {
+
+/// The parts of long-term tracking, which a benchmark measures one by one.
+struct LongTermParts {
+  bool camera = false;     ///< Move what is known of a target's place with the picture.
+  bool appearance = true;  ///< Compare boxes with its templates and its distractors.
+  bool scans = true;       ///< Look for it away from its own window.
+};
+
+/// Long-term tracking, as a client of an engine. After `track` it takes templates of the targets
+/// that were seen well, verifies the others, and re-detects them, all within a budget. Its calls
+/// read the engine's current frames, and wait.
+class LongTerm {
+ public:
+  LongTerm(Engine& engine, const LongTermParts& parts);
+
+  /// Gives targets that were just started their long-term state.
+  void start(TargetList targets);
+
+  /// Follows a `track` of these targets, and may change their states.
+  void review(TargetList targets);
+
+  /// Drops what is known of a source's camera.
+  void forget(int source) noexcept { cameras_.erase(source); }
+
+ private:
+  /// The work that is left for one call, whatever the number of targets.
+  struct Budget {
+    int searches = 4;  ///< Each compares, scans and verifies around one target.
+    int trainings = 1;
+    int sweep_cells = 15000;  ///< A tile may begin while any are left.
+    int flows = 4;
+    int templates = 16;
+    int contexts = 1;
+  };
+
+  void attend(Target& target, TargetList all);
+  void decide(const Query& target, const Candidate& own, const std::optional<Candidate>& found,
+              bool searched) const;
+  std::span<const Pose> neighbours_of(const Target& target, TargetList all);
+  AppearanceDistance appearance_of(const Query& target);
+  void watch_cameras(TargetList targets);
+  std::optional<Pose> follow_camera(Target& target);
+  void plan_scans(const Query& target);
+  void declare_lost(const Query& target) const;
+  void end_frame(TargetList targets);
+  void take_templates();
+  void fill_galleries(TargetList targets);
+
+  Engine& engine_;
+  LongTermParts parts_;
+  Sampler sampler_;
+  OnlineDetector detector_;
+  Redetector redetector_;
+  BroxFlow flow_{CameraMotion::flow_options()};
+  std::map<int, CameraMotion> cameras_;  ///< By source.
+  Clock now_ = 0;                        ///< Counts the reviews.
+  Budget budget_;
+  std::vector<Target*> due_;
+  std::vector<int> watched_;
+  std::vector<Pose> neighbours_;
+  std::vector<Region> regions_;
+  std::vector<SampleJob> samples_;
+};
+
+}  // namespace kcf

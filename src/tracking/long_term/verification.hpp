@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+
+#include "tracking/long_term/long_term_state.hpp"
+
+// The rules that say whether a box holds the target. All odds are natural logarithms.
+
+namespace kcf {
+
+/// A box that the target's filter has looked at.
+struct Candidate {
+  TargetState state;  ///< What the target's would become.
+  Observation seen;
+  std::optional<AppearanceDistance> appearance;  ///< Empty if the budget did not allow it.
+  bool distractor = false;                       ///< Whether it is known to be something else.
+};
+
+// The terms of three logistic models, or their weights. benchmarks/tracking/fit_weights.py fits
+// them.
+
+/// That a proposal is the target, before the filter has seen it.
+struct RankingTerms {
+  float cascade_score;
+  float target_distance;  ///< Logarithms, as in all of these.
+  float distractor_distance;
+};
+
+/// That a box is the missing target.
+struct DetectionTerms {
+  float bias;
+  float peak;
+  float confident_similarity;
+  float colour_overlap;
+  float colour_contrast;
+  float size_change;
+  float distance_ratio;
+};
+
+/// That the box of the target's own filter carries on from where it was last seen well.
+struct ContinuityTerms {
+  float peak_ratio;
+  float colour_contrast_change;
+  float colour_overlap_change;
+  float target_distance;
+  float distractor_distance;
+};
+
+RankingTerms ranking_terms(const Proposal& proposal);
+DetectionTerms detection_terms(const Candidate& candidate, const LongTermState& memory);
+ContinuityTerms continuity_terms(const Candidate& own, const LongTermState& memory);
+
+/// Whether the target is missing, or the peak of its last search has collapsed.
+bool is_uncertain(const Job& job, const LongTermState& memory);
+
+/// Whether that search's peak fell as sharply as it does under an occlusion.
+bool has_vanished(const Job& job, const LongTermState& memory);
+
+/// Whether that search saw the target well enough to remember it.
+bool is_seen_well(const Job& job);
+
+/// Moves the running means towards that search.
+void update_means(const Job& job, LongTermState& memory);
+
+/// Whether the next search may learn what it finds, before that has been checked.
+bool may_learn(const LongTermState& memory);
+
+/// Orders proposals before the filter has seen them. Higher is better.
+float rank_of(const Proposal& proposal);
+
+/// The odds of all that is known of a box.
+float odds_of(const Candidate& candidate, const LongTermState& memory);
+
+/// Whether a box at the place that the target's own filter found carries on from where it was last
+/// seen well.
+bool is_continuous(const Candidate& own, const LongTermState& memory);
+
+/// How far a box's odds exceed what it takes to be the missing target.
+float margin_of(const Candidate& candidate, const LongTermState& memory);
+
+/// Whether an earlier find holds so well that searching on would be a waste.
+bool is_holding(const Candidate& own, const LongTermState& memory);
+
+/// Whether a find should be verified again, once it has been centred or in the next frame.
+bool is_worth_refining(const Candidate& candidate, const LongTermState& memory);
+
+/// Whether a box is reported as the target, given the hits so far.
+bool is_reportable(const Candidate& candidate, const LongTermState& memory);
+
+/// Whether a reported box ends the search, given the hits so far.
+bool is_confirmed(const Candidate& candidate, const LongTermState& memory);
+
+}  // namespace kcf

@@ -1,0 +1,171 @@
+// The engine's operations, on every route.
+
+#include "support/device_image.hpp"
+#include "tracking/box.hpp"
+#include "tracking/fixtures.hpp"
+#include "tracking/model.hpp"
+#include "tracking/target.hpp"
+
+namespace kcf::test {
+namespace {
+
+/// An engine with one target, which is started on a scene.
+struct Started {
+  Started(const Options& options, const Scene& scene) : Started(make_engine(options), scene) {}
+
+  Started(std::unique_ptr<Engine> made, const Scene& scene) : engine(std::move(made)) {
+    const Vec2 size = extent_of(scene.background().size());
+    engine->reserve(20, 1);
+    target.begin(*engine, checked_pose(scene.box(), size), size);
+    run(&Engine::start, scene.frame());
+  }
+
+  const Job& run(void (Engine::*operation)(JobList), const cv::Mat& image) {
+    const Frame frame(image);
+    const std::array jobs{&target.job};
+    engine->use_frames({&frame, 1}, nullptr);
+    (*engine.*operation)(jobs);
+    engine->wait();
+    return target.job;
+  }
+
+  std::vector<float> model() const {
+    std::vector<float> values(model_floats(engine->recipe()));
+    engine->read({{{target.job.model, values.data()}}});
+    engine->wait();
+    return values;
+  }
+
+  std::unique_ptr<Engine> engine;
+  Target target;
+};
+
+using Operations = EveryTracker;
+KCF_INSTANTIATE_ENGINES(Operations);
+
+TEST_P(Operations, AProbeFindsThePeakAndChangesNothing) {
+  Started one(options(), scene);
+  const std::vector<float> model = one.model();
+  const Job& job = one.run(&Engine::probe, scene.shifted(7, -4));
+  EXPECT_TRUE(near(box_of(job.seen.pose), scene.box() + cv::Point2f(7, -4), 1.5F));
+  EXPECT_EQ(box_of(job.state.pose), scene.box());
+  const float on_target = job.seen.peak;
+  EXPECT_GT(on_target, 2 * one.run(&Engine::probe, texture({320, 240}, 9)).seen.peak);
+  EXPECT_EQ(one.model(), model);
+}
+
+TEST_P(Operations, TrackingAtTheRateZeroMovesTheStateAlone) {
+  Started one(options(), scene);
+  const std::vector<float> model = one.model();
+  one.target.job.rate = 0;
+  EXPECT_TRUE(near(box_of(one.run(&Engine::track, scene.shifted(5, 3)).state.pose),
+                   scene.box() + cv::Point2f(5, 3), 1));
+  EXPECT_EQ(one.model(), model);
+  one.target.job.rate = 1;
+  one.run(&Engine::track, scene.shifted(6, 3));
+  EXPECT_NE(one.model(), model);
+}
+
+TEST_P(Operations, ASearchGivesTheResponseAtGivenPoints) {
+  for (const auto operation : {&Engine::probe, &Engine::track}) {
+    Started one(options(), scene);
+    const Vec2 centre = one.target.job.state.pose.centre;
+    std::array<ResponseQuery, 3> queries{
+        {{centre + Vec2{9, -6}}, {centre + Vec2{-15, 20}}, {centre + Vec2{900, 0}}}};
+    one.target.job.queries = queries.data();
+    one.target.job.query_count = 3;
+    const float peak = one.run(operation, scene.shifted(9, -6)).seen.peak;
+    EXPECT_NEAR(queries[0].response, peak, 0.2F * peak);
+    EXPECT_LT(queries[1].response, 0.4F * peak);
+    EXPECT_EQ(queries[2].response, 0);
+  }
+}
+
+TEST_P(Operations, LearningBlendsInTheGivenBoxAtTheGivenRate) {
+  const cv::Mat other = texture({320, 240}, 9);
+  const auto mean_after = [&](float rate) {
+    Started one(options(), scene);
+    one.target.job.rate = rate / one.engine->recipe().filter.learning_rate;
+    EXPECT_EQ(box_of(one.run(&Engine::learn, other).state.pose), scene.box());
+    const Recipe& recipe = one.engine->recipe();
+    std::vector<float> model = one.model();
+    const cv::Mat mean = cv::Mat(1, 2 * recipe.grid.bins() * recipe.channels(), CV_32F,
+                                 Model(recipe, Carver(model.data())).mean_patch)
+                             .clone();
+    return std::pair(mean, one.run(&Engine::probe, other).seen.peak);
+  };
+  const auto [before, stranger] = mean_after(0);
+  const auto [replaced, known] = mean_after(1);
+  EXPECT_GT(known, 2 * stranger);
+  EXPECT_LT(cv::norm(mean_after(0.25F).first, 0.75 * before + 0.25 * replaced),
+            1e-4 * cv::norm(before, replaced));
+}
+
+TEST_P(Operations, AModelThatWasReadWorksOnAnotherBackend) {
+  Options other = options();
+  other.backend = backend() == Backend::cpu ? Backend::opencv : Backend::cpu;
+  for (const auto& [from, to] : {std::pair(options(), other), std::pair(other, options())}) {
+    Started source(from, scene);
+    Started copy(to, Scene({320, 240}, scene.box(), 5));
+    std::vector<float> model = source.model();
+    copy.engine->write({{{copy.target.job.model, model.data()}}});
+    EXPECT_EQ(copy.model(), model);
+    const TargetState& expected = source.run(&Engine::track, scene.shifted(4, 2)).state;
+    const TargetState& state = copy.run(&Engine::track, scene.shifted(4, 2)).state;
+    EXPECT_TRUE(near(box_of(state.pose), box_of(expected.pose), 0.05F));
+    EXPECT_NEAR(state.confidence, expected.confidence, 0.01F);
+  }
+}
+
+TEST_P(Operations, QueueInOrderBeforeOneWait) {
+  Started one(options(), scene);
+  const cv::Mat other = texture({320, 240}, 9);
+  const cv::Mat first = scene.frame();
+  const std::array<Frame, 2> frames{first, other};
+  std::array<Job, 3> jobs{one.target.job, one.target.job, one.target.job};
+  for (Job& job : jobs) job.frame = 1;
+  const std::array list{&jobs[0], &jobs[1], &jobs[2]};
+  one.engine->use_frames(frames, nullptr);
+  one.engine->probe(JobList(list).subspan(0, 1));
+  one.engine->start(JobList(list).subspan(1, 1));
+  one.engine->probe(JobList(list).subspan(2, 1));
+  one.engine->wait();
+  EXPECT_GT(jobs[2].seen.peak, 2 * jobs[0].seen.peak);
+}
+
+TEST_P(Operations, TheDisplacementPenaltyNeedsNoColourModel) {
+  // So steep a penalty rules out all but the middle of the window.
+  const Scene small({320, 240}, {150, 110, 16, 16});
+  const auto shift_with = [&](float penalty) {
+    Recipe recipe = make_recipe(options());
+    recipe.window = {.side = 6, .padding = 0, .displacement_penalty = penalty};
+    recipe.colour.weight = 0;
+    Started one(make_engine(options(), recipe), small);
+    return one.run(&Engine::probe, small.shifted(12, 0)).seen.pose.centre.x - 158;
+  };
+  EXPECT_NEAR(shift_with(0), 12, 1);
+  EXPECT_LT(std::abs(shift_with(30)), 10);
+}
+
+using KeptFrames = EveryTracker;
+KCF_INSTANTIATE_ON(KeptFrames, Backend::cufft, Backend::cuda);
+
+TEST_P(KeptFrames, ServeAStartAfterTheCallersPixelsAreGone) {
+  Started one(options(), Scene({320, 240}, scene.box(), 5));
+  const std::array jobs{&one.target.job};
+  {
+    const DeviceImage image(scene.frame());
+    const Frame frame = image.frame(PixelFormat::bgr8);
+    one.engine->use_frames({&frame, 1}, nullptr);
+    one.engine->keep_frame(0);
+    one.engine->wait();
+  }
+  const DeviceImage reused(scene.background());
+  one.engine->start(jobs);
+  one.engine->release_frames();
+  EXPECT_TRUE(near(box_of(one.run(&Engine::track, scene.shifted(5, 3)).state.pose),
+                   scene.box() + cv::Point2f(5, 3), 1));
+}
+
+}  // namespace
+}  // namespace kcf::test
