@@ -134,13 +134,12 @@ TEST_P(Operations, QueueInOrderBeforeOneWait) {
 }
 
 TEST_P(Operations, TheDisplacementPenaltyNeedsNoColourModel) {
-  const Scene small({320, 240}, {150, 110, 16, 16});
   const auto shift_with = [&](float penalty) {
     Recipe recipe = make_recipe(options());
-    recipe.window = {.side = 6, .padding = 0, .displacement_penalty = penalty};
+    recipe.window.displacement_penalty = penalty;
     recipe.colour.weight = 0;
-    Started one(make_engine(options(), recipe), small);
-    return one.run(&Engine::probe, small.shifted(12, 0)).seen.pose.centre.x - 158;
+    Started one(make_engine(options(), recipe), scene);
+    return one.run(&Engine::probe, scene.shifted(12, 0)).seen.pose.centre.x - 160;
   };
   EXPECT_NEAR(shift_with(0), 12, 1);
   EXPECT_LT(shift_with(1), shift_with(0) - 0.01F);
