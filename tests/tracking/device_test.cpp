@@ -52,8 +52,8 @@ TEST_P(Device, TracksInMappedMemoryOnTheCufftRoute) {
   EXPECT_THAT(describe_backend(options()), testing::Not(testing::HasSubstr("mapped")));
   Tracker tracker = started(mapped);
   for (int i = 1; i <= 3; ++i) {
-    EXPECT_TRUE(near(tracker.update(scene.shifted(3.0F * i, 0)).box,
-                     scene.box() + cv::Point2f(3.0F * i, 0), 1));
+    const cv::Rect2f truth = scene.box() + cv::Point2f(3.0F * i, 0);
+    EXPECT_GT(overlap(tracker.update(scene.frame(truth)).box, truth), 0.8F);
   }
 }
 

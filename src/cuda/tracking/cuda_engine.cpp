@@ -151,9 +151,12 @@ class CudaEngine final : public Engine {
     if (jobs.empty()) return;
     guarded([&] {
       feeder_.prepare(operation, jobs);
-      const std::size_t early = jobs.size() > 2 * route_->head_start() ? route_->head_start() : 0;
-      if (early > 0) launch(operation, jobs.first(early));
-      launch(operation, jobs.subspan(early));
+      // The GPU runs each part of a long list while the host writes the next, twice as long.
+      for (std::size_t part = route_->head_start(); !jobs.empty(); part *= 2) {
+        const std::size_t count = jobs.size() > 2 * part ? part : jobs.size();
+        launch(operation, jobs.first(count));
+        jobs = jobs.subspan(count);
+      }
     });
   }
 
