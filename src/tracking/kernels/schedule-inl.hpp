@@ -1,11 +1,11 @@
 // What a function needs that puts stages and transforms in order. It is a template on a runner,
 // which carries them out on its jobs:
 //
-//   begin(phase)        says which part of the operation follows
-//   run<stage>()        calls `stage(recipe, work)` for each team, which is in sync before and
-//   after transform(which)    one of the Fourier transforms publish()           the jobs' outputs
-//   are final, and the frames are read no more keep_learners()     leaves out the jobs that learn
-//   nothing, and returns whether any may be left
+//   begin(phase)       says which part of the operation follows
+//   run<stage>()       calls `stage(recipe, work)` for each team, in sync before and after
+//   transform(which)   one of the Fourier transforms
+//   publish()          the jobs' outputs are final, and the frames are read no more
+//   keep_learners()    leaves out the jobs that learn nothing; false if none is left
 #if defined(KCF_TRACKING_SCHEDULE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KCF_TRACKING_SCHEDULE_INL
 #undef KCF_TRACKING_SCHEDULE_INL
