@@ -146,6 +146,22 @@ std::string time_to_probe(Backend backend, const Footage& footage, int count) {
   return cv::format("%.2f ms; a step takes %.2f ms", probe, time(&Engine::track, 50));
 }
 
+/// The folder of the network's files is in the environment, as KCF_NETWORK.
+void measure_hybrid(const Swarm& swarm) {
+  const char* folder = std::getenv("KCF_NETWORK");
+  Options options = options_for(Backend::cuda, Preset::hybrid);
+  options.network = folder != nullptr ? folder : "";
+  std::printf("%s\n", describe_backend(options).c_str());
+  const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
+  for (const int interval : {options.network_interval, 1}) {
+    options.network_interval = interval;
+    std::printf("hybrid, interval %d, 1080p device frame\n  1 target: %s\n", interval,
+                latency(follow(options, device.footage, 1, kUpdates)).c_str());
+    std::printf("  1,024 targets: %s\n",
+                rate(follow(options, device.footage, 1024, kUpdates), 1024).c_str());
+  }
+}
+
 void measure_gpu(const Swarm& swarm) {
   std::printf("%s; call to result, copies included\n",
               describe_backend(options_for(Backend::cuda)).c_str());
@@ -217,6 +233,7 @@ int main(int argc, char** argv) try {
   const Swarm swarm;
   if (parts.contains("cpu")) measure_cpu(swarm);
   if (parts.contains("curve")) measure_curve(swarm);
+  if (parts.contains("hybrid")) measure_hybrid(swarm);
   if (!parts.contains("gpu")) return 0;
   if (kcf::available_backends().back() == kcf::Backend::cuda) {
     measure_gpu(swarm);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <opencv2/core/types.hpp>
@@ -17,7 +18,8 @@ namespace kcf {
 enum class Preset {
   classic,   ///< KCF as published, searching 5 scales and 3 angles.
   standard,  ///< KCF on one patch, with a colour histogram and a scale filter. The fastest.
-  accurate   ///< A background-aware filter over a wider window.
+  accurate,  ///< A background-aware filter over a wider window.
+  hybrid     ///< That filter fused with a small Siamese network. Needs `Options::network`.
 };
 
 /// The enumerator's name.
@@ -46,7 +48,7 @@ class KCF_API Options {
   /// The GPU to use, as CUDA numbers them.
   int device = 0;
 
-  /// `accurate` takes only the linear kernel.
+  /// `accurate` and `hybrid` take only the linear kernel.
   Kernel kernel;
 
   /// The pixels that each search window is resampled to, rounded to whole cells of 4. Each side
@@ -79,6 +81,14 @@ class KCF_API Options {
   /// Makes your own transform, once per shape and thread, for the CPU engine. `backend` must be
   /// `cpu` or `automatic`.
   std::function<std::unique_ptr<Fft>()> make_fft;
+
+  /// For `hybrid`: a folder with NanoTrack v2 or v3 as `backbone.onnx` and `head.onnx`. A tracker
+  /// reads them when it is made. docs/hybrid.md says where to get them. Other presets ignore it.
+  std::filesystem::path network;
+
+  /// For `hybrid`: the most frames between a target's network passes, at least 1. A doubtful target
+  /// gets one in every frame. Lower is more accurate, and slower.
+  int network_interval = 5;
 
   /// @throws InvalidArgument naming the first wrong setting. Trackers call it.
   void validate() const;

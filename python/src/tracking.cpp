@@ -1,4 +1,5 @@
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
@@ -98,7 +99,9 @@ template <typename T>
 void construct(Bound<T>* self, std::string_view preset, std::string_view backend, bool long_term,
                bool follow_camera, int threads, int device, std::optional<std::string_view> kernel,
                std::optional<std::pair<int, int>> patch_size, std::optional<float> learning_rate,
-               std::optional<bool> rotation, std::optional<float> lost_threshold) {
+               std::optional<bool> rotation, std::optional<float> lost_threshold,
+               const std::optional<std::filesystem::path>& network,
+               std::optional<int> network_interval) {
   Options options(parse_preset(preset));
   options.backend = parse_backend(backend);
   options.long_term = long_term;
@@ -111,6 +114,8 @@ void construct(Bound<T>* self, std::string_view preset, std::string_view backend
   options.learning_rate = learning_rate.value_or(options.learning_rate);
   options.rotation = rotation.value_or(options.rotation);
   options.lost_threshold = lost_threshold.value_or(options.lost_threshold);
+  options.network = network.value_or(options.network);
+  options.network_interval = network_interval.value_or(options.network_interval);
   new (self) Bound<T>(options);
 }
 
@@ -121,11 +126,12 @@ nb::class_<Bound<T>> bind_tracker_class(nb::module_& module, const char* name, c
            "long_term"_a = false, nb::kw_only(), "follow_camera"_a = false, "threads"_a = 0,
            "device"_a = 0, "kernel"_a = nb::none(), "patch_size"_a = nb::none(),
            "learning_rate"_a = nb::none(), "rotation"_a = nb::none(),
-           "lost_threshold"_a = nb::none(),
+           "lost_threshold"_a = nb::none(), "network"_a = nb::none(),
+           "network_interval"_a = nb::none(),
            R"(An option left as None takes the preset's value.
 
 Args:
-    preset: "classic", "standard" or "accurate".
+    preset: "classic", "standard", "accurate" or "hybrid".
     backend: "cpu", "opencv", "fftw", "cufft", "cuda" or "automatic".
     long_term: Whether to search the whole frame for lost targets.
     follow_camera: Whether that search also makes up for jerks of the camera.
@@ -136,6 +142,8 @@ Args:
     learning_rate: Weight of the newest frame in the model, in (0, 1].
     rotation: Whether to follow turns in the image plane.
     lost_threshold: The confidence below which a target is lost; 0 means never.
+    network: For "hybrid", the folder with NanoTrack's backbone.onnx and head.onnx.
+    network_interval: For "hybrid", the most frames between a target's network passes.
 
 Raises:
     ValueError: An option is wrong.

@@ -44,13 +44,21 @@ void round_patch_to_powers_of_two(Options& options) {
 }  // namespace
 
 void add_preset_flag(CommandLine& line, Preset& preset) {
-  line.value("preset", "NAME", "classic, standard (the default) or accurate",
+  line.value("preset", "NAME", "classic, standard (the default), accurate or hybrid",
              [&preset](const auto& name) { preset = parse_preset(name); });
 }
 
 void TrackerFlags::add_to(CommandLine& line) {
   line.value("backend", "NAME", "cpu (the default), opencv, fftw, cufft, cuda or automatic",
              [this](const auto& name) { set(&Options::backend, parse_backend(name)); });
+  line.value("network", "DIR",
+             "for hybrid: the folder with NanoTrack's backbone.onnx and head.onnx",
+             [this](const auto& folder) { set(&Options::network, folder); });
+  line.value("network-interval", "N", "for hybrid: the most frames between network passes",
+             [this](const auto& n) {
+               set(&Options::network_interval,
+                   parse_integer(n, 1, std::numeric_limits<int>::max()));
+             });
   line.value("threads", "N", "threads that share the targets; 0, the default, is all cores",
              [this](const auto& n) { set(&Options::threads, parse_integer(n, 0, kMaxThreads)); });
   line.value("device", "N", "the GPU to use",

@@ -31,7 +31,7 @@ class Network {
  public:
   virtual ~Network() = default;
 
-  /// Makes room for the GPU to work on `jobs` at once, up to a bound, and waits if it must grow.
+  /// Makes room for the GPU to work on `jobs` at once, up to a bound.
   /// Longer lists go through in parts. There is room for one at first. The CPU needs none.
   /// @throws OutOfMemory, and keeps the room that it had.
   virtual void reserve(int jobs) = 0;

@@ -8,10 +8,15 @@
 #include "kcf/options.hpp"
 #include "kcf/suppression.hpp"
 #include "tracking/job.hpp"
+#include "tracking/network_schedule.hpp"
 
 namespace kcf {
 
 struct ScaledCascade;
+
+namespace network {
+struct Model;
+}
 
 /// A part of one of the engine's frames, resampled to the pixels of `grid`.
 struct Patch {
@@ -95,9 +100,14 @@ class Engine {
   void start(JobList jobs) { run(Operation::start, jobs); }
 
   /// Finds each target near its state, moves the state there and learns from what it found.
-  void track(JobList jobs) { run(Operation::track, jobs); }
+  /// A recipe's network runs on its schedule, on doubt, and for every job of rate 0.
+  void track(JobList jobs) {
+    spread_network_passes(recipe_, jobs);
+    run(Operation::track, jobs);
+  }
 
   /// Gives the position and the height of the peak near each job's state, and changes nothing else.
+  /// It asks the filter alone.
   void probe(JobList jobs) { run(Operation::probe, jobs); }
 
   /// Blends each job's box into its model.
@@ -137,13 +147,15 @@ class Engine {
 std::unique_ptr<Engine> make_engine(const Options& options);
 
 /// The same with another recipe than that of the options.
-std::unique_ptr<Engine> make_engine(const Options& options, const Recipe& recipe);
+std::unique_ptr<Engine> make_engine(const Options& options, Recipe recipe);
 
 /// The type of `sample_on_cpu`, which libkcf does not export.
 using SampleOnHost = void(const ImageView&, const Placement&, Grid, Pixel*);
 
-/// In the CUDA module. The caller owns the engine.
+/// In the CUDA module. The caller owns the engine. `weights` is null unless the recipe has a
+/// network.
 extern "C" KCF_API Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
+                                               const network::Model* weights,
                                                SampleOnHost* sample_on_host);
 
 }  // namespace kcf

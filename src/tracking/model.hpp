@@ -58,6 +58,10 @@ struct Model {
     confident_edges = block.take(kHogFeatures);
     scale_energy = block.take(kMaxScaleAxes * kScaleSamples);
     scale_samples = block.take(recipe.scale_filter.axes * kScaleValues);
+    const int networks = recipe.has_network() ? 1 : 0;
+    network_template =
+        block.take(networks * network::constants_of(recipe.network.version).template_floats());
+    network_size_factors = block.take(networks * 2);
     floats = block.used();
   }
 
@@ -81,6 +85,10 @@ struct Model {
   // The scale filter: the running means of its samples' energy and spectra.
   float* scale_energy;
   float* scale_samples;
+
+  // The network: its features of the first box, and what corrects its widths and heights.
+  float* network_template;
+  float* network_size_factors;
 
   std::size_t floats;
 };

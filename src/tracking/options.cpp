@@ -7,7 +7,7 @@
 namespace kcf {
 namespace {
 
-constexpr std::array kPresetNames{"classic", "standard", "accurate"};
+constexpr std::array kPresetNames{"classic", "standard", "accurate", "hybrid"};
 
 int to_cells(int pixels) { return (pixels + kCell / 2) / kCell; }
 
@@ -31,7 +31,7 @@ Options::Options(Preset preset) : preset_(preset) {
 }
 
 void Options::validate() const {
-  require(preset_ >= Preset::classic && preset_ <= Preset::accurate, "unknown preset ",
+  require(preset_ >= Preset::classic && preset_ <= Preset::hybrid, "unknown preset ",
           static_cast<int>(preset_));
   require(backend >= Backend::cpu && backend <= Backend::automatic, "unknown backend ",
           static_cast<int>(backend));
@@ -40,8 +40,11 @@ void Options::validate() const {
   require(threads >= 0 && threads <= kMaxThreads, "threads must be in 0..", kMaxThreads, ", got ",
           threads);
   require(device >= 0, "device must be 0 or more, got ", device);
-  require(preset_ != Preset::accurate || kernel == Kernel::linear,
-          "kernel must be linear for the preset accurate");
+  require(preset_recipe(preset_).filter.kind != FilterKind::bacf || kernel == Kernel::linear,
+          "kernel must be linear for the preset ", to_string(preset_));
+  require(preset_ != Preset::hybrid || !network.empty(),
+          "the preset hybrid needs network: a folder with NanoTrack's backbone.onnx and head.onnx");
+  require(network_interval >= 1, "network_interval must be 1 or more, got ", network_interval);
   require(is_patch_side(patch_size.width) && is_patch_side(patch_size.height),
           "the sides of patch_size must be in ", kMinPatchSide, "..", kMaxPatchSide, ", got ",
           patch_size.width, "x", patch_size.height);
@@ -63,6 +66,7 @@ Recipe make_recipe(const Options& options) {
   if (recipe.scale_filter.axes > 0) recipe.scale_filter.axes = options.rotation ? 3 : 2;
   if (!options.rotation) recipe.pyramid.angles = 1;
   recipe.lost_threshold = options.lost_threshold;
+  if (recipe.has_network()) recipe.network.interval = options.network_interval;
   return recipe;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kcf/options.hpp"
+#include "network/version.hpp"
 #include "tracking/geometry.hpp"
 
 // A preset is a recipe: the settings of each part. The defaults are `standard`'s. docs/algorithm.md
@@ -94,6 +95,19 @@ struct ColourSettings {
   bool operator==(const ColourSettings&) const = default;
 };
 
+/// The Siamese network, and its fusion with the filter. See kernels/fusion-inl.hpp.
+struct NetworkSettings {
+  int interval = 0;  ///< The most frames between a target's passes. With 0 it is off.
+  network::Version version = network::Version::v3;  ///< `make_engine` takes it from the files.
+
+  /// A target is in doubt while its peak is below this share of its mean one,
+  float doubtful_peak = 0.8F;
+  /// and while the network's last box overlapped the filter's by less than this.
+  float doubtful_overlap = 0.75F;
+
+  bool operator==(const NetworkSettings&) const = default;
+};
+
 struct Recipe {
   Grid grid{32, 32};
   WindowSettings window;
@@ -102,12 +116,15 @@ struct Recipe {
   PyramidSettings pyramid;
   ScaleFilterSettings scale_filter;
   ColourSettings colour;
+  NetworkSettings network;
 
   /// A peak below the target's mean one slows learning by their ratio to this power.
   float reliability_power = 1;
   float lost_threshold = 0.05F;
 
   KCF_HOST_DEVICE constexpr int channels() const { return features.channels(); }
+
+  KCF_HOST_DEVICE constexpr bool has_network() const { return network.interval > 0; }
 
   /// The windows that one search looks through.
   KCF_HOST_DEVICE constexpr int hypotheses() const { return pyramid.scales * pyramid.angles; }
@@ -129,7 +146,7 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.scale_filter.axes = 0;
     recipe.colour = {.weight = 0, .first_mask = 0, .mask = 0};
     recipe.reliability_power = 0;
-  } else if (preset == Preset::accurate) {
+  } else if (preset == Preset::accurate || preset == Preset::hybrid) {
     recipe.grid = {40, 40};
     recipe.window = {.side = 0, .padding = 3.8F, .min_side = 96, .displacement_penalty = 0.6F};
     recipe.filter = {.kind = FilterKind::bacf,
@@ -140,6 +157,12 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.scale_filter.axes = 3;
     recipe.colour = {.weight = 0.4F, .first_mask = 0};
     recipe.reliability_power = 2;
+  }
+  if (preset == Preset::hybrid) {
+    recipe.grid = {32, 32};
+    recipe.window.padding = 3.5F;
+    recipe.scale_filter.axes = 2;
+    recipe.network.interval = 1;
   }
   return recipe;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tracking/confidence.hpp"
+#include "tracking/fusion.hpp"
 #include "tracking/recipe.hpp"
 
 // A target's state, and the rules that move it. Every engine runs these.
@@ -19,6 +20,7 @@ struct TargetState {
   int frames_lost;     ///< 0 while it is tracked.
   float given_inside;  ///< The share of the user's last box that lay in the frame.
   bool settled;        ///< Whether the last frame left the box as good as unchanged.
+  NetworkState network{};
 };
 
 /// The share of the unturned box that lies in a frame of size `frame`.
@@ -58,6 +60,7 @@ inline TargetState corrected(TargetState state, const Pose& pose) {
   state.pose = {pose.centre, pose.size, state.pose.angle};
   state.last_seen = pose.centre;
   state.given_size = pose.size;
+  state.network = {.countdown = state.network.countdown};
   if (state.frames_lost > 0) state.velocity = {0, 0};
   state.confidence = 1;
   state.frames_lost = 0;
@@ -168,6 +171,7 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
                                        const Observation& seen) {
   state.confidence =
       confidence_from(confidence_terms(seen, state.mean_peak, visibility(state, seen.pose)));
+  if (recipe.has_network()) state.confidence = fused_confidence(state.confidence, state.network);
   const float threshold = recipe.lost_threshold;
   const float needed =
       state.frames_lost == 0 ? threshold : threshold + kHysteresis * (1 - threshold);

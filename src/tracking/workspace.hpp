@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "network/job.hpp"
 #include "tracking/job.hpp"
 #include "tracking/model.hpp"
 
@@ -27,6 +28,7 @@ struct Progress {
   float scale_shift[kMaxScaleAxes];
   float scale_sums[kMaxScaleAxes * kScaleSamples][3];
   float edges[kHogFeatures];
+  const network::Output* proposals;  ///< What the network found; null if it was not asked.
 };
 
 /// The likelihood's integral image has margins at the sides, as far as any box reaches.

@@ -23,13 +23,14 @@ int multiprocessors() {
 }
 
 struct Workspace {
-  explicit Workspace(int count)
-      : jobs(count),
-        narrow(count * Part::kNarrowValues, Memory::device),
-        wide(count * Part::kWideValues, Memory::device),
-        sums(count * Part::kSumValues, Memory::device) {}
+  void reserve(int count) {
+    narrow.reserve(count * Part::kNarrowValues);
+    wide.reserve(count * Part::kWideValues);
+    sums.reserve(count * Part::kSumValues);
+    jobs = std::max(jobs, count);
+  }
 
-  int jobs;
+  int jobs = 0;
   Buffer<__half> narrow;
   Buffer<__half> wide;
   Buffer<float> sums;
@@ -42,12 +43,10 @@ class CudaNetwork final : public Network {
         wanted_blocks_(kBlocksPerProcessor * multiprocessors()),
         weights_(model) {
     prepare_head();
+    workspace_.reserve(1);
   }
 
-  void reserve(int jobs) override {
-    const int wanted = std::min(jobs, kMostJobs);
-    if (wanted > workspace_.jobs) workspace_ = Workspace(wanted);
-  }
+  void reserve(int jobs) override { workspace_.reserve(std::min(jobs, kMostJobs)); }
 
   void embed(const Jobs& jobs, Stream stream) override {
     for_parts(jobs, [&](const Part& part) {
@@ -87,7 +86,7 @@ class CudaNetwork final : public Network {
   int fill_index_;
   int wanted_blocks_;
   Weights weights_;
-  Workspace workspace_{1};
+  Workspace workspace_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
+#include "network/job.hpp"
 #include "network/model.hpp"
 
 // A model as the kernels read it. Channels go in groups of 32, which zeros fill up.
@@ -10,6 +11,7 @@
 namespace kcf::gpu::network {
 
 using namespace kcf::network;
+using kcf::network::Job;  // Not the tracker's.
 
 constexpr int kGroup = 32;
 

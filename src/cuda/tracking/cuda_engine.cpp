@@ -16,8 +16,8 @@ namespace {
 class CudaEngine final : public Engine {
  public:
   /// The GPU of the options must be the current one.
-  CudaEngine(const Options& options, const Recipe& recipe, const cudaDeviceProp& gpu,
-             SampleOnHost* sample_on_host)
+  CudaEngine(const Options& options, const Recipe& recipe, const network::Model* weights,
+             const cudaDeviceProp& gpu, SampleOnHost* sample_on_host)
       : Engine(recipe),
         device_(options.device),
         sample_on_host_(sample_on_host),
@@ -30,7 +30,7 @@ class CudaEngine final : public Engine {
         description_(text("CUDA engine on ", gpu.name, " (device ", device_, "), ",
                           route_ ? "fused" : "cuFFT", " route",
                           memory_ == Memory::mapped ? " in mapped memory" : "")) {
-    if (!route_) route_ = make_cufft_route(recipe, memory_, queue_.stream());
+    if (!route_) route_ = make_cufft_route(recipe, weights, memory_, queue_.stream());
     queue_.reserve(kFirstQueueBytes);
     load_sampling();
     if (options.long_term) load_cascade_kernels();
@@ -249,12 +249,12 @@ class CudaEngine final : public Engine {
 }  // namespace gpu
 
 Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
-                            SampleOnHost* sample_on_host) {
+                            const network::Model* weights, SampleOnHost* sample_on_host) {
   gpu::require_usable(options.device);
   const gpu::DeviceScope scope(options.device);
   cudaDeviceProp properties{};
   gpu::check(cudaGetDeviceProperties(&properties, options.device), "asking about the GPU");
-  return new gpu::CudaEngine(options, recipe, properties, sample_on_host);
+  return new gpu::CudaEngine(options, recipe, weights, properties, sample_on_host);
 }
 
 }  // namespace kcf

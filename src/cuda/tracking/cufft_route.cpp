@@ -19,12 +19,14 @@ int most_at_a_time(const Recipe& recipe) {
 /// Long lists go through in parts, which bounds the working memory.
 class CufftRoute final : public Route {
  public:
-  CufftRoute(const Recipe& recipe, Memory memory, cudaStream_t stream)
+  CufftRoute(const Recipe& recipe, const network::Model* weights, Memory memory,
+             cudaStream_t stream)
       : most_(most_at_a_time(recipe)),
         stream_(stream),
         jobs_(most_, memory),
         workspace_(recipe, most_, memory,
-                   [&] { return make_planned_fft(stream, recipe.hypotheses()); }) {
+                   [&] { return make_planned_fft(stream, recipe.hypotheses()); }),
+        network_(weights != nullptr ? std::make_unique<NetworkPass>(*weights, stream) : nullptr) {
     load_stages(recipe);
   }
 
@@ -32,7 +34,9 @@ class CufftRoute final : public Route {
   void reserve(std::size_t jobs) override {
     int room = most_;
     while (room / 8 >= std::max<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(jobs), 1)) room /= 8;
-    if (jobs > static_cast<std::size_t>(workspace_.capacity())) workspace_.reserve(room);
+    if (jobs <= static_cast<std::size_t>(workspace_.capacity())) return;
+    if (network_) network_->reserve(room);
+    workspace_.reserve(room);
   }
 
   std::size_t head_start() const override { return workspace_.capacity(); }
@@ -40,7 +44,8 @@ class CufftRoute final : public Route {
   void launch(Operation operation, std::span<Slot> slots) override {
     while (!slots.empty()) {
       const std::size_t count = std::min<std::size_t>(slots.size(), workspace_.capacity());
-      launch_stages(operation, slots.first(count), jobs_.data(), workspace_, stream_);
+      launch_stages(operation, slots.first(count), jobs_.data(), workspace_, network_.get(),
+                    stream_);
       slots = slots.subspan(count);
     }
   }
@@ -50,12 +55,14 @@ class CufftRoute final : public Route {
   cudaStream_t stream_;
   Buffer<Job> jobs_;
   FftWorkspace workspace_;
+  std::unique_ptr<NetworkPass> network_;
 };
 
 }  // namespace
 
-std::unique_ptr<Route> make_cufft_route(const Recipe& recipe, Memory memory, cudaStream_t stream) {
-  return std::make_unique<CufftRoute>(recipe, memory, stream);
+std::unique_ptr<Route> make_cufft_route(const Recipe& recipe, const network::Model* weights,
+                                        Memory memory, cudaStream_t stream) {
+  return std::make_unique<CufftRoute>(recipe, weights, memory, stream);
 }
 
 }  // namespace kcf::gpu

@@ -198,6 +198,8 @@ ImageView FrameFeeder::image_for(Operation operation, const Job& job) {
 
 bool FrameFeeder::windows_suffice(Operation operation, JobList jobs) const {
   if (jobs.size() > kMaxWindows) return false;
+  // The network looks further than the filter, and takes its fill colour from the whole frame.
+  if (recipe_.has_network() && operation != Operation::probe) return false;
   std::size_t window_bytes = 0;
   std::size_t frame_bytes = 0;
   for (int i = 0; i < std::ssize(frames_); ++i) {

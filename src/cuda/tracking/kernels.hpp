@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cuda/tracking/network_pass.hpp"
 #include "cuda/tracking/route.hpp"
 #include "tracking/fft_workspace.hpp"
 
@@ -9,8 +10,9 @@
 namespace kcf::gpu {
 
 /// Runs an operation with a kernel for each stage. `jobs` is working memory for the slots' jobs.
+/// A recipe with a network needs `network`.
 void launch_stages(Operation operation, std::span<Slot> slots, Job* jobs, FftWorkspace& workspace,
-                   cudaStream_t stream);
+                   NetworkPass* network, cudaStream_t stream);
 void load_stages(const Recipe& recipe);
 
 /// A patch to resample. All of it is in the GPU's reach.

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "kcf/matrix.hpp"
+#include "network/model.hpp"
 #include "tracking/job.hpp"
 
 namespace kcf::gpu {
@@ -46,7 +47,9 @@ class Route {
 std::unique_ptr<Route> make_fused_route(const Recipe& recipe, const cudaDeviceProp& gpu,
                                         cudaStream_t stream);
 
-/// A kernel for each stage with cuFFT between them, for any recipe.
-std::unique_ptr<Route> make_cufft_route(const Recipe& recipe, Memory memory, cudaStream_t stream);
+/// A kernel for each stage with cuFFT between them, for any recipe. `weights` is null unless it has
+/// a network.
+std::unique_ptr<Route> make_cufft_route(const Recipe& recipe, const kcf::network::Model* weights,
+                                        Memory memory, cudaStream_t stream);
 
 }  // namespace kcf::gpu

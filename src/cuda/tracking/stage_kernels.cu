@@ -64,6 +64,7 @@ struct BatchRunner {
   }
 
   void transform(Transform which) const { workspace.transform(which); }
+  void run_network() const { network->launch(workspace.recipe(), workspace.batch()); }
 
   void publish() const {
     const Batch& batch = workspace.batch();
@@ -76,6 +77,7 @@ struct BatchRunner {
   bool keep_learners() const { return true; }
 
   FftWorkspace& workspace;
+  NetworkPass* network;
   Slot* slots;
   cudaStream_t stream;
 };
@@ -88,6 +90,7 @@ struct Loader {
     load_kernel(stage_kernel<kStage>);
   }
   void transform(Transform /*which*/) const {}
+  void run_network() const {}
   void publish() const { load_kernel(finish_jobs); }
   bool keep_learners() const { return true; }
 };
@@ -95,10 +98,10 @@ struct Loader {
 }  // namespace
 
 void launch_stages(Operation operation, std::span<Slot> slots, Job* jobs, FftWorkspace& workspace,
-                   cudaStream_t stream) {
+                   NetworkPass* network, cudaStream_t stream) {
   fetch_jobs<<<slots.size(), kWarp, 0, stream>>>(slots.data(), jobs);
   workspace.begin(operation, jobs, static_cast<int>(slots.size()));
-  const BatchRunner runner{workspace, slots.data(), stream};
+  const BatchRunner runner{workspace, network, slots.data(), stream};
   run_operation(operation, workspace.recipe(), runner);
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "network/network.hpp"
 #include "tracking/cpu/host_scanner.hpp"
 #include "tracking/cpu/stages.hpp"
 
@@ -17,11 +18,12 @@ namespace {
 /// at a time, so that a patch and its spectra stay in that core's cache.
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(const Options& options, const Recipe& recipe)
+  CpuEngine(const Options& options, const Recipe& recipe, std::unique_ptr<network::Network> network)
       : Engine(recipe),
         max_threads_(thread_count(options.threads)),
         make_fft_(options.make_fft),
-        transform_("the caller's") {
+        transform_("the caller's"),
+        network_(std::move(network)) {
     if (make_fft_) return;
     const Backend backend = options.backend == Backend::automatic ? Backend::cpu : options.backend;
     make_fft_ = [backend] { return make_fft(backend); };
@@ -83,7 +85,7 @@ class CpuEngine final : public Engine {
     run_tasks(static_cast<int>(jobs.size()), static_cast<int>(workspaces_.size()),
               [&](int i, int thread) {
                 jobs[i]->image = images_[jobs[i]->frame];
-                run_on_cpu(operation, *jobs[i], workspaces_[thread]);
+                run_on_cpu(operation, *jobs[i], workspaces_[thread], {}, network_.get());
               });
   }
 
@@ -99,6 +101,7 @@ class CpuEngine final : public Engine {
   int max_threads_;
   FftWorkspace::MakeFft make_fft_;
   const char* transform_;
+  std::unique_ptr<network::Network> network_;
   std::vector<FftWorkspace> workspaces_;  ///< One for each thread.
   std::unordered_map<float*, Matrix<float>> models_;
   std::vector<ImageView> images_;
@@ -108,8 +111,10 @@ class CpuEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(const Options& options, const Recipe& recipe) {
-  return std::make_unique<CpuEngine>(options, recipe);
+std::unique_ptr<Engine> make_cpu_engine(const Options& options, const Recipe& recipe,
+                                        const std::shared_ptr<const network::Model>& weights) {
+  return std::make_unique<CpuEngine>(options, recipe,
+                                     weights ? network::make_cpu_network(weights) : nullptr);
 }
 
 }  // namespace kcf

@@ -6,6 +6,8 @@
 
 namespace kcf {
 
-std::unique_ptr<Engine> make_cpu_engine(const Options& options, const Recipe& recipe);
+/// `weights` is null unless the recipe has a network.
+std::unique_ptr<Engine> make_cpu_engine(const Options& options, const Recipe& recipe,
+                                        const std::shared_ptr<const network::Model>& weights);
 
 }  // namespace kcf

@@ -1,5 +1,7 @@
 #include "tracking/cpu/stages.hpp"
 
+#include "network/network.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tracking/cpu/stages.cpp"
 #include <hwy/foreach_target.h>
@@ -31,15 +33,30 @@ struct ThreadRunner {
   }
 
   void transform(Transform which) const { workspace.transform(which); }
+
+  void run_network() const {
+    const Work work = workspace.batch().work(workspace.recipe(), 0);
+    work.progress->proposals = nullptr;
+    if (!needs_network(workspace.recipe(), work)) return;
+    const network::Job job = network_job(workspace.recipe(), work);
+    if (work.operation == Operation::start) network->embed({&job, 1}, nullptr);
+    network->search({&job, 1}, &proposals, nullptr);
+    work.progress->proposals = &proposals;
+  }
+
   void publish() const {}
   bool keep_learners() const { return workspace.batch().progress->weight > 0; }
 
   FftWorkspace& workspace;
   const std::function<void(Phase)>& on_phase;
+  network::Network* network;
+  network::Output& proposals;
 };
 
-void run_here(FftWorkspace& workspace, const std::function<void(Phase)>& on_phase) {
-  const ThreadRunner runner{workspace, on_phase};
+void run_here(FftWorkspace& workspace, const std::function<void(Phase)>& on_phase,
+              network::Network* network) {
+  network::Output proposals;
+  const ThreadRunner runner{workspace, on_phase, network, proposals};
   run_operation(workspace.batch().operation, workspace.recipe(), runner);
 }
 
@@ -55,9 +72,9 @@ HWY_EXPORT(sample_patch);
 HWY_EXPORT(instruction_set);
 
 void run_on_cpu(Operation operation, Job& job, FftWorkspace& workspace,
-                const std::function<void(Phase)>& on_phase) {
+                const std::function<void(Phase)>& on_phase, network::Network* network) {
   workspace.begin(operation, &job, 1);
-  HWY_DYNAMIC_DISPATCH(run_here)(workspace, on_phase);
+  HWY_DYNAMIC_DISPATCH(run_here)(workspace, on_phase, network);
 }
 
 void sample_on_cpu(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {

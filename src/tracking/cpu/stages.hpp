@@ -8,9 +8,15 @@
 
 namespace kcf {
 
+namespace network {
+class Network;
+}
+
 /// Takes a job through an operation. `on_phase`, if there is one, is called as each phase begins.
+/// A recipe with a network needs `network`.
 void run_on_cpu(Operation operation, Job& job, FftWorkspace& workspace,
-                const std::function<void(Phase)>& on_phase = {});
+                const std::function<void(Phase)>& on_phase = {},
+                network::Network* network = nullptr);
 
 /// Resamples the part of `image` at `at` into `patch`, which has the pixels of `grid`.
 void sample_on_cpu(const ImageView& image, const Placement& at, Grid grid, Pixel* patch);

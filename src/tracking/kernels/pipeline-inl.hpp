@@ -10,6 +10,7 @@
 
 #include "tracking/kernels/features/features-inl.hpp"
 #include "tracking/kernels/filters/filters-inl.hpp"
+#include "tracking/kernels/fusion-inl.hpp"
 #include "tracking/kernels/peak-inl.hpp"
 #include "tracking/kernels/scale/scale_filter-inl.hpp"
 #include "tracking/kernels/templates-inl.hpp"
@@ -113,6 +114,7 @@ KCF_SCHEDULE void run_operation(Operation operation, const Recipe& recipe, Runne
     run<locate>(runner);
   }
   if (operation == Operation::probe) return runner.publish();
+  consult_network(operation, recipe, runner);
 
   // After a search in one window, its features also serve for learning.
   if (!searches(operation) || recipe.hypotheses() > 1) {

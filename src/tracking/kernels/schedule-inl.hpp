@@ -4,6 +4,8 @@
 //   begin(phase)       says which part of the operation follows
 //   run<stage>()       calls `stage(recipe, work)` for each team, in sync before and after
 //   transform(which)   one of the Fourier transforms
+//   run_network()      takes the jobs that need the network through it, and sets their proposals;
+//                      a runner without it cannot run a recipe that has a network
 //   publish()          the jobs' outputs are final, and the frames are read no more
 //   keep_learners()    leaves out the jobs that learn nothing; false if none is left
 #if defined(KCF_TRACKING_SCHEDULE_INL) == defined(HWY_TARGET_TOGGLE)
