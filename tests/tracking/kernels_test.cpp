@@ -5,36 +5,14 @@
 #include "tracking/box.hpp"
 #include "tracking/cpu/stages.hpp"
 #include "tracking/fixtures.hpp"
+#include "tracking/processors.hpp"
 #include "tracking/reference.hpp"
 
 namespace kcf::test {
 namespace {
 
-/// Zero stands for the GPU.
-class Kernels : public testing::TestWithParam<std::int64_t> {
- protected:
-  void SetUp() override {
-    KCF_NEEDS_BACKEND(options().backend);
-    hwy::SetSupportedTargetsForTest(GetParam());
-  }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-
-  static Options options(Preset preset = Preset::classic) {
-    Options options(preset);
-    options.backend = GetParam() == 0 ? Backend::cufft : Backend::cpu;
-    return options;
-  }
-};
-
-std::vector<std::int64_t> processors() {
-  std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-  targets.push_back(0);
-  return targets;
-}
-
-INSTANTIATE_TEST_SUITE_P(, Kernels, testing::ValuesIn(processors()), [](const auto& test) {
-  return std::string(test.param == 0 ? "gpu" : hwy::TargetName(test.param));
-});
+using Kernels = EveryProcessor;
+KCF_INSTANTIATE_PROCESSORS(Kernels);
 
 TEST_P(Kernels, SampleAsOpenCvDoes) {
   const cv::Mat bgr = texture({200, 150}, 2);
@@ -42,7 +20,7 @@ TEST_P(Kernels, SampleAsOpenCvDoes) {
   cv::Mat from_nv12;
   cv::cvtColor(nv12, from_nv12, cv::COLOR_YUV2BGR_NV12);
   const Frame planes = Frame::on_host(nv12.data, bgr.size(), nv12.step, PixelFormat::nv12);
-  Options settings = options();
+  Options settings = options(Preset::classic);
   settings.patch_size = {76, 60};
   for (const cv::Rect2f& box : std::vector<cv::Rect2f>{{70.3F, 50.6F, 41, 33}, {-8, 131, 17, 25}}) {
     for (const bool is_nv12 : {false, true}) {
@@ -75,7 +53,7 @@ TEST_P(Kernels, SampleAsOpenCvDoes) {
 TEST_P(Kernels, SampleLargeWindowsWithoutAShift) {
   cv::Mat_<uchar> ramp(256, 2048);
   for (int x = 0; x < ramp.cols; ++x) ramp.col(x) = x / 8;
-  Tracker tracker(options());
+  Tracker tracker(options(Preset::classic));
   tracker.init(ramp, {724, 100, 600, 50});
   const cv::Mat_<cv::Vec3b> patch = tracker.inspect(ramp).patches.at(7);
   for (int x = 0; x < 128; ++x)
@@ -85,7 +63,7 @@ TEST_P(Kernels, SampleLargeWindowsWithoutAShift) {
 TEST_P(Kernels, RespondAsKernelRidgeRegressionDoes) {
   const Scene scene;
   for (const Kernel kernel : {Kernel::gaussian, Kernel::linear}) {
-    Options settings = options();
+    Options settings = options(Preset::classic);
     settings.kernel = kernel;
     settings.patch_size = kernel == Kernel::gaussian ? cv::Size(100, 88) : cv::Size(96, 92);
     const Recipe recipe = make_recipe(settings);
@@ -102,19 +80,21 @@ TEST_P(Kernels, RespondAsKernelRidgeRegressionDoes) {
   }
 }
 
-TEST_P(Kernels, TrackAsTheBestInstructionSetDoes) {
+TEST_P(Kernels, FollowAKnownShiftGrowthAndTurn) {
   const Scene scene;
-  const auto track = [&](Options settings) {
+  for (const Preset preset : {Preset::standard, Preset::accurate}) {
+    Options settings = options(preset);
     settings.rotation = true;
     Tracker tracker(settings);
     tracker.init(scene.frame(), scene.box());
-    tracker.update(scene.frame({143, 101, 41, 41}, 2));
-    return tracker.update(scene.frame({146, 102, 42, 42}, 4));
-  };
-  const std::array results{track(options(Preset::standard)), track(options(Preset::accurate))};
-  hwy::SetSupportedTargetsForTest(0);
-  EXPECT_TRUE(near(results[0].box, track(Options(Preset::standard)).box, 0.05F));
-  EXPECT_TRUE(near(results[1].box, track(Options(Preset::accurate)).box, 0.05F));
+    for (int frame = 1; frame <= 4; ++frame) {
+      SCOPED_TRACE(cv::format("%s, frame %d", to_string(preset), frame));
+      const cv::Rect2f box(140 + 2.5F * frame, 100 - 1.75F * frame, 40 + frame, 40 + frame);
+      const Result result = tracker.update(scene.frame(box, 2.0F * frame));
+      EXPECT_TRUE(near(result.box, box, 1.5F));
+      EXPECT_NEAR(result.angle, 2 * frame, 1.5);
+    }
+  }
 }
 
 TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {

@@ -33,9 +33,10 @@ inline Planes reference_histograms(const cv::Mat_<cv::Vec3b>& patch) {
       const auto weight = [](int pixel, int cell) {
         return std::max(0.0, 1 - std::abs((pixel + 0.5) / 4 - (cell + 0.5)));
       };
-      for (int j = 0; j < bin.rows; ++j) {
-        for (int i = 0; i < bin.cols; ++i)
-          bin(j, i) += std::hypot(dx, dy) * weight(x, i) * weight(y, j);
+      const double magnitude = std::hypot(dx, dy);
+      for (int j = std::max(y / 4 - 1, 0); j < std::min(y / 4 + 2, bin.rows); ++j) {
+        for (int i = std::max(x / 4 - 1, 0); i < std::min(x / 4 + 2, bin.cols); ++i)
+          bin(j, i) += magnitude * weight(x, i) * weight(y, j);
       }
     }
   }
@@ -71,9 +72,11 @@ inline Planes reference_fhog(const cv::Mat& patch, double noise_floor) {
   return fhog;
 }
 
-/// `classic`'s features: FHOG and three colours less their means, under a Hann window.
+/// The features before the colour mask: FHOG and three colours less their means, under a Hann
+/// window.
 inline Planes reference_features(const cv::Mat_<cv::Vec3b>& patch, const Recipe& recipe) {
   Planes features = reference_fhog(patch, recipe.features.noise_floor);
+  features.resize(recipe.features.fhog_channels);
   Planes colours = zero_planes(3, patch.size() / 4);
   for (int y = 0; y < patch.rows; ++y) {
     for (int x = 0; x < patch.cols; ++x) {
@@ -92,6 +95,54 @@ inline Planes reference_features(const cv::Mat_<cv::Vec3b>& patch, const Recipe&
     }
   }
   return features;
+}
+
+/// The matrix that takes a periodic signal of `size` samples to its values `shift` samples further
+/// on, by trigonometric interpolation.
+inline Plane interpolation(int size, double shift) {
+  Plane matrix(size, size, 0.0);
+  for (int i = 0; i < size; ++i) {
+    for (int j = 0; j < size; ++j) {
+      for (int k = -(size - 1) / 2; k <= size / 2; ++k)
+        matrix(i, j) += std::cos(2 * CV_PI * k * (i + shift - j) / size) / size;
+    }
+  }
+  return matrix;
+}
+
+/// `planes`, with what lay `offset` cells from their middle moved to it.
+inline Planes recentred(const Planes& planes, cv::Point2d offset) {
+  const Plane down = interpolation(planes[0].rows, offset.y);
+  const Plane across = interpolation(planes[0].cols, offset.x);
+  Planes moved;
+  for (const Plane& plane : planes) moved.emplace_back(down * plane * across.t());
+  return moved;
+}
+
+/// A running mean after one more value.
+inline Plane blended(const Plane& mean, const Plane& value, double rate) {
+  return Plane((1 - rate) * mean + rate * value);
+}
+
+/// Where the parabola through three values at -1, 0 and 1 has its top.
+inline double parabola_top(double before, double middle, double after) {
+  return (after - before) / (2 * (2 * middle - before - after));
+}
+
+/// The share of the cell from `cell` to `cell + 1` that lies within `side / 2` of `centre`.
+inline double share_within(int cell, double centre, double side) {
+  return std::max(std::min(cell + 1.0, centre + side / 2) - std::max(1.0 * cell, centre - side / 2),
+                  0.0);
+}
+
+/// The share of each cell of a grid that a box covers.
+inline Plane box_mask(cv::Size grid, cv::Point2d centre, cv::Size2d box) {
+  Plane mask(grid);
+  for (int y = 0; y < grid.height; ++y) {
+    for (int x = 0; x < grid.width; ++x)
+      mask(y, x) = share_within(x, centre.x, box.width) * share_within(y, centre.y, box.height);
+  }
+  return mask;
 }
 
 /// The kernel between `z`, moved back by each cyclic shift, and `x`.
