@@ -17,7 +17,7 @@ if(TARGET opencv_tracking AND TARGET kcf_io)
 endif()
 
 if(TARGET kcf_io)
-  foreach(program long_term_benchmark parts_benchmark response_picture)
+  foreach(program long_term_benchmark parts_benchmark response_picture write_samples)
     add_executable(${program} ${program}.cpp)
     target_link_libraries(${program} PRIVATE kcf_io)
   endforeach()

@@ -8,9 +8,8 @@
 #include "core/text.hpp"
 #include "io/score.hpp"
 #include "kcf/tracker.hpp"
-#include "tracking/box.hpp"
+#include "tracking/follow.hpp"
 #include "tracking/hiding.hpp"
-#include "tracking/long_term/long_term.hpp"
 #include "tracking/report.hpp"
 
 namespace kcf::benchmark {
@@ -20,29 +19,6 @@ struct Variant {
   std::string name;
   std::optional<LongTermParts> parts;  ///< Empty for plain tracking.
 };
-
-/// Tracks as `Tracker` does, which has no switch for most of the parts.
-std::vector<Result> follow(const Options& options, const Variant& variant, const Clip& clip) {
-  const std::unique_ptr<Engine> engine = make_engine(options);
-  std::optional<LongTerm> long_term;
-  if (variant.parts) long_term.emplace(*engine, *variant.parts);
-  const Vec2 size = extent_of(clip.frames[0].size());
-  engine->reserve(1, 1);
-  Target target;
-  target.begin(*engine, checked_pose(clip.box(0), size), size);
-  const std::array targets{&target};
-  const std::array jobs{&target.job};
-  std::vector<Result> results;
-  for (const Frame frame : clip.frames) {
-    const bool first = results.empty();
-    engine->use_frames({&frame, 1}, nullptr);
-    first ? engine->start(jobs) : engine->track(jobs);
-    engine->wait();
-    if (long_term) first ? long_term->start(targets) : long_term->review(targets);
-    results.push_back(result_of(0, target.job.state));
-  }
-  return results;
-}
 
 struct Outcome {
   double auc;
@@ -96,7 +72,7 @@ void measure_accuracy(const std::filesystem::path& root, const Options& options,
       if (!clip.labels[0]) continue;
       const Outcome plain = outcome_of(follow(options, {}, clip), clip);
       for (std::size_t i = 0; i < variants.size(); ++i) {
-        const Outcome own = outcome_of(follow(options, variants[i], clip), clip);
+        const Outcome own = outcome_of(follow(options, variants[i].parts, clip), clip);
         overall[i].add(own, plain);
         if (run == 0) as_labelled[i].add(own, plain);
         if (run > 0 || i > 0) continue;
@@ -161,7 +137,7 @@ void measure_hidden(const std::filesystem::path& root, const Options& options,
       const bool fair = is_followed(follow(options, {}, clip), clip);
       const Clip trial = hidden(clip, static_cast<Cover>(number % 3), random);
       for (std::size_t i = 0; i < variants.size(); ++i) {
-        const std::vector<Result> results = follow(options, variants[i], trial);
+        const std::vector<Result> results = follow(options, variants[i].parts, trial);
         all[i].add(results, trial);
         if (fair) followed[i].add(results, trial);
       }

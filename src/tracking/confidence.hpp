@@ -48,7 +48,7 @@ KCF_HOST_DEVICE ConfidenceTerms confidence_terms(const Observation& seen, float 
           .out_of_view = fmaxf(kMostlyVisible - visible, 0)};
 }
 
-/// benchmarks/tracking/fit_weights.py fits the weights.
+/// benchmarks/tracking/fit_weights.py compares the weights with a fit.
 KCF_HOST_DEVICE float confidence_from(const ConfidenceTerms& terms) {
   constexpr ConfidenceTerms kConfidenceWeights{.bias = -4.45F,
                                                .peak = 1.5F,

@@ -23,6 +23,9 @@ class Redetector {
   std::optional<Candidate> find(const Query& target, std::span<const Region> regions,
                                 const std::optional<Pose>& guess);
 
+  /// The proposals that the last `find` ranked, the most promising first.
+  std::span<const Proposal> proposals() const { return proposals_; }
+
  private:
   /// Leaves the boxes that the cascade likes best in `proposals_`, the most promising first.
   void propose(int frame, std::span<const Region> regions, const DetectorModel& model);
