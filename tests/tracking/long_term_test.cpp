@@ -1,6 +1,8 @@
 // Finding lost targets again.
 
+#include "tracking/long_term/long_term.hpp"
 #include "support/device_image.hpp"
+#include "tracking/box.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
@@ -214,6 +216,35 @@ TEST_P(Searching, FollowsAJerkOfTheCamera) {
     for (int i = 0; i < 6; ++i) tracker.update(world(view));
     EXPECT_EQ(finds(tracker, world(view + jerk), box - jerk, 1), follows);
   }
+}
+
+/// From too small a guess the box grows with each look, at the second into another target's box.
+TEST(Redetector, KeepsAFindWhoseSecondLookIsADistractor) {
+  const Scene scene;
+  const cv::Mat image = scene.frame();
+  const Frame frame = image;
+  const Vec2 size = extent_of(image.size());
+  const Pose truth = checked_pose(scene.box(), size);
+  const std::unique_ptr<Engine> engine = make_engine(Options());
+  engine->reserve(Redetector::kMostJobs, 1);
+  Target target;
+  target.begin(*engine, truth, size);
+  engine->use_frames({&frame, 1}, nullptr);
+  engine->start(std::array{&target.job});
+  kcf::LongTerm(*engine, {}).start(std::array{&target});
+
+  Sampler sampler(*engine);
+  OnlineDetector detector(*engine, sampler, true);
+  detector.describe(target.long_term->gallery, target.long_term->detector);
+  Redetector redetector(*engine, sampler, detector);
+  const auto find = [&](std::span<const Pose> neighbours) {
+    const Pose guess{truth.centre, truth.size * 0.8F, 0};
+    return redetector.find({target.job, *target.long_term, neighbours}, {}, guess).value();
+  };
+  const Pose second = find({}).seen.pose;
+  const Candidate found = find(std::array{Pose{second.centre, second.size * 1.41F, 0}});
+  EXPECT_FALSE(found.distractor);
+  EXPECT_LT(found.seen.pose.size.x, second.size.x);
 }
 
 TEST(FollowCamera, NeedsLongTerm) {

@@ -36,7 +36,7 @@ class Channels {
 };
 
 /// Describes templates that lie one below the other, in a row each. The squared Euclidean distance
-/// between two rows is near 0 for the same looks, and about 1 for unrelated ones.
+/// between two rows is near 0 for the same appearance, and about 1 for unrelated ones.
 void describe_templates(const cv::Mat& templates, Channels& channels, cv::Mat1f& descriptors);
 
 }  // namespace kcf

@@ -18,7 +18,7 @@ struct DetectorModel {
   cv::Mat1f templates;    ///< A descriptor for each of the gallery's.
   cv::Mat1f distractors;  ///< The same for what the cascade finds in the surroundings.
 
-  /// The way to each distractor that could pass for the target, in box sides.
+  /// The offset of each distractor that could pass for the target, in box sides.
   std::vector<Vec2> near_duplicates;
 
   unsigned described = 0;  ///< The gallery's version that the descriptors are of.

@@ -14,10 +14,10 @@ namespace kcf {
 /// The `take` calls append the jobs that fill in the pixels, so that many galleries share one wait.
 class Gallery {
  public:
-  /// The first template, and those of frames on which the target was confident.
+  /// The first template, and those of frames on which the tracker was confident.
   static constexpr int kConfidentSlots = 8;
 
-  /// Those of the last frames on which it was tracked at all.
+  /// Those of the last frames on which the target was seen well.
   static constexpr int kRecentSlots = 4;
   static constexpr int kSlots = kConfidentSlots + kRecentSlots;
 

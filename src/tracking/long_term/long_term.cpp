@@ -72,7 +72,7 @@ void LongTerm::review(TargetList targets) {
   std::ranges::sort(first_of(due_, budget_.searches), {}, [](const Target* target) {
     return std::pair(target->long_term->swept_at, target->id);
   });
-  for (Target* target : due_) attend(*target, targets);
+  for (Target* target : due_) reconsider(*target, targets);
   end_frame(targets);
   take_templates();
 }
@@ -92,7 +92,7 @@ std::span<const Pose> LongTerm::neighbours_of(const Target& target, TargetList a
 }
 
 /// Verifies the box that an uncertain target's filter found and, if the budget allows, searches.
-void LongTerm::attend(Target& uncertain, TargetList all) {
+void LongTerm::reconsider(Target& uncertain, TargetList all) {
   Job& job = uncertain.job;
   LongTermState& memory = *uncertain.long_term;
   Query target{job, memory};
@@ -240,8 +240,7 @@ void LongTerm::end_frame(TargetList targets) {
   }
 }
 
-/// Takes templates of the targets that have waited longest, and the context of one of them
-/// likewise.
+/// Takes templates, and a context, of the targets that have waited longest for them.
 void LongTerm::take_templates() {
   const auto by_wait = [](Clock LongTermState::*last) {
     return [last](const Target* target) {

@@ -43,7 +43,7 @@ class LongTerm {
     int contexts = 1;
   };
 
-  void attend(Target& target, TargetList all);
+  void reconsider(Target& target, TargetList all);
   void decide(const Query& target, const Candidate& own, const std::optional<Candidate>& found,
               bool searched) const;
   std::span<const Pose> neighbours_of(const Target& target, TargetList all);

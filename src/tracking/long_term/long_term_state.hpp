@@ -83,7 +83,7 @@ struct LongTermState {
   Clock missing = 0;              ///< Frames since it went missing; 0 once a find is confirmed.
   bool vanished = false;          ///< Whether it went within one frame, as if occluded, or faded.
   std::optional<Pose> tentative;  ///< The last find, if it was too doubtful to report.
-  int hits = 0;                   ///< The frames on end in which it has seemed to be found.
+  int hits = 0;                   ///< The consecutive frames in which it has seemed to be found.
 
   // Its own frames, and at which of them each thing last happened.
   Clock age = 0;

@@ -35,7 +35,7 @@ constexpr float kOutstanding = 3;
 constexpr float kMostNeeded = 1.8F;
 
 /// What a missing target's boxes must reach. One that vanished is probably hidden, and what the
-/// filter finds is something else; one that faded has probably changed its looks.
+/// filter finds is something else; one that faded has probably changed its appearance.
 struct Thresholds {
   float continuous_at_once;  ///< The odds of its own box, in the frame in which its peak collapsed.
   float continuous_later;    ///< The same in the next frames,
@@ -180,8 +180,8 @@ bool is_reportable(const Candidate& candidate, const LongTermState& memory) {
 }
 
 bool is_confirmed(const Candidate& candidate, const LongTermState& memory) {
-  constexpr int kEnoughSightings = 6;
-  return memory.hits >= kEnoughSightings ||
+  constexpr int kEnoughHits = 6;
+  return memory.hits >= kEnoughHits ||
          std::min(margin_of(candidate, memory), odds_of(candidate, memory)) > 3;
 }
 

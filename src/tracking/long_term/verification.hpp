@@ -16,13 +16,13 @@ struct Candidate {
   bool distractor = false;                       ///< Whether it is known to be something else.
 };
 
-// The terms of three logistic models, or their weights. benchmarks/tracking/fit_weights.py fits
-// them.
+// The terms of three logistic models, or their weights. docs/long-term.md has the equations, and
+// benchmarks/tracking/fit_weights.py compares the weights with a fit.
 
 /// That a proposal is the target, before the filter has seen it.
 struct RankingTerms {
   float cascade_score;
-  float target_distance;  ///< Logarithms, as in all of these.
+  float target_distance;  ///< Both distances enter as logarithms.
   float distractor_distance;
 };
 
@@ -68,7 +68,7 @@ bool may_learn(const LongTermState& memory);
 /// Orders proposals before the filter has seen them. Higher is better.
 float rank_of(const Proposal& proposal);
 
-/// The odds of all that is known of a box.
+/// The odds that a box is the missing target.
 float odds_of(const Candidate& candidate, const LongTermState& memory);
 
 /// Whether a box at the place that the target's own filter found carries on from where it was last
