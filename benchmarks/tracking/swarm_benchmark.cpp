@@ -1,6 +1,6 @@
 // Latency and throughput on a rendered scene, with training on. Needs no data.
 //
-//   swarm_benchmark [cpu] [gpu] [curve]     the parts to run; by default the first two
+//   swarm_benchmark [cpu] [gpu] [curve] [hybrid]     the parts to run; by default the first two
 
 #include <deque>
 #include <exception>

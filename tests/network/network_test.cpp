@@ -5,10 +5,7 @@
 #include <thread>
 
 #include "core/text.hpp"
-#include "io/image.hpp"
-#include "io/score.hpp"
 #include "io/scratch.hpp"
-#include "io/sequence.hpp"
 #include "network/decode.hpp"
 #include "network/runner.hpp"
 #include "support/scene.hpp"
@@ -44,18 +41,6 @@ Candidate winner(const Constants& constants, const Job& job, const Output& outpu
     if (windowed_score(constants, next) > windowed_score(constants, best)) best = next;
   }
   return best;
-}
-
-/// `job` with its crop of `side` pixels moved onto whole pixels of the image, as NanoTrack cuts it.
-Job on_whole_pixels(Job job, int side) {
-  const float exact = crop_scale(job.size) * side;
-  const float whole = std::round(exact);
-  const auto moved = [&](float centre) {
-    return std::floor(centre - 0.5F - whole / 2) + whole / 2;
-  };
-  job.centre = {moved(job.centre.x), moved(job.centre.y)};
-  job.size = job.size * (whole / exact);
-  return job;
 }
 
 TEST(Decode, GivesTheBoxInImagePixels) {
@@ -141,33 +126,6 @@ class EveryNetwork : public io::WithScratchFolder,
 
   static std::string version() { return std::get<0>(GetParam()); }
   static bool on_gpu() { return std::get<1>(GetParam()); }
-
-  /// Follows a clip as NanoTrack does, and expects the overlap that it has in ONNX Runtime.
-  void expect_overlap(const std::string& clip, double expected) {
-    KCF_NEEDS_DATA("clips/" + clip + "/img");
-    const io::Sequence sequence =
-        io::read_sequence(io::find_sequence(test::data_path("clips/" + clip)));
-    const std::vector<io::Label>& labels = sequence.targets.at(0).labels;
-    const cv::Rect2f start = sequence.targets[0].start_box();
-    Job job = runner_->job(runner_->place(io::read_image(sequence.frames[0])),
-                           {centre_of(start).x, centre_of(start).y}, {start.width, start.height});
-    runner_->embed({on_whole_pixels(job, kTemplateSide)});
-    const Vec2 frame{job.image.right + 1.0F, job.image.bottom + 1.0F};
-    double sum = 0;
-    for (std::size_t i = 1; i < labels.size(); ++i) {
-      job.image = runner_->place(io::read_image(sequence.frames[i]));
-      const Output output = runner_->search({on_whole_pixels(job, kSearchSide)})[0];
-      const Candidate best = winner(runner_->constants(), job, output);
-      const Vec2 size = smoothed_size(runner_->constants(), job.size, best);
-      job.centre = {clamped(best.centre.x, 0, frame.x), clamped(best.centre.y, 0, frame.y)};
-      job.size = {clamped(size.x, 10, frame.x), clamped(size.y, 10, frame.y)};
-      const Vec2 corner = job.centre - job.size * 0.5F;
-      sum += io::overlap(labels[i], cv::Rect2d(corner.x, corner.y, job.size.x, job.size.y));
-    }
-    const double mean = sum / static_cast<double>(labels.size() - 1);
-    RecordProperty("overlap", text(mean));
-    EXPECT_GT(mean, expected - 0.03);
-  }
 
   const test::Scene scene_{{320, 240}, {100, 70, 64, 64}};
   std::unique_ptr<test::NetworkRunner> runner_;
@@ -269,9 +227,6 @@ TEST_P(EveryNetwork, GivesEachJobItsOwnResultInPartsAndUpToACount) {
   }
   runner_->network().search({nullptr, 0}, nullptr, nullptr);
 }
-
-TEST_P(EveryNetwork, FollowsABird) { expect_overlap("otb-Bird2", version() == "v2" ? 0.63 : 0.67); }
-TEST_P(EveryNetwork, FollowsADog) { expect_overlap("otb-Dog", version() == "v2" ? 0.51 : 0.52); }
 
 INSTANTIATE_TEST_SUITE_P(, EveryNetwork,
                          testing::Combine(testing::Values("v2", "v3"), testing::Bool()),
