@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_subdirectory(fft)
+add_subdirectory(mot)
 add_subdirectory(tracking)
 add_subdirectory(vision)
 if(KCF_BUILD_PROGRAMS)

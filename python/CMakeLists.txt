@@ -11,7 +11,7 @@ foreach(source ${sources})
 endforeach()
 
 nanobind_add_module(_kcf NB_SUPPRESS_WARNINGS
-  src/array.cpp src/module.cpp src/tracking.cpp src/vision.cpp)
+  src/array.cpp src/frame.cpp src/module.cpp src/mot.cpp src/tracking.cpp src/vision.cpp)
 target_link_libraries(_kcf PRIVATE kcf kcf_settings)
 set_target_properties(_kcf PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")

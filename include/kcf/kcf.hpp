@@ -11,6 +11,7 @@
 #include "kcf/integral.hpp"
 #include "kcf/matcher.hpp"
 #include "kcf/matrix.hpp"
+#include "kcf/mot.hpp"
 #include "kcf/options.hpp"
 #include "kcf/result.hpp"
 #include "kcf/soft_cascade.hpp"

@@ -8,7 +8,7 @@ A frame is a NumPy array, or a PyTorch or CuPy one, which stays on its GPU. Ever
 GIL while it works.
 """
 
-from kcf import _kcf
+from kcf import _kcf, mot
 from kcf._kcf import (
     BroxFlow,
     DetectionTracker,
@@ -41,4 +41,5 @@ __all__ = [
     "Unavailable",
     "available_backends",
     "integral",
+    "mot",
 ]

@@ -51,6 +51,13 @@ def packed(array: Any) -> Any:
         return array.contiguous() if _library(array, "torch") else array.copy(order="C")
 
 
+def to_host(values: Any) -> Any:
+    """What NumPy can make an array of: `values`, or their copy from a tensor or a GPU."""
+    if _library(values, "torch"):
+        return values.detach().cpu().double().numpy()  # NumPy has no bfloat16.
+    return values.get() if _library(values, "cupy") else values
+
+
 def describe(array: Any) -> str:
     if hasattr(array, "dtype") and hasattr(array, "shape"):
         return f"{array.dtype} with shape {tuple(array.shape)}"

@@ -35,7 +35,9 @@ class Released {
   std::mutex mutex_;
 };
 
+void bind_frame(nb::module_& module);
 void bind_tracking(nb::module_& module);
+void bind_mot(nb::module_& module);
 void bind_vision(nb::module_& module);
 
 }  // namespace kcf::python

@@ -32,7 +32,9 @@ void bind(nb::module_& module) {
   module.def("version", version, "The library's version, as major.minor.patch.");
   module.def("available_backends", backend_names, nb::call_guard<nb::gil_scoped_release>(),
              "The back ends that can run here. Loads CUDA to find out.");
+  bind_frame(module);
   bind_tracking(module);
+  bind_mot(module);
   bind_vision(module);
 }
 

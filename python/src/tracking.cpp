@@ -1,19 +1,13 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/pair.h>
-#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "array.hpp"
-#include "bindings.hpp"
-#include "core/pixel_format.hpp"
-#include "core/text.hpp"
 #include "detection_tracker.hpp"
 #include "kcf/tracker.hpp"
+#include "tracker_class.hpp"
 
 namespace kcf::python {
 namespace {
@@ -23,137 +17,6 @@ using namespace nb::literals;
 using Box = std::array<float, 4>;
 
 cv::Rect2f to_rect(const Box& box) { return {box[0], box[1], box[2], box[3]}; }
-
-/// Python's `Frame`: an array with its pixel format.
-struct Formatted {
-  nb::object array;
-  PixelFormat format;
-};
-
-/// Any Python object, which signatures show as a frame.
-class FrameLike : public nb::object {
- public:
-  NB_OBJECT_DEFAULT(FrameLike, nb::object, "numpy.typing.ArrayLike | Frame", is_anything)
-};
-
-constexpr const char* kFrames =
-    "a frame must be an array of uint8 with shape (h, w) for grey, (h, w, 3) for BGR or (h, w, 4) "
-    "for BGRA, or of uint16 with shape (h, w)";
-constexpr const char* kFormattedFrames =
-    "a Frame's array must fit its format: uint8 with shape (h, w) for gray8, (h, w, 3) for bgr8 "
-    "and rgb8, (h, w, 4) for bgra8 and rgba8 and (h * 3 / 2, w) for nv12, or uint16 with shape "
-    "(h, w) for gray16";
-
-PixelFormat default_format(const Rows& rows) {
-  if (rows.holds<std::uint16_t>()) return PixelFormat::gray16;
-  if (rows.channels() == 3) return PixelFormat::bgr8;
-  return rows.channels() == 4 ? PixelFormat::bgra8 : PixelFormat::gray8;
-}
-
-Frame view(const Rows& rows, PixelFormat format) {
-  const bool wide = format == PixelFormat::gray16;
-  if (!(wide ? rows.holds<std::uint16_t>() : rows.holds<std::uint8_t>())) rows.refuse_type();
-  if (rows.channels() != (wide ? 1 : pixel_bytes(format))) rows.refuse_shape();
-  cv::Size size(rows.columns(), rows.rows());
-  if (size.empty()) rows.refuse_shape();
-  if (format == PixelFormat::nv12) {
-    if (size.height % 3 != 0 || size.width % 2 != 0) rows.refuse_shape();
-    size.height = size.height / 3 * 2;
-  }
-  return rows.is_on_device() ? Frame::on_device(rows.data(), size, rows.pitch(), format)
-                             : Frame::on_host(rows.data(), size, rows.pitch(), format);
-}
-
-/// A frame, with the array that keeps its pixels alive.
-struct Borrowed {
-  Rows rows;
-  Frame frame;
-};
-
-Borrowed borrow_frame(nb::handle object, int device) {
-  const Formatted* formatted =
-      nb::isinstance<Formatted>(object) ? nb::cast<Formatted*>(object) : nullptr;
-  Rows rows = formatted ? Rows(formatted->array, kFormattedFrames) : Rows(object, kFrames);
-  require(!rows.is_on_device() || rows.device() == device, "the frame is on GPU ", rows.device(),
-          ", but the tracker has device=", device);
-  const Frame frame = view(rows, formatted ? formatted->format : default_format(rows));
-  return {std::move(rows), frame};
-}
-
-template <typename T>
-struct Bound : Released<T> {
-  explicit Bound(const Options& options) : Released<T>(options), device(options.device) {}
-
-  /// Runs `work(tracker, frame)` without the GIL.
-  template <typename Work>
-  auto run_on(nb::handle frame, const Work& work) {
-    const Borrowed borrowed = borrow_frame(frame, device);
-    return this->run([&](T& tracker) { return work(tracker, borrowed.frame); });
-  }
-
-  int device;
-};
-
-template <typename T>
-void construct(Bound<T>* self, std::string_view preset, std::string_view backend, bool long_term,
-               bool follow_camera, int threads, int device, std::optional<std::string_view> kernel,
-               std::optional<std::pair<int, int>> patch_size, std::optional<float> learning_rate,
-               std::optional<bool> rotation, std::optional<float> lost_threshold) {
-  Options options(parse_preset(preset));
-  options.backend = parse_backend(backend);
-  options.long_term = long_term;
-  options.follow_camera = follow_camera;
-  options.threads = threads;
-  options.device = device;
-  if (kernel)
-    options.kernel = parse_name<Kernel>(*kernel, std::array{"gaussian", "linear"}, "kernel");
-  if (patch_size) options.patch_size = {patch_size->first, patch_size->second};
-  options.learning_rate = learning_rate.value_or(options.learning_rate);
-  options.rotation = rotation.value_or(options.rotation);
-  options.lost_threshold = lost_threshold.value_or(options.lost_threshold);
-  new (self) Bound<T>(options);
-}
-
-template <typename T>
-nb::class_<Bound<T>> bind_tracker_class(nb::module_& module, const char* name, const char* doc) {
-  return nb::class_<Bound<T>>(module, name, doc)
-      .def("__init__", construct<T>, "preset"_a = "standard", "backend"_a = "cpu",
-           "long_term"_a = false, nb::kw_only(), "follow_camera"_a = false, "threads"_a = 0,
-           "device"_a = 0, "kernel"_a = nb::none(), "patch_size"_a = nb::none(),
-           "learning_rate"_a = nb::none(), "rotation"_a = nb::none(),
-           "lost_threshold"_a = nb::none(),
-           R"(An option left as None takes the preset's value.
-
-Args:
-    preset: "classic", "standard" or "accurate".
-    backend: "cpu", "opencv", "fftw", "cufft", "cuda" or "automatic".
-    long_term: Whether to search the whole frame for lost targets.
-    follow_camera: Whether that search also makes up for jerks of the camera.
-    threads: CPU threads that share the targets; 0 means all cores.
-    device: The GPU to use, as CUDA numbers them.
-    kernel: "gaussian" or "linear".
-    patch_size: The (width, height) in pixels that each search window is resampled to.
-    learning_rate: Weight of the newest frame in the model, in (0, 1].
-    rotation: Whether to follow turns in the image plane.
-    lost_threshold: The confidence below which a target is lost; 0 means never.
-
-Raises:
-    ValueError: An option is wrong.
-    Unavailable: The back end cannot run here.)");
-}
-
-void bind_frame(nb::module_& module) {
-  nb::class_<Formatted>(module, "Frame",
-                        "An array with its pixel format. A bare array is grey, BGR or BGRA.")
-      .def(
-          "__init__",
-          [](Formatted* self, const ArrayLike& array, std::string_view format) {
-            new (self)
-                Formatted{array, parse_name<PixelFormat>(format, kPixelFormatNames, "format")};
-          },
-          "array"_a, "format"_a,
-          R"(`format` is "gray8", "gray16", "bgr8", "rgb8", "bgra8", "rgba8" or "nv12".)");
-}
 
 void bind_result(nb::module_& module) {
   nb::enum_<Status>(module, "Status", nb::is_str(), "Whether a target is followed. Also a str.")
@@ -341,7 +204,6 @@ void bind_multi_tracker(nb::module_& module) {
 }  // namespace
 
 void bind_tracking(nb::module_& module) {
-  bind_frame(module);
   bind_result(module);
   bind_results(module);
   bind_tracker(module);

@@ -11,6 +11,10 @@ import kcf
 SNIPPETS = runpy.run_path(Path(__file__).parents[2] / "tests/docs/snippets.py")["find"]("python")
 
 
+def corners(box):
+    return (*box[:2], box[0] + box[2], box[1] + box[3])
+
+
 @pytest.fixture
 def names(scene, make_scene, bright_square, tmp_path, monkeypatch):
     model, image = bright_square
@@ -26,7 +30,7 @@ def names(scene, make_scene, bright_square, tmp_path, monkeypatch):
         "next_frame": video[1],
         "frames": video[1:],
         "detected_box": scene.truth(1),
-        "detect": lambda frame: [truths[id(frame)]],
+        "detect_rows": lambda frame: [[*corners(truths[id(frame)]), 0.9, 0]],
         "other_box": scene.box,
         "other_frame": make_scene(seed=1).frame(0),
         "next_other_frame": make_scene(seed=1).frame(1),
@@ -59,4 +63,5 @@ def test_an_example_runs(snippet, names, scene, request):
     exec(compile("\n" * snippet.line + snippet.code, snippet.page, "exec"), names)
     assert bool(boxes) == ("use(" in snippet.code)
     for index, box in enumerate(boxes, 1):
-        assert box == pytest.approx(scene.truth(index), abs=2)
+        truth = scene.truth(index)
+        assert box == pytest.approx(corners(truth) if "xyxy" in snippet.code else truth, abs=2)

@@ -139,3 +139,13 @@ def test_operators_give_the_cpus_results(scene, bright_square, library):
     np.testing.assert_array_equal(matches, kcf.Matcher("hamming").knn(query, train, 2))
     assert np.abs(flow - kcf.BroxFlow().compute(first, second)).mean() < 0.01
     assert boxes.tolist() == [[40, 24, 16, 16]]
+
+
+def test_mot_takes_frames_and_detections_from_the_gpu(scene, library):
+    x, y, w, h = scene.box
+    rows = library.upload(np.array([[x, y, x + w, y + h, 0.9, 3]], np.float16))
+    tracker = kcf.mot.Tracker(backend="cuda")
+    for index in range(4):
+        tracks = tracker.update(library.upload(scene.frame(index)), rows if index == 0 else None)
+    assert tracks.class_ids.tolist() == [3]
+    assert tracks.xyxy[0, :2] == pytest.approx(scene.truth(3)[:2], abs=1.5)

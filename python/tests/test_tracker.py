@@ -268,3 +268,12 @@ def test_everything_public_has_a_stub_and_a_docstring():
     assert (package / "py.typed").exists()
     assert "def update(self, frame: " in (package / "_kcf.pyi").read_text()
     assert [name for name in kcf.__all__ if not getattr(kcf, name).__doc__] == []
+
+
+def test_adds_many_and_updates_some_sources(scene):
+    many = kcf.MultiTracker()
+    assert many.add_many(scene.frame(0), np.array([scene.box, scene.box]), source=3) == [0, 1]
+    assert many.add_many(scene.frame(0), [scene.box]) == [2]
+    boxes = many.update_sources({3: scene.frame(1)}).boxes
+    assert boxes[1] == pytest.approx(scene.truth(1), abs=1)
+    assert tuple(boxes[2]) == scene.box

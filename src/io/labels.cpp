@@ -143,13 +143,13 @@ struct MotRow {
     if (row.size() < 6) fail("expected frame,id,x,y,w,h, got ", row.size(), " numbers");
     frame = whole_number(row[0], 1, "the frame");
     id = row[1];
-    box = region_bounds({row.begin() + 2, row.begin() + 6});
+    box.assign(row.begin() + 2, row.begin() + 6);
     if (row.size() > 6) score = row[6];
   }
 
   std::size_t frame;  // from 1
   double id;
-  Label box;
+  std::vector<double> box;
   std::optional<double> score;  // in labels, a flag
 };
 
@@ -213,7 +213,8 @@ bool is_mot(std::string_view content) {
 std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
   for_each_row(content, name, [&](std::string_view line) {
-    const auto [frame, given_id, box, flag] = MotRow(line);
+    const auto [frame, given_id, numbers, flag] = MotRow(line);
+    const Label box = region_bounds(numbers);
     const std::size_t id = whole_number(given_id, 1, "the id");
     if (flag == 0 || !box || box->empty()) return;
     if (!boxes[id].emplace(frame - 1, *box).second) fail("id ", id, " is twice in frame ", frame);
@@ -243,13 +244,14 @@ Detections parse_detections(std::string_view content, std::string_view name, dou
   Detections detections;
   for_each_row(content, name, [&](std::string_view line) {
     const MotRow row(line);
-    std::vector<cv::Rect2f>& boxes = detections[row.frame - 1];
-    if (!row.box || is_placeholder(*row.box) || row.score.value_or(min_score) < min_score) return;
-    if (row.box->empty()) fail("the box has no area; the order is frame,id,x,y,w,h,score");
+    std::vector<mot::Detection>& boxes = detections[row.frame - 1];
+    const bool finite = std::ranges::all_of(row.box, [](double v) { return std::isfinite(v); });
+    const cv::Rect2d box = (finite ? region_bounds(row.box) : Label()).value_or(cv::Rect2d());
+    if ((finite && is_placeholder(box)) || row.score.value_or(min_score) < min_score) return;
     if (boxes.size() == kMaxDetections) {
       fail("frame ", row.frame, " has more detections than the limit of ", kMaxDetections);
     }
-    boxes.emplace_back(*row.box);
+    boxes.push_back({box, cv::saturate_cast<float>(row.score.value_or(1))});
   });
   if (detections.empty() && !trim(content, " \t\r\n").empty()) {
     fail(name, " has no row of numbers; expected frame,id,x,y,w,h,score");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/region.hpp"
+#include "kcf/mot.hpp"
 #include "kcf/result.hpp"
 
 namespace kcf::io {
@@ -57,10 +58,11 @@ bool is_mot(std::string_view content);
 std::vector<Target> parse_mot(std::string_view content, std::string_view name);
 
 /// A detector's boxes, by the frame from 0 on which it ran.
-using Detections = std::map<std::size_t, std::vector<cv::Rect2f>>;
+using Detections = std::map<std::size_t, std::vector<mot::Detection>>;
 
 /// The boxes in MOTChallenge's rows (frame,id,x,y,w,h,score,...), without those that score below
-/// `min_score`. Ids are ignored. A row that marks an absent target says that the detector ran.
+/// `min_score`. Ids are ignored. A row that marks an absent target says that the detector ran. Any
+/// other box that is empty or not finite stays, for the tracker to skip and count.
 Detections parse_detections(std::string_view content, std::string_view name, double min_score);
 
 /// The target in a `query_<id>.txt` of the VOT toolkit's folder protocol: its first frame, its

@@ -1,100 +1,125 @@
 #include "mot/assignment.hpp"
 
-#include <queue>
+#include <algorithm>
 #include <tuple>
 
 namespace kcf::mot {
 namespace {
 
+constexpr int kNone = -1;
+
 // The Hungarian method by shortest augmenting paths (Jonker and Volgenant 1987), on a sparse graph.
-// Each row also has a column of its own with no gain, which stands for staying unassigned.
+// A row is known by its first edge. Each also has a column of its own with no affinity, which
+// stands for staying unassigned.
 class Solver {
  public:
-  Solver(const std::vector<std::vector<Offer>>& offers, int columns)
-      : offers_(offers), shared_(columns), columns_(columns + offers.size()) {}
+  Solver(std::span<const Edge> edges, int columns) : edges_(edges), shared_(columns) {
+    columns_.reserve(columns + edges.size());
+    columns_.resize(columns);
+  }
 
-  void add_row(int row) {
-    steps_ = {};
+  void add_row(int first_edge) {
+    columns_.emplace_back();
+    const Row row{first_edge, static_cast<int>(columns_.size()) - 1};
+    steps_.clear();
     settled_.clear();
-    branch(row, kUnassigned, 0);
-    const Step last = find_free_column(row);
+    branch(row, kNone, 0);
+    const Step last = find_free_column(first_edge);
     for (const int index : settled_) {
       Column& column = columns_[index];
       column.price += last.loss - column.reached_by.loss;
     }
-    for (int index = last.offer.column; index != kUnassigned;) {
+    for (int index = last.column; index != kNone;) {
       Column& column = columns_[index];
       column.owner = column.reached_by.row;
-      column.gain = column.reached_by.offer.gain;
+      column.affinity = column.reached_by.affinity;
       index = column.reached_by.vacated;
     }
   }
 
-  std::vector<int> result() const {
-    std::vector<int> taken(offers_.size(), kUnassigned);
+  std::vector<Edge> result() const {
+    std::vector<Edge> chosen;
+    chosen.reserve(shared_);
     for (int index = 0; index < shared_; ++index) {
-      if (columns_[index].owner != kUnassigned) taken[columns_[index].owner] = index;
+      const Column& column = columns_[index];
+      if (column.owner.first_edge == kNone) continue;
+      chosen.push_back({edges_[column.owner.first_edge].row, index, column.affinity});
     }
-    return taken;
+    return chosen;
   }
 
  private:
-  /// `row` leaves the column `vacated` for `offer`. `loss` is that of the whole path, after prices.
+  struct Row {
+    int first_edge = kNone;
+    int own_column = kNone;
+  };
+
+  /// `row` leaves the column `vacated` for `column`. `loss` is that of the whole path, after
+  /// prices.
   struct Step {
     double loss;
-    Offer offer;
-    int row;
+    int column;
+    float affinity;
+    Row row;
     int vacated;
 
     bool operator<(const Step& other) const {
-      return std::tie(loss, offer.column, row) >
-             std::tie(other.loss, other.offer.column, other.row);
+      return std::tie(loss, column, row.first_edge) >
+             std::tie(other.loss, other.column, other.row.first_edge);
     }
   };
 
   struct Column {
-    int owner = kUnassigned;
-    double gain = 0;   ///< To its owner.
+    Row owner;
+    float affinity = 0;  ///< To its owner.
+    int settled_for = kNone;
     double price = 0;  ///< The dual variable: at these prices no row prefers another column.
-    int settled_for = kUnassigned;
     Step reached_by{};
   };
 
-  void branch(int row, int vacated, double loss) {
-    const auto push = [&](const Offer& offer) {
-      steps_.push({loss - offer.gain + columns_[offer.column].price, offer, row, vacated});
+  void branch(Row row, int vacated, double loss) {
+    const auto push = [&](int column, float affinity) {
+      steps_.push_back({loss - affinity + columns_[column].price, column, affinity, row, vacated});
+      std::push_heap(steps_.begin(), steps_.end());
     };
-    for (const Offer& offer : offers_[row]) push(offer);
-    push({shared_ + row, 0});
+    for (const Edge& edge : edges_.subspan(row.first_edge)) {
+      if (edge.row != edges_[row.first_edge].row) break;
+      push(edge.column, edge.affinity);
+    }
+    push(row.own_column, 0);
   }
 
   /// Dijkstra's search. It ends, because the new row's own column is free.
   Step find_free_column(int new_row) {
     while (true) {
-      const Step step = steps_.top();
-      steps_.pop();
-      Column& column = columns_[step.offer.column];
+      std::pop_heap(steps_.begin(), steps_.end());
+      const Step step = steps_.back();
+      steps_.pop_back();
+      Column& column = columns_[step.column];
       if (column.settled_for == new_row) continue;
       column.settled_for = new_row;
       column.reached_by = step;
-      settled_.push_back(step.offer.column);
-      if (column.owner == kUnassigned) return step;
-      branch(column.owner, step.offer.column, step.loss + column.gain - column.price);
+      settled_.push_back(step.column);
+      if (column.owner.first_edge == kNone) return step;
+      branch(column.owner, step.column, step.loss + column.affinity - column.price);
     }
   }
 
-  const std::vector<std::vector<Offer>>& offers_;
+  std::span<const Edge> edges_;
   int shared_;
   std::vector<Column> columns_;
-  std::priority_queue<Step> steps_;
+  std::vector<Step> steps_;  ///< A heap.
   std::vector<int> settled_;
 };
 
 }  // namespace
 
-std::vector<int> assign(const std::vector<std::vector<Offer>>& offers, int columns) {
-  Solver solver(offers, columns);
-  for (int row = 0; row < std::ssize(offers); ++row) solver.add_row(row);
+std::vector<Edge> assign(std::span<const Edge> edges, int columns) {
+  if (edges.empty()) return {};
+  Solver solver(edges, columns);
+  for (int i = 0; i < std::ssize(edges); ++i) {
+    if (i == 0 || edges[i].row != edges[i - 1].row) solver.add_row(i);
+  }
   return solver.result();
 }
 

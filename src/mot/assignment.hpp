@@ -1,19 +1,19 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 namespace kcf::mot {
 
-/// A column that a row may take, and what that is worth.
-struct Offer {
+/// A row and a column that may be assigned to each other, and what that is worth.
+struct Edge {
+  int row;
   int column;
-  double gain;
+  float affinity;
 };
 
-constexpr int kUnassigned = -1;
-
-/// Gives each row one of its `offers` or `kUnassigned`, and no column twice, so that the sum of the
-/// gains is greatest. Only rows that compete for columns cost more than their own offers.
-std::vector<int> assign(const std::vector<std::vector<Offer>>& offers, int columns);
+/// Chooses edges that share no row and no column, so that the sum of their affinities is greatest.
+/// `edges` must be grouped by row. Only rows that compete for columns cost more than their edges.
+std::vector<Edge> assign(std::span<const Edge> edges, int columns);
 
 }  // namespace kcf::mot

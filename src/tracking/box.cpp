@@ -6,27 +6,35 @@
 
 namespace kcf {
 
+BoxFault fault_of(const cv::Rect2f& box, Vec2 frame) {
+  if (!std::ranges::all_of(std::array{box.x, box.y, box.width, box.height},
+                           [](float value) { return std::isfinite(value); })) {
+    return BoxFault::not_finite;
+  }
+  const auto [shorter, longer] = std::minmax(box.width, box.height);
+  if (shorter <= 0) return BoxFault::no_area;
+  if (shorter < kMinBoxSide || longer > kMaxBoxSide) return BoxFault::extreme_size;
+  const bool inside =
+      box.x < frame.x && box.y < frame.y && box.x + box.width > 0 && box.y + box.height > 0;
+  return inside ? BoxFault::none : BoxFault::outside;
+}
+
 Pose checked_pose(const cv::Rect2f& box, Vec2 frame) {
-  constexpr float kMinSide = 0.01F;
-  constexpr float kMaxSide = 16.0F * Frame::kMaxSide;
-  const auto check = [&](bool holds, const auto&... fault) {
-    require(holds, "the box ", box.x, ",", box.y, ",", box.width, ",", box.height, " (x,y,w,h) ",
-            fault...);
+  const BoxFault found = fault_of(box, frame);
+  const auto refuse = [&](BoxFault fault, const auto&... words) {
+    require(found != fault, "the box ", box.x, ",", box.y, ",", box.width, ",", box.height,
+            " (x,y,w,h) ", words...);
   };
-  check(std::ranges::all_of(std::array{box.x, box.y, box.width, box.height},
-                            [](float value) { return std::isfinite(value); }),
-        "is not finite");
-  check(box.width > 0 && box.height > 0, "must have a positive width and height");
-  check(std::min(box.width, box.height) >= kMinSide && std::max(box.width, box.height) <= kMaxSide,
-        "must have sides in ", kMinSide, "..", kMaxSide);
-  check(box.x < frame.x && box.y < frame.y && box.x + box.width > 0 && box.y + box.height > 0,
-        "is wholly outside the ", frame.x, "x", frame.y, " frame");
-  return {{box.x + box.width / 2, box.y + box.height / 2}, {box.width, box.height}, 0};
+  refuse(BoxFault::not_finite, "is not finite");
+  refuse(BoxFault::no_area, "must have a positive width and height");
+  refuse(BoxFault::extreme_size, "must have sides in ", kMinBoxSide, "..", kMaxBoxSide);
+  refuse(BoxFault::outside, "is wholly outside the ", frame.x, "x", frame.y, " frame");
+  return pose_of(box);
 }
 
 Result result_of(TargetId id, const TargetState& state) {
-  return {id, box_of(state.pose), clamped(state.pose.angle * (180 / kPi), -180, 180),
-          state.confidence, state.frames_lost > 0 ? Status::lost : Status::tracking};
+  return {id, box_of(state.pose), degrees_of(state.pose.angle), state.confidence,
+          state.frames_lost > 0 ? Status::lost : Status::tracking};
 }
 
 }  // namespace kcf

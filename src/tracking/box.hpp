@@ -8,6 +8,18 @@
 
 namespace kcf {
 
+constexpr float kMinBoxSide = 0.01F;
+constexpr float kMaxBoxSide = 16.0F * Frame::kMaxSide;
+
+/// Why a box cannot be tracked.
+enum class BoxFault { none, not_finite, no_area, extreme_size, outside };
+
+BoxFault fault_of(const cv::Rect2f& box, Vec2 frame);
+
+inline Pose pose_of(const cv::Rect2f& box) {
+  return {{box.x + box.width / 2, box.y + box.height / 2}, {box.width, box.height}, 0};
+}
+
 /// @throws InvalidArgument unless `box` can be tracked in a frame of size `frame`.
 Pose checked_pose(const cv::Rect2f& box, Vec2 frame);
 
@@ -18,6 +30,8 @@ inline cv::Rect2f box_of(const Pose& pose) {
 }
 
 inline float overlap_of(const Pose& a, const Pose& b) { return overlap(box_of(a), box_of(b)); }
+
+inline float degrees_of(float radians) { return clamped(radians * (180 / kPi), -180, 180); }
 
 Result result_of(TargetId id, const TargetState& state);
 

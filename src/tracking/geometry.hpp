@@ -24,6 +24,8 @@ KCF_HOST_DEVICE Vec2 operator*(Vec2 a, Vec2 b) { return {a.x * b.x, a.y * b.y}; 
 KCF_HOST_DEVICE Vec2 operator/(Vec2 a, Vec2 b) { return {a.x / b.x, a.y / b.y}; }
 KCF_HOST_DEVICE Vec2 operator*(Vec2 a, float b) { return {a.x * b, a.y * b}; }
 
+KCF_HOST_DEVICE float length_of(Vec2 v) { return sqrtf(v.x * v.x + v.y * v.y); }
+
 /// `value` within [low, high]. NaN gives `low`.
 KCF_HOST_DEVICE float clamped(float value, float low, float high) {
   return fminf(fmaxf(value, low), high);

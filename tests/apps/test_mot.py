@@ -59,16 +59,63 @@ class FromAFile(ProgramTest):
         tracks = self.mot(detections, naming=["wholly outside", "frame 99", "only 12"])
         self.assertEqual(len(tracks), FRAMES)
 
+    def test_skips_and_counts_unfit_detections(self):
+        unfit = [
+            "5,5,-9,9,1",
+            "5,5,0,9,1",
+            "nan,5,9,9,1",
+            "5,5,inf,9,1",
+            "5,5,1e9,9,1",
+            "5,5,9,9,nan",
+        ]
+        detections = self.row(1) + "".join(f"1,-1,{row}\n" for row in unfit)
+        self.assertEqual(len(self.mot(detections, naming=["skipped: 6"])), FRAMES)
+
+    def test_a_weak_detection_starts_a_track_only_if_asked_to(self):
+        weak = self.row(1, score=0.05)
+        self.assertEqual(self.mot(weak), [])
+        self.assertEqual(self.mot(weak, "--start-score=0.06"), [])
+        for score in ("any", "0.04"):
+            self.assertEqual(len(self.mot(weak, f"--start-score={score}")), FRAMES)
+
+    def test_exact_boxes_are_the_detections(self):
+        moved = [self.truth[1][0] + 3, *self.truth[1][1:]]
+        detections = self.row(1) + f"2,-1,{joined(moved)}\n"
+        exact = self.mot(detections, "--exact-boxes", "--fixed-camera")[1]
+        self.assert_follows([exact[2:6]], [moved], tolerance=0.02)
+        self.assertLess(self.mot(detections)[1][2], moved[0] - 0.3)
+
+    def test_takes_several_inputs_as_one_batch(self):
+        film = self.copy_scene("film", ".avi") / "video.avi"
+        for image in self.images[8:]:
+            image.unlink()
+        (self.root / "a.txt").write_text(self.row(2))
+        (self.root / "b.txt").write_text(self.row(1))
+        files = ("--detections", "a.txt", "--detections", "b.txt")
+        self.kcf("mot", f"{self.folder}/", film, *files, "-o", "out", "--video_out=ids.avi")
+        first, second = rows(self.root / "out/balloon.txt"), rows(self.root / "out/video.txt")
+        self.assertEqual([row[:2] for row in first], [[n, 2] for n in range(2, 9)])
+        self.assert_follows([row[2:6] for row in second])
+        self.assertTrue((self.root / "ids-balloon.avi").exists())
+
+        self.kcf("mot", film, film, *files, "-o", "out", code=2, naming=["both write"])
+        self.kcf(
+            "mot", self.folder, film, *files[:2], "-o", "out", code=2, naming=["once for each"]
+        )
+        self.kcf("mot", self.folder, film, *files, "-o-", code=2, naming=["a folder"])
+        (self.root / "b.txt").rename(self.root / "video.txt")
+        self.kcf(
+            "mot", self.folder, film, *files[:3], "video.txt", "-o.", code=2, naming=["overwrite"]
+        )
+
     def test_a_bad_row_is_named_before_anything_is_written(self):
         for row, cause in {
             "0,-1,5,5,9,9": "the frame",
             "2,-1,5,5,9": "frame,id,x,y,w,h",
-            "2,-1,5,5,-9,9": "no area",
             "2,-1,5,five,9,9": "five",
         }.items():
             self.assertIsNone(self.mot(self.row(1) + row, code=1, naming=["det.txt:2", cause]))
         self.mot("1,-1,5,5,9,9\n" * 10_001, code=1, naming=["limit of 10000"])
-        self.mot("1,-1,5,5,1e9,9\n", code=1, naming=["frame 1", "sides"])
         self.mot("not detections\n", code=1, naming=["det.txt"])
 
     def test_a_bad_frame_leaves_the_tracks_so_far(self):

@@ -72,6 +72,9 @@ class Docs : public testing::Test {
   void use(int sum) { check(sum == cv::sum(grey)[0]); }
 
   std::vector<cv::Rect2f> detect(const cv::Mat& /*frame*/) const { return {video.truth()}; }
+  std::vector<kcf::mot::Detection> detect_objects(const cv::Mat& /*frame*/) const {
+    return {{video.truth(), 0.9F, 2}};
+  }
   void decode_next_frames() {}
 
   kcf::Options options;

@@ -22,7 +22,7 @@ std::size_t count_usable(const io::Detections& detections) {
   std::size_t count = 0;
   for (const auto& [frame, boxes] : detections) {
     check(frame < io::kMaxFrames, "frames are within the limit");
-    for (const cv::Rect2f& box : boxes) check(is_finite(box), "a detection is finite");
+    for (const mot::Detection& one : boxes) check(is_finite(one.box), "a detection is finite");
     count += boxes.size();
   }
   return count;

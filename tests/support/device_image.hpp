@@ -14,6 +14,11 @@ class DeviceImage {
       : size_(image.size()),
         pixels_({static_cast<int>(image.cols * image.elemSize() / 256 + 1) * 64, image.rows},
                 Memory::device) {
+    assign(image);
+  }
+
+  /// Overwrites it with an image of the same size and type.
+  void assign(const cv::Mat& image) {
     Matrix<float> staged(pixels_.shape());
     image.copyTo(cv::Mat(size_, image.type(), staged.data(), pitch()));
     pixels_.copy_from(staged);

@@ -26,8 +26,10 @@ cv::Size2f parse_fill(std::string_view word) {
 
 void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   line.section("Detections");
-  line.value("detections", "FILE", "rows of frame,id,x,y,w,h,score; frames may have none",
-             [&](const auto& path) { settings.detections = path; });
+  line.value("detections", "FILE",
+             "rows of frame,id,x,y,w,h,score; frames may have none.\nGive one for each input, in "
+             "their order",
+             [&](const auto& path) { settings.detections.emplace_back(path); });
   line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
   line.value("min-score", "S", "ignore detections that score less",
@@ -42,10 +44,10 @@ void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   add_cascade_flags(line, settings.cascade);
 }
 
-Detector::Detector(const DetectorSettings& settings) : settings_(settings) {
+Detector::Detector(const DetectorSettings& settings, std::size_t input) : settings_(settings) {
   if (settings.model.empty()) {
-    listed_ = io::parse_detections(io::read_text(settings.detections), settings.detections.string(),
-                                   settings.min_score);
+    file_ = settings.detections.at(input).string();
+    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score);
     return;
   }
   const CascadeModel model = load_model(settings.model);
@@ -54,32 +56,25 @@ Detector::Detector(const DetectorSettings& settings) : settings_(settings) {
 }
 
 std::optional<Detector::Boxes> Detector::detect(const cv::Mat& frame, std::size_t index) {
-  if (!cascade_) return take_listed(frame.size(), index);
+  if (!cascade_) {
+    auto entry = listed_.extract(index);
+    return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
+  }
   if (index % settings_.every.value_or(kDefaultInterval) != 0) return std::nullopt;
   Boxes boxes;
   for (const auto& [window, score] : cascade_->detect(io::converted(frame, CV_8UC3))) {
     if (score < settings_.min_score) continue;
     const cv::Point2f size(window.width * fill_.width, window.height * fill_.height);
-    boxes.emplace_back((window.tl() + window.br() - size) / 2, cv::Size2f(size));
+    boxes.push_back({{(window.tl() + window.br() - size) / 2, cv::Size2f(size)}, score});
   }
   return boxes;
 }
 
-void Detector::warn_of_unused_rows(std::size_t frames) const {
-  const std::string name = settings_.detections.string();
-  if (outside_ > 0) warn(text(name, ": boxes wholly outside the frame were ignored: ", outside_));
+void Detector::warn_of_rows_past(std::size_t frames) const {
   if (!listed_.empty() && !interrupted()) {
-    warn(text(name, " goes on to frame ", listed_.rbegin()->first + 1, ", but there are only ",
+    warn(text(file_, " goes on to frame ", listed_.rbegin()->first + 1, ", but there are only ",
               frames, " frames"));
   }
-}
-
-std::optional<Detector::Boxes> Detector::take_listed(cv::Size2f size, std::size_t index) {
-  auto entry = listed_.extract(index);
-  if (!entry) return std::nullopt;
-  outside_ += std::erase_if(
-      entry.mapped(), [&](const cv::Rect2f& box) { return (box & cv::Rect2f({}, size)).empty(); });
-  return std::move(entry.mapped());
 }
 
 }  // namespace kcf::apps

@@ -14,7 +14,7 @@
 namespace kcf::apps {
 
 struct DetectorSettings {
-  std::filesystem::path detections;
+  std::vector<std::filesystem::path> detections;  ///< One for each input.
   std::string model;
   std::optional<int> every;
   std::optional<cv::Size2f> fill;
@@ -28,21 +28,20 @@ void add_detector_flags(CommandLine& line, DetectorSettings& settings);
 /// Where `kcf mot` gets its boxes: from a file, or from a cascade on every Nth frame.
 class Detector {
  public:
-  using Boxes = std::vector<cv::Rect2f>;
+  using Boxes = std::vector<mot::Detection>;
 
-  explicit Detector(const DetectorSettings& settings);
+  /// For the input of that number.
+  Detector(const DetectorSettings& settings, std::size_t input);
 
   /// Nothing if the detector does not run on this frame.
   std::optional<Boxes> detect(const cv::Mat& frame, std::size_t index);
 
-  void warn_of_unused_rows(std::size_t frames) const;
+  void warn_of_rows_past(std::size_t frames) const;
 
  private:
-  std::optional<Boxes> take_listed(cv::Size2f size, std::size_t index);
-
   DetectorSettings settings_;
+  std::string file_;
   io::Detections listed_;
-  std::size_t outside_ = 0;
   std::optional<SoftCascade> cascade_;
   cv::Size2f fill_{1, 1};
 };

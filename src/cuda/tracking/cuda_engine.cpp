@@ -132,7 +132,7 @@ class CudaEngine final : public Engine {
   }
 
  private:
-  static constexpr std::size_t kFirstQueueBytes = std::size_t{1} << 20;
+  static constexpr std::size_t kFirstQueueBytes = std::size_t{4} << 20;
 
   /// Runs `work` on this engine's GPU. If it fails, what was queued must not outlive the caller's
   /// frames and outputs.

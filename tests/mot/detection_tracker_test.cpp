@@ -1,102 +1,16 @@
-#include <limits>
-#include <opencv2/imgproc.hpp>
-#include <set>
-
 #include "kcf/detection_tracker.hpp"
-#include "mot/assignment.hpp"
+
+#include <limits>
+
+#include "mot/objects.hpp"
 #include "support/device_image.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
 namespace {
 
-using mot::Offer;
 using testing::ElementsAre;
 using testing::IsEmpty;
-using Boxes = std::vector<cv::Rect2f>;
-using Offers = std::vector<std::vector<Offer>>;
-
-double best_by_brute_force(const Offers& offers, std::size_t row = 0, unsigned taken = 0) {
-  if (row == offers.size()) return 0;
-  double best = best_by_brute_force(offers, row + 1, taken);
-  for (const auto& [column, gain] : offers[row]) {
-    const unsigned bit = 1U << column;
-    if ((taken & bit) != 0) continue;
-    best = std::max(best, gain + best_by_brute_force(offers, row + 1, taken | bit));
-  }
-  return best;
-}
-
-/// Every other problem has whole gains, and so many ties.
-Offers random_offers(cv::RNG& rng, int columns, bool whole) {
-  Offers offers(rng.uniform(0, 8));
-  const double density = rng.uniform(0.2, 1.2);
-  for (std::vector<Offer>& row : offers) {
-    for (int column = 0; column < columns; ++column) {
-      if (rng.uniform(0.0, 1.0) > density) continue;
-      row.push_back({column, whole ? rng.uniform(-1, 4) : rng.uniform(-0.3, 1.0)});
-    }
-  }
-  return offers;
-}
-
-TEST(Assignment, GainsAsMuchAsBruteForce) {
-  cv::RNG rng(7);
-  for (int trial = 0; trial < 2000; ++trial) {
-    const int columns = rng.uniform(0, 8);
-    const Offers offers = random_offers(rng, columns, trial % 2 == 0);
-    const std::vector<int> taken = mot::assign(offers, columns);
-    ASSERT_EQ(taken.size(), offers.size());
-    std::set<int> used;
-    double total = 0;
-    for (std::size_t row = 0; row < offers.size(); ++row) {
-      if (taken[row] == mot::kUnassigned) continue;
-      const auto offer = std::find_if(offers[row].begin(), offers[row].end(),
-                                      [&](const Offer& o) { return o.column == taken[row]; });
-      ASSERT_NE(offer, offers[row].end()) << "trial " << trial;
-      ASSERT_TRUE(used.insert(taken[row]).second) << "trial " << trial;
-      total += offer->gain;
-    }
-    ASSERT_NEAR(total, best_by_brute_force(offers), 1e-9) << "trial " << trial;
-  }
-}
-
-TEST(Assignment, ShiftsALongChainForItsLastRow) {
-  constexpr int kRows = 100'000;
-  Offers offers;
-  for (int row = 0; row + 1 < kRows; ++row) offers.push_back({{row, 1}, {row + 1, 1 - 1e-6}});
-  offers.push_back({{0, 1}});
-  const std::vector<int> taken = mot::assign(offers, kRows);
-  for (int row = 0; row < kRows; ++row) ASSERT_EQ(taken[row], (row + 1) % kRows);
-}
-
-cv::Mat tinted(int seed, cv::Size size, const cv::Scalar& colour, double contrast) {
-  cv::Mat coarse(size / 5, CV_8UC3);
-  cv::RNG(seed).fill(coarse, cv::RNG::NORMAL, colour, cv::Scalar::all(contrast));
-  cv::Mat smooth;
-  cv::resize(coarse, smooth, size, 0, 0, cv::INTER_CUBIC);
-  return smooth;
-}
-
-cv::Rect2f at(int x, int y) { return cv::Rect(x, y, 40, 40); }
-
-/// Object `i` is in `boxes[i]`, in front of those before it. An empty box hides it.
-cv::Mat picture(const Boxes& boxes) {
-  static const cv::Mat background = tinted(1, {400, 240}, cv::Scalar::all(120), 20);
-  const std::array<cv::Scalar, 3> colours{{{60, 90, 200}, {190, 110, 60}, {70, 190, 90}}};
-  cv::Mat frame = background.clone();
-  for (int i = 0; i < std::ssize(boxes); ++i) {
-    if (!boxes[i].empty()) tinted(2 + i, {40, 40}, colours.at(i), 45).copyTo(frame(boxes[i]));
-  }
-  return frame;
-}
-
-std::vector<TargetId> ids(const std::vector<Result>& results) {
-  std::vector<TargetId> all;
-  all.reserve(results.size());
-  for (const Result& result : results) all.push_back(result.id);
-  return all;
-}
 
 class DetectAndTrack : public EveryTracker {
  protected:
@@ -204,6 +118,22 @@ TEST_P(DetectAndTrack, TwoTracksOnOneObjectBecomeOne) {
   start();
   EXPECT_THAT(ids(detect({a_}, {a_, at(68, 106)})), ElementsAre(0, 1));
   EXPECT_THAT(ids(detect({a_}, {a_})), ElementsAre(0));
+}
+
+TEST_P(DetectAndTrack, KeepsTheAngleOnFramesWithADetection) {
+  Options settings = options();
+  settings.rotation = true;
+  DetectionTracker tracker(settings);
+  tracker.update(scene.frame(), {scene.box()});
+  float before = 0;
+  for (int i = 1; i <= 8; ++i)
+    before = tracker.update(scene.frame(scene.box(), 3.0F * i)).at(0).angle;
+  ASSERT_GT(before, 10);
+  const cv::Mat turned = scene.frame(scene.box(), 24);
+  EXPECT_NEAR(tracker.update(turned, {scene.box()}).at(0).angle, before, 8);
+  // So different a box gets a new filter.
+  EXPECT_NEAR(tracker.update(turned, {{125, 85, 70, 70}}).at(0).angle, before, 8);
+  EXPECT_NEAR(tracker.update(turned).at(0).angle, before, 8);
 }
 
 TEST_P(DetectAndTrack, ARefusedCallChangesNothing) {

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+
+namespace kcf::mot {
+
+/// Turns a source's times into steps of its mean interval between frames, so that evenly spaced
+/// times give what no times give.
+class FrameClock {
+ public:
+  struct Step {
+    float frames = 1;    ///< Since the last frame, in mean intervals.
+    float interval = 1;  ///< The mean interval over the one before.
+  };
+
+  Step advance(std::optional<double> time) {
+    constexpr int kMemory = 100;
+    constexpr double kLongestGap = 10;  // In intervals. A pause says little about the frame rate.
+    constexpr double kLongestStep = 1e4;
+    const double gap = time && last_ ? *time - *last_ : 0;
+    last_ = time;
+    // A clock that stands or jumps back says nothing.
+    if (gap <= 0) return {};
+    const double before = gaps_ == 0 ? gap : interval_;
+    gaps_ = std::min(gaps_ + 1, kMemory);
+    interval_ = before + (std::min(gap, kLongestGap * before) - before) / gaps_;
+    return {static_cast<float>(std::min(gap / interval_, kLongestStep)),
+            static_cast<float>(interval_ / before)};
+  }
+
+  /// In seconds, or 1 without times.
+  double interval() const { return interval_; }
+
+ private:
+  std::optional<double> last_;
+  double interval_ = 1;
+  int gaps_ = 0;
+};
+
+}  // namespace kcf::mot
