@@ -10,8 +10,8 @@ using TargetId = std::int64_t;
 
 enum class Status {
   tracking,
-  /// The box is a guess. The target keeps its size and learns nothing, unless `long_term` has only
-  /// just begun to doubt it.
+  /// The box is a guess. The target keeps its size and learns nothing, unless only `long_term`
+  /// doubts it: its filter may then go on as it would without that option.
   lost
 };
 

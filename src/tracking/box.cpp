@@ -26,7 +26,8 @@ Pose checked_pose(const cv::Rect2f& box, Vec2 frame) {
 
 Result result_of(TargetId id, const TargetState& state) {
   return {id, box_of(state.pose), clamped(state.pose.angle * (180 / kPi), -180, 180),
-          state.confidence, state.frames_lost > 0 ? Status::lost : Status::tracking};
+          state.confidence,
+          state.frames_lost > 0 || state.rejected ? Status::lost : Status::tracking};
 }
 
 }  // namespace kcf

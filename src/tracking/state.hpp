@@ -19,6 +19,9 @@ struct TargetState {
   int frames_lost;     ///< 0 while it is tracked.
   float given_inside;  ///< The share of the user's last box that lay in the frame.
   bool settled;        ///< Whether the last frame left the box as good as unchanged.
+
+  /// Whether long-term tracking has it reported as lost. The filter takes no notice.
+  bool rejected = false;
 };
 
 /// The share of the unturned box that lies in a frame of size `frame`.
@@ -61,6 +64,7 @@ inline TargetState corrected(TargetState state, const Pose& pose) {
   if (state.frames_lost > 0) state.velocity = {0, 0};
   state.confidence = 1;
   state.frames_lost = 0;
+  state.rejected = false;
   return state;
 }
 
@@ -159,6 +163,7 @@ inline TargetState placed(TargetState state, const Pose& pose) {
   state.last_seen = state.pose.centre;
   state.velocity = {0, 0};
   state.frames_lost = 0;
+  state.rejected = false;
   state.settled = false;
   return state;
 }

@@ -101,6 +101,43 @@ TEST_P(Searching, ChangesNothingWhileTheTargetIsSeen) {
   }
 }
 
+/// Like cars seen from a drone. The distractor is the better match in the one doubtful frame.
+TEST_P(Searching, StaysOnATargetThatIsCoveredForAFrameBesideADistractor) {
+  constexpr int kDoubtful = 10;
+  Tracker plain = started(EveryTracker::options());
+  Tracker tracker = started(options());
+  for (int i = 1; i <= 30; ++i) {
+    const cv::Rect box = cv::Rect(scene.box()) + cv::Point(2 * i, 0);
+    cv::Mat frame = scene.frame(box);
+    if (i >= kDoubtful - 2) frame(box).copyTo(frame(box + cv::Point(0, 76)));
+    if (i == kDoubtful)
+      cv::addWeighted(frame(box), 0.2, texture(box.size(), 9), 0.8, 0, frame(box));
+    const Result result = tracker.update(frame);
+    ASSERT_EQ(result.box, plain.update(frame).box) << i;
+    if (i > kDoubtful + 3) {
+      ASSERT_EQ(result.status, Status::tracking) << i;
+      ASSERT_GT(overlap(result.box, cv::Rect2f(box)), 0.6F) << i;
+    }
+  }
+}
+
+TEST_P(Searching, GoesOnWithATargetThatSuddenlyChanges) {
+  Tracker plain = started(EveryTracker::options());
+  Tracker tracker = started(options());
+  Result result;
+  cv::Rect box = scene.box();
+  for (int i = 1; i <= 90; ++i) {
+    box.x += 2;
+    cv::Mat frame = scene.frame(box);
+    if (i >= 10) cv::addWeighted(frame(box), 0.45, texture(box.size(), 9), 0.85, -38, frame(box));
+    result = tracker.update(frame);
+    ASSERT_EQ(result.box, plain.update(frame).box) << i;
+  }
+  EXPECT_GT(overlap(result.box, cv::Rect2f(box)), 0.6F);
+  // The other presets' peaks take longer to recover.
+  EXPECT_TRUE(preset() != Preset::standard || result.status == Status::tracking);
+}
+
 TEST_P(Searching, EndsWithACorrection) {
   Tracker tracker = bereft();
   tracker.correct(elsewhere);

@@ -44,7 +44,9 @@ bool is_static_background(const Pose& pose, const Query& target, Sampler& sample
 
 bool is_distractor(const Candidate& candidate, const Query& target, Sampler& sampler) {
   const Pose& pose = candidate.seen.pose;
-  return margin_of(candidate, target.memory) > 0 &&
+  return candidate.state.frames_lost == 0 &&
+         odds_of(candidate, target.memory) >
+             std::min(kLeastOdds, target.memory.clutter.outstanding()) &&
          (is_another_target(pose, target.neighbours) || is_near_duplicate(pose, target.memory) ||
           is_static_background(pose, target, sampler));
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "tracking/box.hpp"
+#include "tracking/long_term/decision.hpp"
 #include "tracking/long_term/distractors.hpp"
 
 namespace kcf {
@@ -20,11 +20,6 @@ bool spend(int& left) { return left > 0 && left-- > 0; }
 
 std::span<Target*> first_of(std::span<Target*> targets, std::size_t count) {
   return targets.first(std::min(targets.size(), count));
-}
-
-void adopt(const Candidate& found, Job& job) {
-  job.state = placed(found.state, found.state.pose);
-  job.seen = found.seen;
 }
 
 }  // namespace
@@ -62,7 +57,12 @@ void LongTerm::review(TargetList targets) {
   due_.clear();
   for (Target* target : targets) {
     ++target->long_term->age;
-    if (is_uncertain(target->job, *target->long_term)) due_.push_back(target);
+    target->job.state.rejected = false;
+    if (is_uncertain(target->job, *target->long_term)) {
+      due_.push_back(target);
+    } else {
+      target->long_term->tentative.reset();
+    }
   }
   // Those that have waited longest go first.
   std::ranges::sort(due_, {}, [](const Target* target) {
@@ -91,62 +91,33 @@ std::span<const Pose> LongTerm::neighbours_of(const Target& target, TargetList a
   return neighbours_;
 }
 
-/// Verifies the box that an uncertain target's filter found and, if the budget allows, searches.
-void LongTerm::reconsider(Target& uncertain, TargetList all) {
-  Job& job = uncertain.job;
-  LongTermState& memory = *uncertain.long_term;
-  Query target{job, memory};
-  const std::optional<Pose> guess = follow_camera(uncertain);
-  const bool may_search = spend(budget_.searches);
-  Candidate own{job.state, job.seen, {}};
-  if (may_search) own.appearance = appearance_of(target);
-  if (memory.missing == 0) memory.vanished = has_vanished(job, memory);
-  if (is_continuous(own, memory)) return memory.confirm();
-  if (!may_search) return decide(target, own, {}, false);
-
-  target.neighbours = neighbours_of(uncertain, all);
-  own.distractor = is_distractor(own, target, sampler_);
-  if (is_holding(own, memory)) return decide(target, own, {}, false);
-  plan_scans(target);
-  const std::optional<Candidate> found =
-      redetector_.find(target, regions_, guess ? guess : memory.tentative);
-  // A fast target lies off its window's middle, and its peak recovers once it is centred.
-  if (found && overlap_of(found->seen.pose, own.seen.pose) > 0.6F &&
-      is_continuous(*found, memory)) {
-    adopt(*found, job);
-    return memory.confirm();
+/// Decides where an uncertain target is, and whether it is reported as lost.
+void LongTerm::reconsider(Target& target, TargetList all) {
+  LongTermState& memory = *target.long_term;
+  if (memory.missing == 0) memory.vanished = has_vanished(target.job, memory);
+  follow_camera(target);
+  Candidate own{target.job.state, target.job.seen, {}};
+  std::optional<Candidate> found;
+  if (spend(budget_.searches)) {
+    const Query query{target.job, memory, neighbours_of(target, all)};
+    own.appearance = appearance_of(query);
+    own.distractor = is_distractor(own, query, sampler_);
+    found = search(query);
+    count_agreement(own, found, memory);
+    if (const std::optional<Candidate> winner = challenge(own, found, memory)) {
+      own = *winner;
+      target.job.state = own.state;
+      target.job.seen = own.seen;
+    }
   }
-  decide(target, own, found, true);
+  if (!accept(own, found, memory)) reject(target.job.state);
 }
 
-/// Decides whether the target is where its filter found it, where the search did, or lost.
-void LongTerm::decide(const Query& target, const Candidate& own,
-                      const std::optional<Candidate>& found, bool searched) const {
-  LongTermState& memory = target.memory;
-  const bool elsewhere = found && margin_of(*found, memory) > margin_of(own, memory);
-  const Candidate& best = elsewhere ? *found : own;
-  const bool hit = margin_of(best, memory) > 0;
-  const bool stays_tentative = memory.tentative && !searched && !hit;
-  if (!stays_tentative) {
-    const bool again = overlap_of(best.seen.pose, memory.tentative.value_or(own.seen.pose)) > 0.3F;
-    memory.hits = hit ? 1 + (again ? memory.hits : 0) : 0;
-    memory.tentative.reset();
-  }
-  if (hit && is_reportable(best, memory)) {
-    if (elsewhere) adopt(best, target.job);
-    if (is_confirmed(best, memory)) return memory.confirm();
-  } else {
-    declare_lost(target);
-    if (found && is_worth_refining(*found, memory)) memory.tentative = found->seen.pose;
-    if (hit) memory.tentative = best.seen.pose;
-  }
-
-  ++memory.missing;
-  memory.missed_at = memory.age;
-  if (!searched || (hit && !memory.clutter.is_known())) return;
-  if (!best.distractor) memory.clutter.add(odds_of(best, memory));
-  if (found && !found->distractor) memory.clutter.add(odds_of(*found, memory));
-  memory.clutter.tick();
+std::optional<Candidate> LongTerm::search(const Query& target) {
+  plan_scans(target);
+  const std::optional<TentativeTrack>& tentative = target.memory.tentative;
+  return redetector_.find(target, regions_,
+                          tentative ? std::optional(tentative->pose) : std::nullopt);
 }
 
 /// Begins a target's search, and compares the box that its filter found with its gallery.
@@ -172,12 +143,12 @@ void LongTerm::watch_cameras(TargetList targets) {
   }
 }
 
-/// Moves what is known of the target's place with the picture. Returns where it would be now, if
-/// that is far from where its filter looked.
-std::optional<Pose> LongTerm::follow_camera(Target& target) {
-  if (!parts_.camera) return {};
+/// Moves what is known of the target's place with the picture. If that is far from where its filter
+/// looked, the place counts as the first frame of a tentative track.
+void LongTerm::follow_camera(Target& target) {
+  if (!parts_.camera) return;
   CameraMotion& camera = cameras_.at(target.source);
-  if (!camera.is_known() && !spend(budget_.flows)) return {};
+  if (!camera.is_known() && !spend(budget_.flows)) return;
   const Vec2 shift = camera.shift(flow_);
   LongTermState& memory = *target.long_term;
   const auto moved = [&](const Pose& pose) {
@@ -185,10 +156,12 @@ std::optional<Pose> LongTerm::follow_camera(Target& target) {
                         target.job.state.frame_size);
   };
   memory.last_good = moved(memory.last_good);
-  memory.before.last_seen = memory.last_good.centre;
   const Vec2 boxes = shift / memory.before.pose.size;
-  if (std::hypot(boxes.x, boxes.y) < 0.25F) return {};
-  return moved(memory.before.pose);
+  if (memory.tentative && memory.is_challenged()) {
+    memory.tentative->pose = moved(memory.tentative->pose);
+  } else if (std::hypot(boxes.x, boxes.y) > 0.25F) {
+    memory.tentative = {moved(memory.before.pose), 1};
+  }
 }
 
 /// Fills `regions_` with the target's neighbourhood and, from its second uncertain frame, the next
@@ -208,17 +181,12 @@ void LongTerm::plan_scans(const Query& target) {
   }
 }
 
-/// Overrules a filter that took something else for the target, unless targets are never lost.
-void LongTerm::declare_lost(const Query& target) const {
-  Job& job = target.job;
+/// Has a target reported as lost whatever its filter believes, unless targets are never lost.
+void LongTerm::reject(TargetState& state) const {
   const float threshold = engine_.recipe().lost_threshold;
-  if (threshold == 0) return;
-  if (job.state.frames_lost == 0) {
-    const float confidence = std::min(job.state.confidence, std::nextafter(threshold, 0.0F));
-    job.state = as_lost(target.memory.before, job.seen);
-    job.state.confidence = confidence;
-  }
-  job.state.last_seen = target.memory.last_good.centre;
+  if (threshold == 0 || state.frames_lost > 0) return;
+  state.rejected = true;
+  state.confidence = std::min(state.confidence, std::nextafter(threshold, 0.0F));
 }
 
 /// Ends a frame for every target, and leaves those that are worth a template in `due_`.
@@ -228,15 +196,16 @@ void LongTerm::end_frame(TargetList targets) {
     Job& job = target->job;
     LongTermState& memory = *target->long_term;
     if (memory.missing == 0) {
+      const bool certain = !is_uncertain(job, memory);
       update_means(job, memory);
-      if (is_seen_well(job)) {
+      if (certain && is_seen_well(job)) {
         memory.last_good = job.state.pose;
         if (memory.age - memory.template_at >= kTemplateEvery) due_.push_back(target);
       }
     }
+    job.rate = may_learn(job.state, memory) ? 1 : 0;
     memory.before = job.state;
     memory.last_peak = job.seen.peak;
-    job.rate = may_learn(memory) ? 1 : 0;
   }
 }
 

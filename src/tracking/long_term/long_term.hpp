@@ -17,7 +17,8 @@ struct LongTermParts {
 };
 
 /// Long-term tracking, as a client of an engine. After `track` it takes templates of the targets
-/// that were seen well, verifies the others, and re-detects them, all within a budget. Its calls
+/// that were seen well, verifies the others, and re-detects them, all within a budget. A filter
+/// runs and learns as in plain tracking until a re-detection has clearly beaten its box. The calls
 /// read the engine's current frames, and wait.
 class LongTerm {
  public:
@@ -44,14 +45,13 @@ class LongTerm {
   };
 
   void reconsider(Target& target, TargetList all);
-  void decide(const Query& target, const Candidate& own, const std::optional<Candidate>& found,
-              bool searched) const;
+  std::optional<Candidate> search(const Query& target);
   std::span<const Pose> neighbours_of(const Target& target, TargetList all);
   AppearanceDistance appearance_of(const Query& target);
   void watch_cameras(TargetList targets);
-  std::optional<Pose> follow_camera(Target& target);
+  void follow_camera(Target& target);
   void plan_scans(const Query& target);
-  void declare_lost(const Query& target) const;
+  void reject(TargetState& state) const;
   void end_frame(TargetList targets);
   void take_templates();
   void fill_galleries(TargetList targets);

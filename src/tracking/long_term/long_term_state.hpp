@@ -21,34 +21,44 @@ using Clock = std::int64_t;
 /// slowly does not raise the level that it has to beat.
 class ClutterLevel {
  public:
-  void add(float value) { newest_ = std::max(newest_, value); }
-
-  /// Call once for each search.
-  void tick() {
-    if (++ticks_ == kKnownAfter) level_ = std::max({level_, waiting_, newest_});
-    if (ticks_ % kLag != 0) return;
-    if (ticks_ > kLag) level_ = std::max(level_ - kFading, waiting_);
+  /// Takes the best odds of one search.
+  void add(float value) {
+    newest_ = std::max(newest_, value);
+    if (++searches_ == kKnownAfter) level_ = std::max(waiting_, newest_);
+    if (searches_ % kLag != 0) return;
+    if (searches_ > kLag) level_ = std::max(level_ - kFading, waiting_);
     waiting_ = std::exchange(newest_, kNone);
   }
 
-  bool is_known() const { return ticks_ >= kKnownAfter; }
+  /// Empty for the first few searches.
+  std::optional<float> level() const {
+    return searches_ < kKnownAfter ? std::nullopt : std::optional(level_);
+  }
 
-  /// Until it is known, the highest so far. One search says nothing.
-  float value() const {
-    if (is_known()) return level_;
-    return ticks_ < 2 ? INFINITY : std::max(waiting_, newest_);
+  /// Odds that nothing has come near so far. One search says nothing.
+  float outstanding() const {
+    if (searches_ < 2) return INFINITY;
+    return level().value_or(std::max(waiting_, newest_)) + kOutstanding;
   }
 
  private:
+  static constexpr float kOutstanding = 3.5F;
   static constexpr Clock kKnownAfter = 8;
   static constexpr Clock kLag = 6;
   static constexpr float kFading = 0.3F;
   static constexpr float kNone = -100;
 
-  Clock ticks_ = 0;
+  Clock searches_ = 0;
   float newest_ = kNone;
   float waiting_ = kNone;
   float level_ = kNone;
+};
+
+/// A re-detection away from the filter's own box, followed from search to search.
+struct TentativeTrack {
+  Pose pose;
+  int frames = 0;      ///< Those that `evidence` is from.
+  float evidence = 0;  ///< The sum of the odds by which it beat what it had to.
 };
 
 /// What long-term tracking keeps of a target.
@@ -57,14 +67,19 @@ struct LongTermState {
   void restart_from(const TargetState& state) {
     before = state;
     last_good = state.pose;
+    tentative.reset();
     confirm();
   }
 
-  /// Ends a search.
+  /// Whether a re-detection has beaten the filter's box in the last search.
+  bool is_challenged() const { return tentative && tentative->evidence > 0; }
+
+  /// Ends an absence.
   void confirm() {
     missing = 0;
     hits = 0;
-    tentative.reset();
+    agreement = 0;
+    on_probation = false;
     sweep.restart();
     clutter = {};
   }
@@ -79,11 +94,17 @@ struct LongTermState {
   float last_peak = 0;
 
   Sweep sweep;
-  ClutterLevel clutter;           ///< The odds of what searches found while it was missing.
-  Clock missing = 0;              ///< Frames since it went missing; 0 once a find is confirmed.
-  bool vanished = false;          ///< Whether it went within one frame, as if occluded, or faded.
-  std::optional<Pose> tentative;  ///< The last find, if it was too doubtful to report.
-  int hits = 0;                   ///< The consecutive frames in which it has seemed to be found.
+  std::optional<TentativeTrack> tentative;
+
+  // Its present absence.
+  Clock missing = 0;      ///< The frames that it has lasted; 0 if there is none.
+  bool vanished = false;  ///< Whether the target went within one frame, as if occluded, or faded.
+  int hits = 0;           ///< The consecutive frames in which the filter's box has passed for it.
+  int agreement = 0;      ///< Rises with each search that finds that box; any other halves it.
+
+  /// Whether the filter has switched to a box that may be a distractor. It then learns nothing.
+  bool on_probation = false;
+  ClutterLevel clutter;
 
   // Its own frames, and at which of them each thing last happened.
   Clock age = 0;

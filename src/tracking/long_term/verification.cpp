@@ -27,30 +27,8 @@ constexpr float kEqual = 0.03F;
 /// A peak below this share of the mean one is weak.
 constexpr float kWeakPeak = 0.6F;
 
-/// A find must beat the clutter's odds by the first, and needs nothing more at the second.
-constexpr float kClearance = 0.8F;
-constexpr float kOutstanding = 3;
-
-/// Odds that suffice in any clutter.
-constexpr float kMostNeeded = 1.8F;
-
-/// What a missing target's boxes must reach. One that vanished is probably hidden, and what the
-/// filter finds is something else; one that faded has probably changed its appearance.
-struct Thresholds {
-  float continuous_at_once;  ///< The odds of its own box, in the frame in which its peak collapsed.
-  float continuous_later;    ///< The same in the next frames,
-  Clock continuous_frames;   ///< of which there are this many.
-  float near;                ///< The odds of a find close by, while the clutter is unknown,
-  float far;                 ///< of one further away,
-  float least;               ///< and of one in a scene with nothing like the target.
-};
-
-constexpr Thresholds kAfterVanishing{5, 7, 4, 0, 2, -2.6F};
-constexpr Thresholds kAfterFading{2.5F, 4, 20, 0, 2, -2.5F};
-
-const Thresholds& thresholds_for(const LongTermState& memory) {
-  return memory.vanished ? kAfterVanishing : kAfterFading;
-}
+/// Confidence has dropped when its odds are this far below their mean.
+constexpr float kConfidenceDrop = 2;
 
 float logit(float confidence) {
   const float bounded = clamped(confidence, 1e-4F, 1 - 1e-4F);
@@ -66,12 +44,6 @@ float distance_ratio(const AppearanceDistance& distance) {
 }
 
 float side_of(const Pose& pose) { return std::sqrt(pose.size.x) * std::sqrt(pose.size.y); }
-
-/// Whether a box is so close to where the target was last seen that it may have got there unseen.
-bool is_near(const Candidate& candidate, const LongTermState& memory) {
-  const Vec2 away = candidate.seen.pose.centre - memory.last_good.centre;
-  return std::hypot(away.x, away.y) < 2.5F * side_of(memory.last_good);
-}
 
 }  // namespace
 
@@ -106,8 +78,10 @@ ContinuityTerms continuity_terms(const Candidate& own, const LongTermState& memo
 
 bool is_uncertain(const Job& job, const LongTermState& memory) {
   if (memory.missing > 0 || job.state.frames_lost > 0) return true;
-  return memory.before.mean_peak > 0 && job.seen.peak < kWeakPeak * memory.before.mean_peak &&
-         logit(job.state.confidence) < memory.mean_odds - 1.5F;
+  if (memory.is_challenged()) return true;
+  return memory.before.mean_peak > 0 &&
+         (job.seen.peak < kWeakPeak * memory.before.mean_peak ||
+          logit(job.state.confidence) < memory.mean_odds - kConfidenceDrop);
 }
 
 bool has_vanished(const Job& job, const LongTermState& memory) {
@@ -131,11 +105,6 @@ void update_means(const Job& job, LongTermState& memory) {
   }
 }
 
-bool may_learn(const LongTermState& memory) {
-  return memory.missing == 0 ||
-         (!memory.vanished && memory.hits == 0 && memory.missing < kAfterFading.continuous_frames);
-}
-
 float rank_of(const Proposal& proposal) {
   return weighted_sum(kRankingWeights, ranking_terms(proposal));
 }
@@ -144,45 +113,18 @@ float odds_of(const Candidate& candidate, const LongTermState& memory) {
   return weighted_sum(kDetectionWeights, detection_terms(candidate, memory));
 }
 
-bool is_continuous(const Candidate& own, const LongTermState& memory) {
-  const Thresholds& thresholds = thresholds_for(memory);
-  const bool strayed = memory.missing > 0 && memory.vanished && !is_near(own, memory);
-  if (own.state.frames_lost > 0 || memory.missing >= thresholds.continuous_frames || strayed ||
-      memory.hits > 0) {
-    return false;
-  }
-  const float odds = weighted_sum(kContinuityWeights, continuity_terms(own, memory));
-  return odds > (memory.missing == 0 ? thresholds.continuous_at_once : thresholds.continuous_later);
+float continuity_of(const Candidate& own, const LongTermState& memory) {
+  return weighted_sum(kContinuityWeights, continuity_terms(own, memory));
 }
 
-float margin_of(const Candidate& candidate, const LongTermState& memory) {
-  if (candidate.state.frames_lost > 0 || candidate.distractor) return -INFINITY;
-  const Thresholds& thresholds = thresholds_for(memory);
-  float needed = is_near(candidate, memory) ? thresholds.near : thresholds.far;
-  if (memory.clutter.is_known()) {
-    needed = clamped(memory.clutter.value() + kClearance, thresholds.least, kMostNeeded);
-  }
-  return odds_of(candidate, memory) - std::min(needed, memory.clutter.value() + kOutstanding);
-}
-
-bool is_holding(const Candidate& own, const LongTermState& memory) {
-  return memory.hits > 0 && margin_of(own, memory) > 1;
+bool is_eligible(const Candidate& candidate) {
+  return candidate.state.frames_lost == 0 && !candidate.distractor;
 }
 
 bool is_worth_refining(const Candidate& candidate, const LongTermState& memory) {
   constexpr float kHopeless = -6;
   return !candidate.distractor &&
-         (odds_of(candidate, memory) > kHopeless || margin_of(candidate, memory) > -1);
-}
-
-bool is_reportable(const Candidate& candidate, const LongTermState& memory) {
-  return memory.hits > 1 || (memory.hits == 1 && margin_of(candidate, memory) > 2);
-}
-
-bool is_confirmed(const Candidate& candidate, const LongTermState& memory) {
-  constexpr int kEnoughHits = 6;
-  return memory.hits >= kEnoughHits ||
-         std::min(margin_of(candidate, memory), odds_of(candidate, memory)) > 3;
+         odds_of(candidate, memory) > std::min(kHopeless, memory.clutter.outstanding() - 1.5F);
 }
 
 }  // namespace kcf

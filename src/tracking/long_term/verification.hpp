@@ -4,7 +4,7 @@
 
 #include "tracking/long_term/long_term_state.hpp"
 
-// The rules that say whether a box holds the target. All odds are natural logarithms.
+// How likely one box in one frame is to hold the target. All odds are natural logarithms.
 
 namespace kcf {
 
@@ -50,7 +50,8 @@ RankingTerms ranking_terms(const Proposal& proposal);
 DetectionTerms detection_terms(const Candidate& candidate, const LongTermState& memory);
 ContinuityTerms continuity_terms(const Candidate& own, const LongTermState& memory);
 
-/// Whether the target is missing, or the peak of its last search has collapsed.
+/// Whether the target is worth a search: it is missing, its peak or its confidence has dropped, or
+/// a tentative track is gaining on it.
 bool is_uncertain(const Job& job, const LongTermState& memory);
 
 /// Whether that search's peak fell as sharply as it does under an occlusion.
@@ -62,32 +63,22 @@ bool is_seen_well(const Job& job);
 /// Moves the running means towards that search.
 void update_means(const Job& job, LongTermState& memory);
 
-/// Whether the next search may learn what it finds, before that has been checked.
-bool may_learn(const LongTermState& memory);
-
 /// Orders proposals before the filter has seen them. Higher is better.
 float rank_of(const Proposal& proposal);
 
 /// The odds that a box is the missing target.
 float odds_of(const Candidate& candidate, const LongTermState& memory);
 
-/// Whether a box at the place that the target's own filter found carries on from where it was last
-/// seen well.
-bool is_continuous(const Candidate& own, const LongTermState& memory);
+/// The odds that the box of the target's own filter carries on from where it was last seen well.
+float continuity_of(const Candidate& own, const LongTermState& memory);
 
-/// How far a box's odds exceed what it takes to be the missing target.
-float margin_of(const Candidate& candidate, const LongTermState& memory);
+/// No box with lower odds is taken for a missing target, unless the scene has nothing like it.
+constexpr float kLeastOdds = -3.3F;
 
-/// Whether an earlier find holds so well that searching on would be a waste.
-bool is_holding(const Candidate& own, const LongTermState& memory);
+/// Whether a box may be the target at all: the filter holds it, and it is no known distractor.
+bool is_eligible(const Candidate& candidate);
 
 /// Whether a find should be verified again, once it has been centred or in the next frame.
 bool is_worth_refining(const Candidate& candidate, const LongTermState& memory);
-
-/// Whether a box is reported as the target, given the hits so far.
-bool is_reportable(const Candidate& candidate, const LongTermState& memory);
-
-/// Whether a reported box ends the search, given the hits so far.
-bool is_confirmed(const Candidate& candidate, const LongTermState& memory);
 
 }  // namespace kcf
