@@ -78,7 +78,7 @@ void TrackRecord::observe(Vec2 shift, Vec2 expected_shift) {
   if (std::max(std::abs(windows.x), std::abs(windows.y)) > 0.25F) {
     if (visible) found = motion.box();
     state = placed(state, {filter_centre(motion.box().centre), state.pose.size, state.pose.angle});
-  } else if (state.frames_lost == 0 && !state.rejected && job.seen.peak >= kLeastPeak) {
+  } else if (!is_lost(state) && job.seen.peak >= kLeastPeak) {
     found = {state.pose.centre + offset * state.pose.size, state.pose.size * ratio, 0};
   }
 }

@@ -34,7 +34,7 @@ Pose checked_pose(const cv::Rect2f& box, Vec2 frame) {
 
 Result result_of(TargetId id, const TargetState& state) {
   return {id, box_of(state.pose), degrees_of(state.pose.angle), state.confidence,
-          state.frames_lost > 0 ? Status::lost : Status::tracking};
+          is_lost(state) ? Status::lost : Status::tracking};
 }
 
 }  // namespace kcf
