@@ -11,7 +11,7 @@ namespace kcf {
 /// How a frame stores its pixels. Alpha is ignored.
 enum class PixelFormat {
   gray8,
-  gray16,  ///< Host byte order, using the full range 0..65535.
+  gray16,  ///< Host byte order. Any range within 0..65535 will do: each frame's is measured.
   bgr8,
   rgb8,
   bgra8,

@@ -1,7 +1,9 @@
 #include "io/image.hpp"
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "core/levels.hpp"
 #include "io/data_error.hpp"
 #include "io/file.hpp"
 #include "io/jpeg.hpp"
@@ -26,6 +28,20 @@ void decode_image(std::string_view bytes, cv::Mat& image) {
     fail("its pixels are not 8-bit or 16-bit whole numbers");
   }
   if (image.channels() > 1) image = converted(image, CV_8UC3);
+}
+
+/// The levels of a 16-bit image. In colour they hold those of each channel.
+Levels levels_of(const cv::Mat& image) {
+  int black = 1 << 16;
+  float white = 0;
+  cv::Mat plane;
+  for (int channel = 0; channel < image.channels(); ++channel) {
+    cv::extractChannel(image, plane, channel);
+    const Levels own = measure_levels(plane.data, plane.step, plane.cols, plane.rows);
+    black = std::min(black, own.black);
+    white = std::max(white, static_cast<float>(own.black) + 256 / own.gain);
+  }
+  return {black, 256 / (white - static_cast<float>(black))};
 }
 
 }  // namespace
@@ -62,8 +78,13 @@ cv::Mat converted(const cv::Mat& image, int type) {
   if (image.channels() != CV_MAT_CN(type)) {
     cv::cvtColor(image, result, image.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGR2GRAY);
   }
-  if (result.type() != type) {
-    result.convertTo(result, type, result.depth() == CV_8U ? 257.0 : 1 / 257.0);
+  if (result.type() == type) return result;
+  if (result.depth() == CV_8U) {
+    result.convertTo(result, type, 257);
+  } else {
+    const Levels levels = levels_of(image);
+    // Less a half, since this rounds where the trackers truncate.
+    result.convertTo(result, type, levels.gain, -1.0 * levels.black * levels.gain - 0.499);
   }
   return result;
 }

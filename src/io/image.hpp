@@ -25,6 +25,7 @@ cv::Mat read_image(const std::filesystem::path& path);
 void write_image(const std::filesystem::path& path, const cv::Mat& image);
 
 /// Converts between the types that `ImageReader` gives. Shares the pixels if `image` has `type`.
+/// From 16 bits to 8, the range that the image uses is stretched as the trackers stretch it.
 cv::Mat converted(const cv::Mat& image, int type);
 
 }  // namespace kcf::io

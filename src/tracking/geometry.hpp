@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/host_device.hpp"
+#include "core/levels.hpp"
 #include "kcf/frame.hpp"
 
 namespace kcf {
@@ -112,13 +113,18 @@ struct ImageView {
   int right;
   int bottom;
   PixelFormat format;
+
+  /// How 16-bit values become grey. Where the GPU measures that, it is at `device_levels` instead.
+  Levels levels{};
+  const Levels* device_levels = nullptr;
 };
 
 inline Vec2 extent_of(cv::Size size) {
   return {static_cast<float>(size.width), static_cast<float>(size.height)};
 }
 
-inline ImageView view_of(const Frame& frame) {
+/// Where a frame's pixels are. It reads none of them, so it lacks the frame's levels.
+inline ImageView layout_of(const Frame& frame) {
   return {static_cast<const std::uint8_t*>(frame.data()),
           static_cast<const std::uint8_t*>(frame.chroma()),
           static_cast<int>(frame.pitch()),
@@ -129,6 +135,17 @@ inline ImageView view_of(const Frame& frame) {
           frame.size().height - 1,
           frame.format()};
 }
+
+#ifndef __CUDACC__
+/// A frame in host memory, ready to be sampled.
+inline ImageView view_of(const Frame& frame) {
+  ImageView image = layout_of(frame);
+  if (frame.format() == PixelFormat::gray16 && !frame.is_on_device()) {
+    image.levels = measure_levels(image.data, image.pitch, image.right + 1, image.bottom + 1);
+  }
+  return image;
+}
+#endif
 
 /// A patch pixel: blue, green and red from the lowest byte up, then grey.
 using Pixel = std::int32_t;

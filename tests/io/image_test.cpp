@@ -145,6 +145,16 @@ TEST_F(Images, OtherFormatsKeepTheirPixels) {
   EXPECT_THAT([&] { read_image(put("b.png", "words")); }, refused_naming("b.png"));
 }
 
+TEST_F(Images, DimSixteenBitColourKeepsItsContrast) {
+  cv::Mat deep;
+  picture().convertTo(deep, CV_16U, 2, 1000);
+  write_image(at("dim.png"), deep);
+  double darkest = 0;
+  double brightest = 0;
+  cv::minMaxLoc(read_image(at("dim.png")).reshape(1), &darkest, &brightest);
+  EXPECT_GT(brightest - darkest, 80);
+}
+
 TEST_F(Images, OtherFormatsAreRefusedWhenCutShort) {
   cv::Mat noise(64, 64, CV_8UC3);
   cv::randu(noise, 0, 256);

@@ -114,7 +114,8 @@ TEST_P(Input, GivesTheSameBoxesInEveryPixelFormat) {
   EXPECT_TRUE(near(track(PixelFormat::nv12, to_nv12).box, bgr.box, 0.5F));
   const Result grey = track(PixelFormat::gray8, by(cv::COLOR_BGR2GRAY));
   EXPECT_TRUE(near(grey.box, bgr.box, 1.5F));
-  EXPECT_TRUE(same(track(PixelFormat::gray16, by(cv::COLOR_BGR2GRAY, CV_16U)), grey));
+  EXPECT_TRUE(
+      near(track(PixelFormat::gray16, by(cv::COLOR_BGR2GRAY, CV_16U)).box, grey.box, 0.25F));
 }
 
 TEST_P(Input, StaysAsItWasAfterAWrongCall) {

@@ -1,6 +1,6 @@
 target_sources(kcf_cuda PRIVATE
   cuda_engine.cpp cufft_route.cpp frame_feeder.cpp queue.cpp
-  fused_kernel.cu sample_kernel.cu stage_kernels.cu
+  fused_kernel.cu levels_kernel.cu sample_kernel.cu stage_kernels.cu
   # libkcf hides its own copy.
   ${PROJECT_SOURCE_DIR}/src/tracking/fft_workspace.cpp)
 # The approximations are far finer than the noise in a frame, and repeat exactly.

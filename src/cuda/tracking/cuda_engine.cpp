@@ -33,6 +33,7 @@ class CudaEngine final : public Engine {
     if (!route_) route_ = make_cufft_route(recipe, memory_, queue_.stream());
     queue_.reserve(kFirstQueueBytes);
     load_sampling();
+    load_levels();
     if (options.long_term) load_cascade_kernels();
   }
 
@@ -192,7 +193,7 @@ class CudaEngine final : public Engine {
   }
 
   void sample_here(const Patch& patch, Pixel* pixels) const {
-    sample_on_host_(view_of(feeder_.frame(patch.frame)), patch.place, patch.grid, pixels);
+    sample_on_host_(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
   }
 
   /// A patch in device memory, until the next. It is one of a list with so many `pixels` in all,

@@ -10,6 +10,7 @@
 
 #include "core/pixel_format.hpp"
 #include "core/text.hpp"
+#include "cuda/tracking/kernels.hpp"
 
 namespace kcf::gpu {
 namespace {
@@ -61,7 +62,7 @@ struct Rows {
 class Packing {
  public:
   Packing(const Frame& frame, cv::Rect area) : area_(area), format_(frame.format()) {
-    const ImageView image = view_of(frame);
+    const ImageView image = layout_of(frame);
     first_ = {image.data + area.y * image.pitch + area.x * pixel_bytes(format_), image.pitch,
               area.width * pixel_bytes(format_), area.height};
     if (format_ != PixelFormat::nv12) return;
@@ -71,13 +72,22 @@ class Packing {
 
   std::size_t bytes() const { return first_.size() + chroma_.size(); }
 
-  /// Fills `to` by calls of `copy(rows, to)`, and returns a view of it.
+  /// Fills `to` by calls of `copy(rows, to)`, and returns a view of it with the levels of `source`.
   template <typename Copy>
-  ImageView fill(std::uint8_t* to, const Copy& copy) const {
+  ImageView fill(std::uint8_t* to, const ImageView& source, const Copy& copy) const {
     copy(first_, to);
     if (chroma_.count > 0) copy(chroma_, to + first_.size());
-    return {to,      to + first_.size(), first_.pitch(),   chroma_.pitch(), area_.x,
-            area_.y, area_.br().x - 1,   area_.br().y - 1, format_};
+    return {to,
+            to + first_.size(),
+            first_.pitch(),
+            chroma_.pitch(),
+            area_.x,
+            area_.y,
+            area_.br().x - 1,
+            area_.br().y - 1,
+            format_,
+            source.levels,
+            source.device_levels};
   }
 
  private:
@@ -151,7 +161,7 @@ void FrameFeeder::use(std::span<const Frame> frames, Stream after) {
   const Frame* last_joined = nullptr;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const Frame& frame = frames[i];
-    inputs_[i].image = view_of(frame);
+    inputs_[i].image = layout_of(frame);
     inputs_[i].where = frame.is_on_device() ? Where::device : Where::host;
     has_host_frames_ |= !frame.is_on_device();
     if (frame.is_on_device() && (!last_joined || last_joined->stream() != frame.stream())) {
@@ -160,6 +170,22 @@ void FrameFeeder::use(std::span<const Frame> frames, Stream after) {
     }
   }
   if (after != nullptr && has_host_frames_ && !is_idle(after)) await_host_frames(after);
+  for (int i = 0; i < std::ssize(frames_); ++i) {
+    if (frames_[i].format() == PixelFormat::gray16) measure_levels(i);
+  }
+}
+
+/// The processor that can read the frame without waiting does it.
+void FrameFeeder::measure_levels(int frame) {
+  ImageView& image = inputs_[frame].image;
+  if (is_only_on_host(frame)) {
+    image = view_of(frames_[frame]);
+    return;
+  }
+  levels_.reserve(frames_.size());
+  launch_levels(whole_image(frame), levels_.data() + frame, queue_.stream());
+  queue_.note_work();
+  image.device_levels = levels_.data() + frame;
 }
 
 /// The work on `after` may still write them. A copy from page-locked memory waits its turn on the
@@ -193,7 +219,7 @@ ImageView FrameFeeder::image_for(Operation operation, const Job& job) {
   if (!is_only_on_host(job.frame)) return whole_image(job.frame);
   const Frame& frame = frames_[job.frame];
   const Packing window(frame, window_of(operation, recipe_, job, frame.size()));
-  return window.fill(queue_.take<std::uint8_t>(window.bytes()), stream_rows);
+  return window.fill(queue_.take<std::uint8_t>(window.bytes()), host_image(job.frame), stream_rows);
 }
 
 bool FrameFeeder::windows_suffice(Operation operation, JobList jobs) const {
@@ -217,11 +243,12 @@ void FrameFeeder::copy(int frame) {
   input.copy.reserve(packing.bytes());
   queue_.note_borrowed_read();
   queue_.note_work();
-  input.image = packing.fill(input.copy.data(), [&](const Rows& rows, std::uint8_t* to) {
-    check(cudaMemcpy2DAsync(to, rows.pitch(), rows.from, rows.from_pitch, rows.bytes, rows.count,
-                            cudaMemcpyDefault, queue_.stream()),
-          "copying a frame");
-  });
+  input.image =
+      packing.fill(input.copy.data(), input.image, [&](const Rows& rows, std::uint8_t* to) {
+        check(cudaMemcpy2DAsync(to, rows.pitch(), rows.from, rows.from_pitch, rows.bytes,
+                                rows.count, cudaMemcpyDefault, queue_.stream()),
+              "copying a frame");
+      });
   input.where = Where::copy;
 }
 

@@ -24,6 +24,9 @@ class FrameFeeder {
   const Frame& frame(int index) const { return frames_[index]; }
   bool is_only_on_host(int frame) const;
 
+  /// A frame that is only on the host, for the CPU to sample.
+  const ImageView& host_image(int frame) const { return inputs_[frame].image; }
+
   /// All of a frame, for the work that is queued next.
   ImageView whole_image(int frame);
 
@@ -42,6 +45,7 @@ class FrameFeeder {
   };
 
   void await_host_frames(Stream after);
+  void measure_levels(int frame);
   bool windows_suffice(Operation operation, JobList jobs) const;
   void copy(int frame);
 
@@ -50,6 +54,7 @@ class FrameFeeder {
   StreamJoin join_;
   std::vector<Frame> frames_;
   std::vector<Input> inputs_;  ///< One for each frame, and those of longer lists before.
+  Buffer<Levels> levels_;      ///< Of the 16-bit frames that the GPU measures.
   bool has_host_frames_ = false;
 };
 

@@ -24,4 +24,8 @@ struct Sampling {
 void launch_sampling(std::span<const Sampling> patches, cudaStream_t stream);
 void load_sampling();
 
+/// Measures a whole 16-bit frame that is in the GPU's reach, as `measure_levels` does.
+void launch_levels(const ImageView& image, Levels* levels, cudaStream_t stream);
+void load_levels();
+
 }  // namespace kcf::gpu

@@ -54,12 +54,15 @@ class RowMixer {
     hwy::Prefetch(run + bytes_ - 1);
   }
 
-  KCF_INLINE void mix(int first_row, int second_row, int weight) {
+  /// `to_bytes` turns a vector of stored pixels into bytes that can be mixed, each in its place.
+  template <typename ToBytes>
+  KCF_INLINE void mix(int first_row, int second_row, int weight, const ToBytes& to_bytes) {
     const std::uint8_t* upper = run_ + (first_row >> kShift) * pitch_;
     const std::uint8_t* lower = run_ + (second_row >> kShift) * pitch_;
     for (int i = 0; i < bytes_; i += kVectorBytes) {
       const int at = std::min(i, bytes_ - kVectorBytes);
-      const Ints mixed = mix_bytes(read(upper + at), read(lower + at), all(weight));
+      const Ints mixed =
+          mix_bytes(to_bytes(read(upper + at)), to_bytes(read(lower + at)), all(weight));
       hn::StoreU(hn::BitCast(ByteTag(), mixed), ByteTag(), mixed_ + at);
     }
     for (int x = 0; x < width_; ++x) {
@@ -107,6 +110,10 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
                         kHasChroma ? taps.width : 1);
   if (!plane.fits() || (kHasChroma && !chroma.fits())) return false;
 
+  const auto to_bytes = [levels = image.levels](Ints stored) KCF_LAMBDA {
+    if (kFormat != PixelFormat::gray16) return stored;
+    return levelled(stored, levels) | ShiftLeft<16>(levelled(ShiftRight<16>(stored), levels));
+  };
   for (int y = -kRowsAhead; y < taps.height; ++y) {
     if (const int ahead = y + kRowsAhead; ahead < taps.height) {
       if (ahead == 0 || rows.first[ahead] > rows.second[ahead - 1])
@@ -114,8 +121,8 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
       plane.prefetch(rows.second[ahead]);
     }
     if (y < 0) continue;
-    plane.mix(rows.first[y], rows.second[y], rows.weight[y]);
-    if (kHasChroma) chroma.mix(rows.first[y], rows.second[y], rows.weight[y]);
+    plane.mix(rows.first[y], rows.second[y], rows.weight[y], to_bytes);
+    if (kHasChroma) chroma.mix(rows.first[y], rows.second[y], rows.weight[y], to_bytes);
     for_lanes(taps.width, [&](int x, int count) KCF_LAMBDA {
       const Ints weight = load(columns.weight + x);
       Ints stored = mix_bytes(load(plane.first + x, count), load(plane.second + x, count), weight);

@@ -57,7 +57,15 @@ KCF_INLINE Ints with_chroma(Ints luma, Ints chroma) {
   return byte_of<0>(luma) | ShiftLeft<8>(chroma);
 }
 
-/// The stored channels of the pixels in column `x` of the rows `y`, one to a byte.
+KCF_INLINE Ints to_byte(Floats v) { return truncated(Min(Max(v, all(0.0F)), all(255.0F))); }
+
+/// The grey level of the 16-bit value in the low half of each lane.
+KCF_INLINE Ints levelled(Ints stored, Levels levels) {
+  return to_byte(to_float((stored & all(0xFFFF)) - all(levels.black)) * all(levels.gain));
+}
+
+/// The stored channels of the pixels in column `x` of the rows `y`, one to a byte. 16-bit grey is
+/// levelled to one byte.
 template <PixelFormat kFormat>
 KCF_INLINE Ints fetch(const ImageView& image, Ints x, Ints y) {
   constexpr int kBytes = pixel_bytes(kFormat);
@@ -71,10 +79,11 @@ KCF_INLINE Ints fetch(const ImageView& image, Ints x, Ints y) {
                         last_row / 2 * image.chroma_pitch + (columns + 1) / 2 * 2);
     return with_chroma(stored, chroma);
   }
+  if constexpr (kFormat == PixelFormat::gray16) {
+    return levelled(stored, image.device_levels != nullptr ? *image.device_levels : image.levels);
+  }
   return stored;
 }
-
-KCF_INLINE Ints to_byte(Floats v) { return truncated(Min(Max(v, all(0.0F)), all(255.0F))); }
 
 KCF_INLINE Ints make_pixel(Ints blue, Ints green, Ints red) {
   const Ints grey = ShiftRight<2>(blue + green + green + red + all(2));
@@ -87,10 +96,8 @@ KCF_INLINE Ints to_pixel(Ints stored) {
   const Ints first = byte_of<0>(stored);
   const Ints second = byte_of<1>(stored);
   const Ints third = byte_of<2>(stored);
-  if constexpr (kFormat == PixelFormat::gray8) {
+  if constexpr (kFormat == PixelFormat::gray8 || kFormat == PixelFormat::gray16) {
     return make_pixel(first, first, first);
-  } else if constexpr (kFormat == PixelFormat::gray16) {
-    return make_pixel(second, second, second);
   } else if constexpr (kFormat == PixelFormat::rgb8 || kFormat == PixelFormat::rgba8) {
     return make_pixel(third, second, first);
   } else if constexpr (kFormat == PixelFormat::nv12) {
