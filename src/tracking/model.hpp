@@ -54,6 +54,7 @@ struct Model {
     confident_colours = block.take(kColourBins);
     colour_likelihood = block.take(kColourBins);
     settled_grey = block.take(recipe.grid.cells());
+    given_grey = block.take(recipe.grid.cells());
     first_edges = block.take(kHogFeatures);
     confident_edges = block.take(kHogFeatures);
     scale_energy = block.take(kMaxScaleAxes * kScaleSamples);
@@ -73,6 +74,7 @@ struct Model {
   float* colour_likelihood;
 
   float* settled_grey;  ///< The cells of the last patch in which something moved.
+  float* given_grey;    ///< Those of the last patch around a box that was given.
 
   // The templates that confidence compares with.
   float* first_edges;

@@ -16,6 +16,14 @@ enum class Phase { describe_search, correlate, locate, describe_box, measure, le
 /// The Fourier transforms between the stages: of all feature channels, or of one plane.
 enum class Transform { forward_features, inverse_features, forward_plane, inverse_plane };
 
+/// Where the cells of the box that was given put the target. See kernels/anchor-inl.hpp.
+struct Anchor {
+  float pull;    ///< Its share of the estimate; 0 if the target does not look as it did.
+  Vec2 shift;    ///< From the peak, in cells.
+  float growth;  ///< Against the window's box, as a share of its size.
+  float turn;    ///< The same in radians.
+};
+
 /// What one stage leaves for the later ones, for a job.
 struct Progress {
   Vec2 offset;             ///< From the patch's centre to the target's, in cells.
@@ -24,6 +32,7 @@ struct Progress {
   bool still;              ///< Whether the box shows just what it showed when it settled.
   float target_share;      ///< One over the pixels counted in the box.
   float background_share;  ///< The same around it.
+  Anchor anchor;
   float scale_shift[kMaxScaleAxes];
   float scale_sums[kMaxScaleAxes * kScaleSamples][3];
   float edges[kHogFeatures];

@@ -32,6 +32,7 @@ class Rig {
     const cv::Mat first = frame({0, 0});
     first_patch_ = sample(first);
     one_.run(&Engine::start, first);
+    drop_anchor();
   }
 
   const Recipe& recipe() const { return one_.engine->recipe(); }
@@ -76,6 +77,14 @@ class Rig {
   }
 
  private:
+  /// The references measure and learn at the peak, from which the anchor would draw the engine.
+  void drop_anchor() {
+    std::vector<float> values = one_.model();
+    std::fill_n(Model(recipe(), Carver(values.data())).given_grey, recipe().grid.cells(), 0.0F);
+    one_.engine->write({{{one_.target.job.model, values.data()}}});
+    one_.engine->wait();
+  }
+
   cv::Mat sample(const cv::Mat& image) {
     cv::Mat patch(size_of(recipe().grid), CV_8UC4);
     const Frame frame(image);

@@ -6,6 +6,7 @@
 #define KCF_TRACKING_PEAK_INL
 #endif
 
+#include "tracking/kernels/anchor-inl.hpp"
 #include "tracking/kernels/colour/score-inl.hpp"
 #include "tracking/kernels/scale/pyramid-inl.hpp"
 #include "tracking/kernels/stillness-inl.hpp"
@@ -35,8 +36,8 @@ KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const fl
     }
     const Floats distance = squared({counting(x - grid.width / 2) * all(2.0F / grid.width),
                                      all(from_middle(y, grid.height) * 2 / grid.height)});
-    store(score * MulAdd(distance, all(-recipe.window.displacement_penalty), all(1.0F)),
-          work.scratch.score + y * grid.width + x, count);
+    const Floats prior = MulAdd(distance, all(-recipe.window.displacement_penalty), all(1.0F));
+    store(score * Max(prior, all(0.0F)), work.scratch.score + y * grid.width + x, count);
   });
   team_sync();
 }
@@ -103,25 +104,32 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   const bool still = is_still(recipe, work);
   const int centre = grid.height / 2 * grid.width + grid.width / 2;
   const int cell = still ? centre : find_highest(score, cells, centre);
-  if (!is_leader()) return;
 
   const int x = cell % grid.width;
   const int y = cell / grid.width;
   const Peak top =
       refine_peak(grid, x, y, [&](int i, int j) KCF_LAMBDA { return score[j * grid.width + i]; });
+  const Vec2 found = Vec2{from_middle(x, grid.width), from_middle(y, grid.height)} + top.offset;
+  const Anchor anchor = still ? Anchor{} : find_anchor(recipe, work, best, found);
+  if (!is_leader()) return;
+
   const Peak filter = refine_peak(
       grid, x, y, [&](int i, int j) KCF_LAMBDA { return response[response_index(grid, i, j)]; });
-  const Vec2 offset = Vec2{from_middle(x, grid.width), from_middle(y, grid.height)} + top.offset;
+  // The anchor moves what is learnt. After a pyramid that is a patch at the pose, so it moves both.
+  const Vec2 offset = found + anchor.shift * anchor.pull;
+  const Vec2 reported = recipe.hypotheses() == 1 ? found : offset;
 
   const TargetState& state = work.job->state;
   Pose pose = refined_pose(recipe, state, best, response + response_index(grid, x, y));
-  pose.centre =
-      placement_of(recipe, state, hypothesis_pose(recipe, state, best)).to_image(offset * kCell);
+  const Pose searched = hypothesis_pose(recipe, state, best);
+  pose = anchored(recipe, pose, searched, anchor);
+  pose.centre = placement_of(recipe, state, searched).to_image(reported * kCell);
 
   work.job->seen = {};
   work.job->seen.pose = still ? state.pose : pose;
   work.job->seen.peak = filter.height;
   work.progress->still = still;
+  work.progress->anchor = anchor;
   // After a pyramid, the patch to learn from is sampled afresh at the pose.
   work.progress->offset = recipe.hypotheses() == 1 && !still ? offset : Vec2{0, 0};
 }

@@ -87,7 +87,8 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
     seen.pose = rescaled(recipe, work, seen.pose, reliability * in_view);
   }
   state = next_state(recipe, state, seen);
-  progress.weight = work.job->rate * reliability * learning_weight(state);
+  // A held box shows nothing new, and may lag a little behind a slow target.
+  progress.weight = progress.still ? 0 : work.job->rate * reliability * learning_weight(state);
   // The cells to compare with are kept along with what is learnt.
   if (progress.weight == 0 && !progress.still) state.settled = false;
   progress.confident = state.confidence > kConfident;
@@ -98,6 +99,7 @@ KCF_INLINE void learn_box(const Recipe& recipe, const Work& work) {
   if (work.operation != Operation::start) learn_colours(recipe, work);
   learn_scale_filter(recipe, work);
   learn_stillness(recipe, work);
+  learn_anchor(recipe, work);
   learn_templates(work);
 }
 

@@ -190,13 +190,23 @@ KCF_INLINE Pose rescaled(const Recipe& recipe, const Work& work, Pose pose, floa
   return pose;
 }
 
+/// The shift that was found along an axis. The anchor has a share in the angle's: size and aspect
+/// have a pull of their own, and this filter measures them better than the anchor does.
+KCF_INLINE float anchored_shift(const Recipe& recipe, const Progress& progress, int axis) {
+  const float shift = progress.scale_shift[axis];
+  if (axis != kAngleAxis) return shift;
+  const Anchor& anchor = progress.anchor;
+  return shift + anchor.pull * (anchor.turn / recipe.scale_filter.angle_step - shift);
+}
+
 /// Blends in the samples that were searched with, centred by a shift of phase.
 KCF_INLINE void learn_scale_filter(const Recipe& recipe, const Work& work) {
   const Progress& progress = *work.progress;
   const Blend blend(work, recipe.scale_filter.learning_rate);
   const int rows = recipe.scale_filter.axes * kScaleSamples;
   for_subgroups(rows, [&](int row) KCF_LAMBDA {
-    const float shift = searches(work.operation) ? progress.scale_shift[row / kScaleSamples] : 0;
+    const float shift =
+        searches(work.operation) ? anchored_shift(recipe, progress, row / kScaleSamples) : 0;
     const Complexes factor =
         shift_factor(all(1.0F * signed_steps(row % kScaleSamples)), kScaleSamples, shift);
     subgroup_lanes(kScalePairs, [&](int pair) KCF_LAMBDA {
