@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tracking/confidence.hpp"
+#include "tracking/course.hpp"
 #include "tracking/recipe.hpp"
 
 // A target's state, and the rules that move it. Every engine runs these.
@@ -19,7 +20,14 @@ struct TargetState {
   int frames_lost;     ///< 0 while it is tracked.
   float given_inside;  ///< The share of the user's last box that lay in the frame.
   bool settled;        ///< Whether the last frame left the box as good as unchanged.
+  Course course{};
 };
+
+/// Forgets how the target moved, so that a tracked one's next window lies exactly at its pose.
+KCF_HOST_DEVICE void clear_motion(TargetState& state) {
+  state.velocity = {0, 0};
+  state.course = {};
+}
 
 /// The share of the unturned box that lies in a frame of size `frame`.
 KCF_HOST_DEVICE float share_inside(const Pose& pose, Vec2 frame) {
@@ -58,7 +66,8 @@ inline TargetState corrected(TargetState state, const Pose& pose) {
   state.pose = {pose.centre, pose.size, state.pose.angle};
   state.last_seen = pose.centre;
   state.given_size = pose.size;
-  if (state.frames_lost > 0) state.velocity = {0, 0};
+  // A stall that the user has corrected is made up for.
+  if (state.frames_lost > 0 || state.course.frames_behind > 0) clear_motion(state);
   state.confidence = 1;
   state.frames_lost = 0;
   return state;
@@ -85,9 +94,8 @@ KCF_HOST_DEVICE bool looks_back(const TargetState& state) { return state.frames_
 KCF_HOST_DEVICE Pose search_pose(const Recipe& recipe, const TargetState& state, float scale_steps,
                                  float angle_steps) {
   const float scale = scale_steps == 0 ? 1 : powf(recipe.pyramid.scale_step, scale_steps);
-  const Vec2 centre = looks_back(state)
-                          ? state.last_seen
-                          : state.pose.centre + state.velocity * recipe.window.velocity_prediction;
+  const Vec2 ahead = state.velocity * recipe.window.velocity_prediction + state.course.lead;
+  const Vec2 centre = looks_back(state) ? state.last_seen : state.pose.centre + ahead;
   return {centre, state.pose.size * scale,
           state.pose.angle + recipe.pyramid.angle_step * angle_steps};
 }
@@ -149,6 +157,7 @@ KCF_HOST_DEVICE TargetState as_lost(TargetState state, const Observation& seen) 
   }
   state.frames_lost = state.frames_lost % (1 << 30) + 1;
   state.velocity = state.velocity * 0.5F;
+  state.course = {};
   state.settled = false;
   return state;
 }
@@ -157,9 +166,19 @@ KCF_HOST_DEVICE TargetState as_lost(TargetState state, const Observation& seen) 
 inline TargetState placed(TargetState state, const Pose& pose) {
   state.pose = within_frame(pose, state.pose.size, state.frame_size);
   state.last_seen = state.pose.centre;
-  state.velocity = {0, 0};
+  clear_motion(state);
   state.frames_lost = 0;
   state.settled = false;
+  return state;
+}
+
+/// `as_lost`, and if the window was in doubt, the next one tries another place on the course.
+KCF_HOST_DEVICE TargetState as_missed(const Recipe& recipe, const TargetState& before,
+                                      const Observation& seen) {
+  TargetState state = as_lost(before, seen);
+  if (!before.course.in_doubt) return state;
+  state.course = course_after_miss(before.course, state.frames_lost,
+                                   state.last_seen - search_pose(recipe, state, 0, 0).centre);
   return state;
 }
 
@@ -168,20 +187,27 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
                                        const Observation& seen) {
   state.confidence =
       confidence_from(confidence_terms(seen, state.mean_peak, visibility(state, seen.pose)));
+  if (state.course.in_doubt && seen.peak < kMissedPeak * state.mean_peak) state.confidence = 0;
   const float threshold = recipe.lost_threshold;
   const float needed =
       state.frames_lost == 0 ? threshold : threshold + kHysteresis * (1 - threshold);
   const Pose last = state.pose;
-  if (state.confidence < needed) return as_lost(state, seen);
+  if (state.confidence < needed) return as_missed(recipe, state, seen);
   state.pose = within_frame(seen.pose, last.size, state.frame_size);
   const Vec2 moved = state.frames_lost == 0 ? state.pose.centre - last.centre : Vec2{0, 0};
   // A move on a weak peak may be a jump to something else, and says little about the velocity.
   const float reliability = peak_reliability(recipe, state, seen.peak);
   state.velocity = (state.velocity + moved * (reliability * reliability)) * 0.5F;
   state.mean_peak += (state.mean_peak > 0 ? 0.05F : 1) * (seen.peak - state.mean_peak);
+  // Where a lost target turns up says nothing of its speed, unless it was sought on its course.
+  if (state.frames_lost == 0 || state.course.in_doubt) {
+    state.course = next_course(
+        state.course, state.pose.centre - (state.frames_lost == 0 ? last.centre : state.last_seen),
+        state.velocity * recipe.window.velocity_prediction, state.pose.size * state.context);
+  }
   state.frames_lost = 0;
   state.last_seen = state.pose.centre;
-  state.settled = nearly_equal(state.pose, last);
+  state.settled = nearly_equal(state.pose, last) && length_of(state.course.lead) == 0;
   return state;
 }
 
