@@ -22,9 +22,10 @@ KCF_HOST_DEVICE float log_odds(float probability) {
   return logf(bounded / (1 - bounded));
 }
 
-/// A logistic model on the odds of the filter's confidence and of the network's last score.
+/// A logistic model on the odds of the filter's confidence and of the network's last score. The
+/// bias is set so that the default threshold calls about 1% of good frames lost, as in `accurate`.
 KCF_HOST_DEVICE float fused_confidence(float filter_confidence, const NetworkState& network) {
-  constexpr float kBias = -0.3F;
+  constexpr float kBias = -2.5F;
   constexpr float kFilterWeight = 0.6F;
   constexpr float kNetworkWeight = 0.55F;
   const float odds =

@@ -138,6 +138,21 @@ TEST_P(Hybrid, ATargetAmongOthersGetsWhatItGetsAlone) {
   EXPECT_TRUE(same(many.update(next)[1], started(with(1, kV2)).update(next)));
 }
 
+TEST_P(Hybrid, DimSixteenBitFramesTrackLikeTheirBytes) {
+  const auto track = [&](int type, double gain) {
+    const auto converted = [&](const cv::Mat& image) {
+      cv::Mat grey;
+      cv::cvtColor(image, grey, cv::COLOR_BGR2GRAY);
+      grey.convertTo(grey, type, gain);
+      return grey;
+    };
+    Tracker tracker(with(1, kV2));
+    tracker.init(converted(scene.frame()), scene.box());
+    return tracker.update(converted(scene.shifted(4, 3))).box;
+  };
+  EXPECT_TRUE(near(track(CV_16U, 4), track(CV_8U, 1), 1.5F));
+}
+
 TEST_P(Hybrid, ExtremeBoxesGiveSaneResults) {
   MultiTracker many(with(1, kV2));
   many.add_many(scene.frame(), {{9, 9, 0.01F, 0.01F}, {-5e4F, 3, 1e5F, 1}, {319, 239, 900, 900}});

@@ -33,6 +33,7 @@ class CudaEngine final : public Engine {
     if (!route_) route_ = make_cufft_route(recipe, weights, memory_, queue_.stream());
     queue_.reserve(kFirstQueueBytes);
     load_sampling();
+    load_levels();
     if (options.long_term) load_cascade_kernels();
   }
 
@@ -132,7 +133,7 @@ class CudaEngine final : public Engine {
   }
 
  private:
-  static constexpr std::size_t kFirstQueueBytes = std::size_t{1} << 20;
+  static constexpr std::size_t kFirstQueueBytes = std::size_t{4} << 20;
 
   /// Runs `work` on this engine's GPU. If it fails, what was queued must not outlive the caller's
   /// frames and outputs.
@@ -192,7 +193,7 @@ class CudaEngine final : public Engine {
   }
 
   void sample_here(const Patch& patch, Pixel* pixels) const {
-    sample_on_host_(view_of(feeder_.frame(patch.frame)), patch.place, patch.grid, pixels);
+    sample_on_host_(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
   }
 
   /// A patch in device memory, until the next. It is one of a list with so many `pixels` in all,
