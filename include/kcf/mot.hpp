@@ -56,7 +56,7 @@ class Track {
   float score = 0;       ///< and that detection's score.
   float confidence = 1;  ///< The tracker's own, as in `Result`.
   int detection = -1;    ///< Its index among this frame's detections, or -1 for none.
-  cv::Point2f velocity;  ///< Against the scene: pixels a second with times, else a frame.
+  cv::Point2f velocity;  ///< In the picture: pixels a second with times, else a frame.
   std::int64_t age = 0;  ///< Its source's frames since its first detection.
   float angle = 0;       ///< As in `Result`.
 

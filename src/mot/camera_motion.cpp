@@ -17,6 +17,10 @@ constexpr float kStillShift = 0.0005F;
 constexpr int kStillFrames = 5;
 constexpr int kSentinels = 2;
 
+/// While all patches agree on its shift to within this share, so many are enough.
+constexpr float kAgreement = 0.0005F;
+constexpr int kWhileAgreed = 3;
+
 /// A patch is found above the first peak, and is started again below the second.
 constexpr float kFoundPeak = 0.25F;
 constexpr float kFreshPeak = 0.7F;
@@ -24,7 +28,7 @@ constexpr float kFreshPeak = 0.7F;
 /// Of two values the one nearer to 0, or 0 if they differ in sign.
 float minmod(float a, float b) { return a * b <= 0 ? 0 : std::abs(a) < std::abs(b) ? a : b; }
 
-/// With an even number it leans towards no motion, and one value alone is not believed.
+/// Sorts them. With an even number it leans towards no motion, and one value alone is not believed.
 float median_of(std::span<float> values) {
   if (values.size() < 2) return 0;
   std::ranges::sort(values);
@@ -48,9 +52,10 @@ void CameraMotion::list_jobs(Engine& engine, int frame, Vec2 frame_size, std::ve
     for (int index = 0; index < kPatches; ++index) start(index);
     frame_size_ = frame_size;
     last_ = expected_ = {0, 0};
+    agreed_ = false;
     return;
   }
-  const int count = frames_still_ >= kStillFrames ? kSentinels : kPatches;
+  const int count = frames_still_ >= kStillFrames ? kSentinels : agreed_ ? kWhileAgreed : kPatches;
   turn_ = (turn_ + kSentinels) % kPatches;
   for (int i = 0; i < count; ++i) {
     const int index = (turn_ + i) % kPatches;
@@ -79,6 +84,9 @@ Vec2 CameraMotion::estimate() {
   }
   const Vec2 shift{median_of(std::span(across).first(found)),
                    median_of(std::span(down).first(found))};
+  agreed_ = found == probed_.size() && found > 0 &&
+            length_of({across[found - 1] - across[0], down[found - 1] - down[0]}) <=
+                kAgreement * length_of(frame_size_);
   for (int index = 0; index < kPatches && !probed_.empty(); ++index) {
     if (index == restarted_) continue;
     Vec2& centre = patches_[index].job.state.pose.centre;

@@ -41,6 +41,7 @@ class CameraMotion {
   int restarted_ = -1;  ///< The patch that was started again in this frame.
   int turn_ = 0;
   int frames_still_ = 0;
+  bool agreed_ = false;
   Vec2 frame_size_{0, 0};
   Vec2 last_{0, 0};
   Vec2 expected_{0, 0};

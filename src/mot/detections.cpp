@@ -30,7 +30,8 @@ float ScoreScale::probability(float score) const {
     constexpr float kSureLogit = 2;
     return 1 / (1 + std::exp(-score - std::max(kSureLogit - highest_, 0.0F)));
   }
-  // Percentages, or sums of votes, whose best lie far above the other true ones.
+  if (highest_ > 80 && highest_ <= 100) return score / 100;
+  // Sums of votes, whose best lie far above the other true ones.
   return highest_ > 1 ? std::sqrt(score / highest_) : score;
 }
 

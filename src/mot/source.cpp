@@ -45,8 +45,8 @@ int Source::predict(const Input& input, int frame, Lists& lists) {
 
 void Source::associate(std::vector<Job*>& probes) {
   const Vec2 expected = camera_.expected_shift();
-  const Vec2 shift = camera_.estimate();
-  for (TrackRecord& track : tracks_) track.observe(shift, expected);
+  shift_ = camera_.estimate();
+  for (TrackRecord& track : tracks_) track.observe(shift_, expected);
   association_.match_by_overlap();
   association_.list_probes(probes);
 }
@@ -135,7 +135,8 @@ void Source::report(std::vector<Track>& results) const {
     out.score = track.score;
     out.confidence = track.job.state.confidence;
     out.detection = detected ? detections_[track.measurement].index : -1;
-    const Vec2 velocity = track.motion.velocity() * static_cast<float>(1 / clock_.interval());
+    const Vec2 velocity = (track.motion.velocity() + shift_ * (1 / std::max(frames_, 1e-3F))) *
+                          static_cast<float>(1 / clock_.interval());
     out.velocity = {velocity.x, velocity.y};
     out.age = track.age;
     out.angle = degrees_of(track.turned());

@@ -62,6 +62,7 @@ class Source {
   int frame_ = 0;
   Vec2 frame_size_{};
   float frames_ = 1;  ///< Since the last one.
+  Vec2 shift_{};      ///< Of the picture, since then.
   bool detector_ran_ = false;
 };
 

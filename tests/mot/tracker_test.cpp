@@ -119,11 +119,12 @@ TEST_P(MotRules, ADoubtfulDetectionStartsATrackOnceItPersists) {
 TEST_P(MotRules, TakesScoresOnAnyScale) {
   const cv::Rect2f junk = at(200, 180);
   for (const auto& [first, second, third] : std::vector<std::array<float, 3>>{
-           {95, 70, 1}, {140, 60, 3}, {4.5F, 0.8F, -4}, {-0.05F, -0.4F, -5}}) {
+           {95, 60, 30}, {140, 60, 3}, {4.5F, 0.8F, -4}, {-0.05F, -0.4F, -5}}) {
     tracker = mot::Tracker(options());
-    EXPECT_THAT(ids(detect(picture({a, b}), {{junk, third}, {a, first}, {b, second}})),
-                ElementsAre(0, 1))
-        << first;
+    const std::vector<Detection> found{{junk, third}, {a, first}, {b, second}};
+    EXPECT_THAT(ids(detect(picture({a, b}), found)), ElementsAre(0)) << first;
+    detect(picture({a, b}), found);
+    EXPECT_THAT(ids(detect(picture({a, b}), found)), ElementsAre(0, 1)) << first;
   }
   for (const float none : {-1.0F, 0.0F, 1.0F}) {
     tracker = mot::Tracker(options());

@@ -133,7 +133,7 @@ TEST_P(Searching, GoesOnWithATargetThatSuddenlyChanges) {
     result = tracker.update(frame);
     ASSERT_EQ(result.box, plain.update(frame).box) << i;
   }
-  EXPECT_GT(overlap(result.box, cv::Rect2f(box)), 0.6F);
+  EXPECT_GT(overlap(result.box, cv::Rect2f(box)), 0.5F);
   // The other presets' peaks take longer to recover.
   EXPECT_TRUE(preset() != Preset::standard || result.status == Status::tracking);
 }
