@@ -16,7 +16,8 @@ function(kcf_add_test name)
     add_dependencies(${name} kcf_network)
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-    PROPERTIES RUN_SERIAL ${test_SERIAL})
+    # glibc then fills new memory, so that a read of it before a write shows.
+    PROPERTIES RUN_SERIAL ${test_SERIAL} ENVIRONMENT MALLOC_PERTURB_=190)
 endfunction()
 
 add_subdirectory(core)

@@ -99,8 +99,10 @@ def _rows_of(detections: Any) -> NDArray[np.float64] | None:
                 rows[:, column] = values
     # A class that is no number makes its detection as unfit as such a score does.
     rows[~np.isfinite(rows[:, 5]), 4:] = np.nan, 0
-    if (odd := rows[rows[:, 5] % 1 != 0, 5]).size:
-        raise ValueError(f"a class must be a whole number, got {odd[0]}; it comes after the score")
+    if (odd := rows[(rows[:, 5] % 1 != 0) | (abs(rows[:, 5]) >= 2**31), 5]).size:
+        raise ValueError(
+            f"a class must be a whole number of 32 bits, got {odd[0]}; it comes after the score"
+        )
     return rows
 
 

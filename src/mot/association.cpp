@@ -25,6 +25,10 @@ constexpr float kResponseWeight = 0.2F;
 constexpr float kUnconfirmedCost = 0.1F;
 constexpr float kPairCost = 0.1F;
 
+/// A hidden track gives up a detection in its place whose colours and edges together are less
+/// similar to its own than this. Both are 1 for the same view.
+constexpr float kStrangerSimilarity = 0.55F;
+
 float squared(Vec2 v) { return v.x * v.x + v.y * v.y; }
 
 /// The overlap of two boxes' vertical extents. Among objects on the ground it tells the nearer from
@@ -167,12 +171,25 @@ void Association::match_by_overlap() {
   }
 }
 
-void Association::list_probes(std::vector<Job*>& jobs) {
+void Association::list_trials(std::vector<Job*>& jobs) {
   pairs_.clear();
-  probes_.clear();
+  trials_.clear();
+  const auto add = [&](int index, int measurement) {
+    const Job& own = tracks_[index].job;
+    pairs_.push_back({index, measurement});
+    trials_.push_back({.state = corrected(own.state, detections_[measurement].box),
+                       .model = own.model,
+                       .frame = own.frame,
+                       .rate = 0});
+  };
   for (int index = 0; index < std::ssize(tracks_); ++index) {
     const TrackRecord& track = tracks_[index];
-    if (track.measurement != kUnmatched || !track.model) continue;
+    if (!track.model) continue;
+    if (track.measurement != kUnmatched) {
+      if (!track.searching && !detections_[track.measurement].crowded)
+        add(index, track.measurement);
+      continue;
+    }
     find_nearest(track, {reach_of(track), reach_of(track)}, kMostProbes,
                  [&](const Measurement& one) {
                    // An object that comes out of hiding may not be recognised at first, and start a
@@ -182,24 +199,23 @@ void Association::list_probes(std::vector<Job*>& jobs) {
                    return is_free && one.strength > Strength::weak &&
                           size_similarity(one.box, track.coasting.box()) > kLeastSizeSimilarity;
                  });
-    for (const auto& [away, measurement] : near_) {
-      pairs_.push_back({index, measurement});
-      probes_.push_back({.state = corrected(track.job.state, detections_[measurement].box),
-                         .model = track.job.model,
-                         .frame = track.job.frame,
-                         .rate = 0});
-    }
+    for (const auto& [away, measurement] : near_) add(index, measurement);
   }
-  for (Job& probe : probes_) jobs.push_back(&probe);
+  for (Job& trial : trials_) jobs.push_back(&trial);
 }
 
 void Association::match_by_appearance() {
   edges_.clear();
   for (std::size_t i = 0; i < pairs_.size(); ++i) {
-    const TrackRecord& track = tracks_[pairs_[i].track];
-    const float affinity =
-        appearance_affinity(track, detections_[pairs_[i].measurement].box, probes_[i].seen);
-    if (affinity > 0) edges_.push_back({pairs_[i].track, pairs_[i].measurement, affinity});
+    const auto [index, measurement] = pairs_[i];
+    TrackRecord& track = tracks_[index];
+    const Observation& seen = trials_[i].seen;
+    if (track.measurement == kUnmatched) {
+      const float affinity = appearance_affinity(track, detections_[measurement].box, seen);
+      if (affinity > 0) edges_.push_back({index, measurement, affinity});
+    } else if (seen.colour_overlap + seen.confident_similarity < kStrangerSimilarity) {
+      track.measurement = detections_[measurement].track = kUnmatched;
+    }
   }
   match();
 }

@@ -20,8 +20,9 @@ class Association {
   /// The first two rounds, once the jobs have searched: confident detections, and then the others.
   void match_by_overlap();
 
-  /// Appends a job for each pair that only appearance can settle. They stay valid for the frame.
-  void list_probes(std::vector<Job*>& jobs);
+  /// Appends a job to `track` at the rate 0 for each pair that only appearance can settle, and for
+  /// each hidden track that was matched. They stay valid for the frame.
+  void list_trials(std::vector<Job*>& jobs);
 
   /// The last round, once those jobs have run.
   void match_by_appearance();
@@ -47,7 +48,7 @@ class Association {
   std::vector<Pair> pairs_;
   std::vector<ResponseQuery> queries_;
   std::vector<int> queried_;  ///< The measurement of each query.
-  std::vector<Job> probes_;   ///< One for each of the pairs of `list_probes`.
+  std::vector<Job> trials_;   ///< One for each of the pairs of `list_trials`.
   std::vector<Edge> edges_;
 };
 

@@ -15,6 +15,15 @@ constexpr float kCrowded = 0.4F;
 
 }  // namespace
 
+void ScoreScale::see(float score) {
+  constexpr float kRounding = 1e-3F;
+  ++seen_;
+  zeros_ += score == 0 ? 1 : 0;
+  negative_ += score < -kRounding ? 1 : 0;
+  above_one_ += score > 1 + kRounding ? 1 : 0;
+  highest_ = std::max(highest_, score);
+}
+
 Strength ScoreScale::strength(float score, std::optional<float> start_score) const {
   if (start_score && score >= *start_score) return Strength::confident;
   const float chance = probability(score);
@@ -24,15 +33,20 @@ Strength ScoreScale::strength(float score, std::optional<float> start_score) con
 }
 
 float ScoreScale::probability(float score) const {
-  if (lowest_ == 0 && highest_ == 0) return 1;  // A column of zeros holds no scores.
-  if (lowest_ < 0) {
-    // Logits, or a classifier's margins. The best of them must still count as confident.
+  if (zeros_ == seen_) return 1;  // A column of zeros holds no scores.
+  // A stray row must not change the scale for good.
+  const auto is_usual = [&](std::int64_t count) { return 10 * count > seen_; };
+  if (is_usual(negative_)) {
+    // Logits, or a classifier's margins. The best of them counts as confident, unless it is far
+    // below 0.
     constexpr float kSureLogit = 2;
-    return 1 / (1 + std::exp(-score - std::max(kSureLogit - highest_, 0.0F)));
+    constexpr float kMostRaised = 3;
+    return 1 / (1 + std::exp(-score - clamped(kSureLogit - highest_, 0, kMostRaised)));
   }
+  if (!is_usual(above_one_)) return score;
   if (highest_ > 80 && highest_ <= 100) return score / 100;
   // Sums of votes, whose best lie far above the other true ones.
-  return highest_ > 1 ? std::sqrt(score / highest_) : score;
+  return std::sqrt(std::max(score, 0.0F) / highest_);
 }
 
 int Detections::assign(std::span<const Detection> found, Vec2 frame,

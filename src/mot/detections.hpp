@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -23,10 +24,7 @@ enum class Strength {
 /// Judges the scores of one detector, whatever their scale.
 class ScoreScale {
  public:
-  void see(float score) {
-    lowest_ = std::min(lowest_, score);
-    highest_ = std::max(highest_, score);
-  }
+  void see(float score);
 
   /// For a score that it has seen. `start_score` is the user's.
   Strength strength(float score, std::optional<float> start_score) const;
@@ -34,7 +32,10 @@ class ScoreScale {
  private:
   float probability(float score) const;
 
-  float lowest_ = INFINITY;
+  std::int64_t seen_ = 0;
+  std::int64_t zeros_ = 0;
+  std::int64_t negative_ = 0;
+  std::int64_t above_one_ = 0;
   float highest_ = -INFINITY;
 };
 

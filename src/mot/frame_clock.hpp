@@ -1,6 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <numeric>
 #include <optional>
 
 namespace kcf::mot {
@@ -22,7 +25,8 @@ class FrameClock {
     last_ = time;
     // A clock that stands or jumps back says nothing.
     if (gap <= 0) return {};
-    const double before = gaps_ == 0 ? gap : interval_;
+    if (gaps_ < std::ssize(first_gaps_)) return warm_up(gap);
+    const double before = interval_;
     gaps_ = std::min(gaps_ + 1, kMemory);
     interval_ = before + (std::min(gap, kLongestGap * before) - before) / gaps_;
     return {static_cast<float>(std::min(gap / interval_, kLongestStep)),
@@ -33,6 +37,17 @@ class FrameClock {
   double interval() const { return interval_; }
 
  private:
+  /// The first gaps each count as a frame, and their mean without the longest is the interval. One
+  /// of them is often long, as a detector starts.
+  Step warm_up(double gap) {
+    first_gaps_[gaps_++] = gap;
+    std::ranges::sort(first_gaps_, std::greater());
+    const int longest = gaps_ > 1 ? 1 : 0;
+    interval_ = std::reduce(first_gaps_.begin() + longest, first_gaps_.end()) / (gaps_ - longest);
+    return {};
+  }
+
+  std::array<double, 4> first_gaps_{};
   std::optional<double> last_;
   double interval_ = 1;
   int gaps_ = 0;

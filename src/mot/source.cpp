@@ -43,12 +43,12 @@ int Source::predict(const Input& input, int frame, Lists& lists) {
   return unfit;
 }
 
-void Source::associate(std::vector<Job*>& probes) {
+void Source::associate(std::vector<Job*>& trials) {
   const Vec2 expected = camera_.expected_shift();
   shift_ = camera_.estimate();
   for (TrackRecord& track : tracks_) track.observe(shift_, expected);
   association_.match_by_overlap();
-  association_.list_probes(probes);
+  association_.list_trials(trials);
 }
 
 void Source::update(TargetId& next_id, std::vector<TrackRecord*>& starting) {

@@ -31,8 +31,8 @@ class Source {
   /// to search it. Returns how many detections were not fit.
   int predict(const Input& input, int frame, Lists& lists);
 
-  /// Matches what the searches settle, and lists the pairs to probe.
-  void associate(std::vector<Job*>& probes);
+  /// Matches what the searches settle, and lists the pairs to try a filter on.
+  void associate(std::vector<Job*>& trials);
 
   /// Ends the frame for every track, and lists those that need a new filter.
   void update(TargetId& next_id, std::vector<TrackRecord*>& starting);

@@ -73,6 +73,7 @@ TEST_P(Mot, ReportsAllThatIsKnownOfATrack) {
     track = tracks[0];
     EXPECT_GT(overlap(track.box, truth), 0.75F);
     EXPECT_EQ(track.detection, i % 5 == 0 ? 0 : -1);
+    EXPECT_NEAR(track.angle, 0, options().filter.rotation ? 3 : 0);
   }
   EXPECT_EQ(std::tuple(track.class_id, track.score, track.age), std::tuple(7, 0.8F, 12));
   EXPECT_GT(track.confidence, 0.5F);
@@ -119,9 +120,9 @@ TEST_P(MotRules, ADoubtfulDetectionStartsATrackOnceItPersists) {
 TEST_P(MotRules, TakesScoresOnAnyScale) {
   const cv::Rect2f junk = at(200, 180);
   for (const auto& [first, second, third] : std::vector<std::array<float, 3>>{
-           {95, 60, 30}, {140, 60, 3}, {4.5F, 0.8F, -4}, {-0.05F, -0.4F, -5}}) {
+           {95, 60, 30}, {140, 60, 3}, {4.5F, 0.8F, -4}, {-0.05F, -1.5F, -5}}) {
     tracker = mot::Tracker(options());
-    const std::vector<Detection> found{{junk, third}, {a, first}, {b, second}};
+    const Found found{{junk, third}, {a, first}, {b, second}};
     EXPECT_THAT(ids(detect(picture({a, b}), found)), ElementsAre(0)) << first;
     detect(picture({a, b}), found);
     EXPECT_THAT(ids(detect(picture({a, b}), found)), ElementsAre(0, 1)) << first;
@@ -129,6 +130,49 @@ TEST_P(MotRules, TakesScoresOnAnyScale) {
   for (const float none : {-1.0F, 0.0F, 1.0F}) {
     tracker = mot::Tracker(options());
     EXPECT_THAT(ids(detect(picture({a, b}), {{a, none}, {b, none}})), ElementsAre(0, 1)) << none;
+  }
+}
+
+TEST_P(MotRules, AStrayScoreDoesNotChangeTheScale) {
+  const cv::Rect2f junk = at(200, 180);
+  for (const float stray : {-1e-6F, -3.0F, 500.0F}) {
+    tracker = mot::Tracker(options());
+    for (int i = 0; i < 6; ++i) detect(picture({a}), {{a, 0.9F}, {junk, 0.02F}});
+    detect(picture({a}), {{a, stray}, {junk, 0.02F}});
+    EXPECT_THAT(ids(detect(picture({a, b}), {{a, 0.9F}, {b, 0.9F}, {junk, 0.02F}})),
+                ElementsAre(0, 1))
+        << stray;
+  }
+}
+
+TEST_P(MotRules, ClutterAloneStartsNothingOnLogits) {
+  for (int i = 0; i < 4; ++i) EXPECT_THAT(detect(picture({}), {{a, -4}, {b, -4.5F}}), IsEmpty());
+}
+
+TEST_P(MotRules, AStrangerInAHiddenTracksPlaceGetsANewId) {
+  for (const bool stranger : {false, true}) {
+    tracker = mot::Tracker(options());
+    for (int i = 0; i < 3; ++i) detect(picture({a}), {{a, 0.9F}});
+    for (int i = 0; i < 5; ++i) detect(picture({}), {});
+    const cv::Mat frame = stranger ? picture({{}, a}) : picture({a});
+    EXPECT_THAT(ids(detect(frame, {{a, 0.9F}})), ElementsAre(stranger ? 1 : 0));
+  }
+}
+
+TEST_P(MotRules, AnOddFirstGapDoesNotSetTheFrameRate) {
+  for (const double first_gap : {1e-4, 5.0}) {
+    tracker = mot::Tracker(options());
+    Tracks tracks;
+    for (int frame = 0; frame < 20; ++frame) {
+      const Boxes truth{at(10 + 4 * frame, 100)};
+      const cv::Mat image = picture(truth);
+      mot::Input input(0, image);
+      if (frame % 5 == 0) input.detections = found_in(truth);
+      input.time = frame == 0 ? 0 : first_gap + (frame - 1) / 25.0;
+      tracks = tracker.update({input});
+      ASSERT_THAT(ids(tracks), ElementsAre(0)) << first_gap << ", " << frame;
+    }
+    EXPECT_NEAR(tracks[0].velocity.x, 100, 15) << first_gap;
   }
 }
 
