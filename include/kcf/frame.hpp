@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <opencv2/core/mat.hpp>
 
@@ -8,7 +9,7 @@
 
 namespace kcf {
 
-/// How a frame stores its pixels. Alpha is ignored.
+/// How a frame stores its pixels. Alpha is ignored. YUV is read as BT.601 with limited range.
 enum class PixelFormat {
   gray8,
   gray16,  ///< Host byte order. Any range within 0..65535 will do: each frame's is measured.
@@ -16,7 +17,11 @@ enum class PixelFormat {
   rgb8,
   bgra8,
   rgba8,
-  nv12  ///< A luma plane and a half-size plane of U, V pairs; BT.601, limited range.
+  nv12,        ///< A luma plane and a half-size plane of U, V pairs.
+  i420,        ///< A luma plane, and half-size planes of U and of V.
+  yuyv,        ///< One plane, with Y, U, Y, V for each two pixels.
+  p010,        ///< As `nv12`, with each value in the high 10 of 16 bits in host byte order.
+  rgb8_planar  ///< A plane each of red, green and blue.
 };
 
 /// The enumerator's name.
@@ -29,15 +34,27 @@ class KCF_API Frame {
   /// The longest side that a frame may have, in pixels.
   static constexpr int kMaxSide = 16384;
 
+  /// The first byte of a plane, and the bytes from one of its rows to the next.
+  struct Plane {
+    const void* data = nullptr;
+    std::size_t pitch = 0;
+  };
+
+  /// In the order that `PixelFormat` gives. Those that a format does not have are ignored.
+  using Planes = std::array<Plane, 3>;
+
   /// Views `image`, which may be a region of a larger one.
   /// @throws InvalidArgument if it is empty, or not CV_8UC1, CV_16UC1, CV_8UC3 (BGR) or CV_8UC4
   /// (BGRA).
   Frame(const cv::Mat& image);
 
-  /// Views host memory whose rows start `pitch` bytes apart. With `nv12`, the chroma plane follows
-  /// the luma plane at the same pitch.
+  /// Views host memory whose rows start `pitch` bytes apart. Further planes follow the first at the
+  /// same pitch, or with `i420` at half of it.
   /// @throws InvalidArgument for a null pointer, a size outside 1..kMaxSide or too short a pitch.
   static Frame on_host(const void* pixels, cv::Size size, std::size_t pitch, PixelFormat format);
+
+  /// Views planes that lie anywhere in host memory.
+  static Frame on_host(const Planes& planes, cv::Size size, PixelFormat format);
 
   /// Views NV12 planes in host memory.
   static Frame on_host(const void* luma, std::size_t luma_pitch, const void* chroma,
@@ -45,6 +62,10 @@ class KCF_API Frame {
 
   /// Views device memory. It is read only after the work already queued on `stream`.
   static Frame on_device(const void* pixels, cv::Size size, std::size_t pitch, PixelFormat format,
+                         Stream stream = nullptr);
+
+  /// Views planes that lie anywhere in device memory.
+  static Frame on_device(const Planes& planes, cv::Size size, PixelFormat format,
                          Stream stream = nullptr);
 
   /// Views NV12 planes in device memory.
@@ -56,22 +77,21 @@ class KCF_API Frame {
   bool is_on_device() const { return on_device_; }
   Stream stream() const { return stream_; }
 
-  /// The first pixel, and the bytes from one row to the next. For NV12, those of the luma plane.
-  const void* data() const { return data_; }
-  std::size_t pitch() const { return pitch_; }
+  /// Those that the format does not have are null.
+  const Planes& planes() const { return planes_; }
 
-  /// NV12's chroma plane; null for other formats.
-  const void* chroma() const { return chroma_; }
-  std::size_t chroma_pitch() const { return chroma_pitch_; }
+  /// The first plane.
+  const void* data() const { return planes_[0].data; }
+  std::size_t pitch() const { return planes_[0].pitch; }
+
+  /// The second plane, which for NV12 is the chroma.
+  const void* chroma() const { return planes_[1].data; }
+  std::size_t chroma_pitch() const { return planes_[1].pitch; }
 
  private:
-  Frame(const void* data, std::size_t pitch, const void* chroma, std::size_t chroma_pitch,
-        cv::Size size, PixelFormat format);
+  Frame(const Planes& planes, cv::Size size, PixelFormat format);
 
-  const void* data_;
-  std::size_t pitch_;
-  const void* chroma_;
-  std::size_t chroma_pitch_;
+  Planes planes_;
   cv::Size size_;
   PixelFormat format_;
   bool on_device_ = false;

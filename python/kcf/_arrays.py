@@ -1,5 +1,6 @@
 """What the extension needs to know of NumPy, PyTorch, CuPy and other array libraries."""
 
+import math
 import sys
 from contextlib import nullcontext
 from typing import Any
@@ -29,14 +30,43 @@ def _select_gpu(array: Any) -> Any:
     return array.device if _library(array, "cupy") else nullcontext()
 
 
+def _cuda_interface(array: Any) -> dict[str, Any] | None:
+    """`__cuda_array_interface__`, for an array that has no DLPack."""
+    return None if is_on_gpu(array) else getattr(array, "__cuda_array_interface__", None)
+
+
+def _layout(interface: dict[str, Any]) -> tuple[int, list[int], list[int], int, int] | None:
+    """The address, shape, strides in elements, element's bytes and stream, for a frame's types."""
+    dtype, shape = np.dtype(interface["typestr"]), list(interface["shape"])
+    if dtype not in (np.uint8, np.uint16):
+        return None
+    size = dtype.itemsize
+    strides = interface.get("strides") or [
+        size * math.prod(shape[i + 1 :]) for i in range(len(shape))
+    ]
+    if (
+        interface.get("mask") is not None
+        or len(strides) != len(shape)
+        or any(s % size for s in strides)
+    ):
+        raise ValueError(
+            "a __cuda_array_interface__ must have no mask, and strides of whole elements"
+        )
+    # The interface's numbers for the default streams are CUDA's own handles.
+    stream = interface.get("stream") or 0
+    return interface["data"][0], shape, [s // size for s in strides], size, stream
+
+
 def export(array: Any) -> Any:
-    """A DLPack capsule or a NumPy array of the same values; None if `array` is not an array."""
+    """A DLPack capsule, a NumPy array or a `_layout`; None if `array` is not an array."""
     if _library(array, "torch"):
         array = array.detach()
     if is_on_gpu(array):
         # The array's library makes the default stream wait for its own current one.
         with _select_gpu(array):
             return array.__dlpack__(stream=_DEFAULT_STREAM)
+    if interface := _cuda_interface(array):
+        return _layout(interface)
     if hasattr(array, "__array__") or hasattr(array, "__array_interface__"):
         host = np.asarray(array)
         return np.require(host, host.dtype.newbyteorder("="), "A")
@@ -45,6 +75,8 @@ def export(array: Any) -> Any:
 
 def packed(array: Any) -> Any:
     """The values in C order, where the array is."""
+    if _cuda_interface(array):
+        raise ValueError("an array with only __cuda_array_interface__ must have packed rows")
     if not is_on_gpu(array):
         return np.array(export(array), order="C")
     with _select_gpu(array):
@@ -61,6 +93,8 @@ def to_host(values: Any) -> Any:
 def describe(array: Any) -> str:
     if hasattr(array, "dtype") and hasattr(array, "shape"):
         return f"{array.dtype} with shape {tuple(array.shape)}"
+    if interface := _cuda_interface(array):
+        return f"{np.dtype(interface['typestr'])} with shape {tuple(interface['shape'])}"
     return type(array).__name__
 
 

@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
 namespace kcf::python {
@@ -33,18 +34,35 @@ nb::object array_helper(const char* name);
 /// CUDA's default stream comes after the work that was queued on the array's framework's stream.
 class Rows {
  public:
+  /// Whether the shape is (3, rows, columns) instead: never, always, or where it can be nothing
+  /// else. Each channel may then be a plane of packed rows too.
+  enum class ChannelsFirst { no, yes, by_shape };
+
+  /// `device()` of an array that gave only `__cuda_array_interface__`.
+  static constexpr int kUnknownDevice = -1;
+
   /// @param accepted What the caller takes, as a sentence for the errors.
-  Rows(nb::handle array, const char* accepted);
+  Rows(nb::handle array, const char* accepted, ChannelsFirst order = ChannelsFirst::no);
 
   const void* data() const { return view_.data(); }
-  int rows() const { return static_cast<int>(view_.shape(0)); }
-  int columns() const { return static_cast<int>(view_.shape(1)); }
-  int channels() const { return view_.ndim() == 3 ? static_cast<int>(view_.shape(2)) : 1; }
+  int rows() const { return static_cast<int>(view_.shape(row_axis_)); }
+  int columns() const { return static_cast<int>(view_.shape(row_axis_ + 1)); }
+  int channels() const {
+    return view_.ndim() == 3 ? static_cast<int>(view_.shape(channel_axis())) : 1;
+  }
   std::size_t pitch() const {
-    return rows() > 1 ? view_.stride(0) * view_.itemsize() : row_bytes();
+    return rows() > 1 ? view_.stride(row_axis_) * view_.itemsize() : row_bytes();
   }
   bool is_on_device() const { return view_.device_type() != nb::device::cpu::value; }
   int device() const { return view_.device_id(); }
+
+  bool has_channels_first() const { return row_axis_ == 1; }
+
+  /// The bytes from one channel of a pixel to the next.
+  std::int64_t channel_step() const { return view_.stride(channel_axis()) * view_.itemsize(); }
+
+  /// The stream that `__cuda_array_interface__` named, which is not the default one's to wait for.
+  void* stream() const { return stream_; }
 
   template <typename T>
   bool holds() const {
@@ -58,12 +76,15 @@ class Rows {
  private:
   bool import(nb::handle array);
   bool has_packed_rows() const;
-  std::size_t row_bytes() const { return view_.shape(1) * channels() * view_.itemsize(); }
+  std::size_t channel_axis() const { return has_channels_first() ? 0 : 2; }
+  std::size_t row_bytes() const { return view_.itemsize() * columns() * channels(); }
   std::string complaint() const;
 
   nb::object source_;
   const char* accepted_;
   nb::ndarray<nb::ro> view_;
+  std::size_t row_axis_ = 0;
+  void* stream_ = nullptr;
 };
 
 }  // namespace kcf::python

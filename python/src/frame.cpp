@@ -18,48 +18,72 @@ struct Formatted {
 };
 
 constexpr const char* kFrames =
-    "a frame must be an array of uint8 with shape (h, w) for grey, (h, w, 3) for BGR or (h, w, 4) "
-    "for BGRA, or of uint16 with shape (h, w)";
+    "a frame must be an array of uint8 with shape (h, w) for grey, (h, w, 3) for BGR, (h, w, 4) "
+    "for BGRA or (3, h, w) for RGB, or of uint16 with shape (h, w)";
 constexpr const char* kFormattedFrames =
-    "a Frame's array must fit its format: uint8 with shape (h, w) for gray8, (h, w, 3) for bgr8 "
-    "and rgb8, (h, w, 4) for bgra8 and rgba8 and (h * 3 / 2, w) for nv12, or uint16 with shape "
-    "(h, w) for gray16";
+    "a Frame's array must fit its format: uint8 with shape (h, w) for gray8, (h, w, 2) for yuyv, "
+    "(h, w, 3) for bgr8 and rgb8, (h, w, 4) for bgra8 and rgba8, (3, h, w) for rgb8_planar and "
+    "(h * 3 / 2, w) for nv12 and i420, or uint16 with shape (h, w) for gray16 and (h * 3 / 2, w) "
+    "for p010. With YUV, w is even; with i420, rows have no gap";
 
 PixelFormat default_format(const Rows& rows) {
   if (rows.holds<std::uint16_t>()) return PixelFormat::gray16;
+  if (rows.has_channels_first()) return PixelFormat::rgb8_planar;
   if (rows.channels() == 3) return PixelFormat::bgr8;
   return rows.channels() == 4 ? PixelFormat::bgra8 : PixelFormat::gray8;
 }
 
-Frame view(const Rows& rows, PixelFormat format) {
-  const bool wide = format == PixelFormat::gray16;
+// Decoders give (3, h, w) tensors that are permuted views of packed pixels.
+Frame host_view_of_channels(const Rows& rows, cv::Size size) {
+  if (!rows.has_channels_first()) rows.refuse_shape();
+  const std::int64_t step = rows.channel_step();
+  if (step == 1) return Frame::on_host(rows.data(), size, rows.pitch(), PixelFormat::rgb8);
+  const auto* red = static_cast<const char*>(rows.data());
+  const std::size_t pitch = rows.pitch();
+  return Frame::on_host({{{red, pitch}, {red + step, pitch}, {red + 2 * step, pitch}}}, size,
+                        PixelFormat::rgb8_planar);
+}
+
+/// Checks the array and finds its planes, without reading them.
+Frame host_view(const Rows& rows, PixelFormat format) {
+  const bool wide = has_levels(format);
   if (!(wide ? rows.holds<std::uint16_t>() : rows.holds<std::uint8_t>())) rows.refuse_type();
-  if (rows.channels() != (wide ? 1 : pixel_bytes(format))) rows.refuse_shape();
   cv::Size size(rows.columns(), rows.rows());
-  if (size.empty()) rows.refuse_shape();
-  if (format == PixelFormat::nv12) {
-    if (size.height % 3 != 0 || size.width % 2 != 0) rows.refuse_shape();
+  if (size.empty() || (is_yuv(format) && size.width % 2 != 0)) rows.refuse_shape();
+  if (format == PixelFormat::rgb8_planar) return host_view_of_channels(rows, size);
+  if (rows.channels() != (wide ? 1 : pixel_bytes(format))) rows.refuse_shape();
+  if (plane_count(format) > 1) {
+    // Two rows of I420's chroma share a row of the array, so no gap could be told from a pitch.
+    const bool has_gap = rows.pitch() != static_cast<std::size_t>(size.width);
+    if (size.height % 3 != 0 || (format == PixelFormat::i420 && has_gap)) rows.refuse_shape();
     size.height = size.height / 3 * 2;
   }
-  return rows.is_on_device() ? Frame::on_device(rows.data(), size, rows.pitch(), format)
-                             : Frame::on_host(rows.data(), size, rows.pitch(), format);
+  return Frame::on_host(rows.data(), size, rows.pitch(), format);
 }
 
 }  // namespace
 
 Borrowed borrow_frame(nb::handle object, int device) {
+  using enum Rows::ChannelsFirst;
   const Formatted* formatted =
       nb::isinstance<Formatted>(object) ? nb::cast<Formatted*>(object) : nullptr;
-  Rows rows = formatted ? Rows(formatted->array, kFormattedFrames) : Rows(object, kFrames);
-  require(!rows.is_on_device() || rows.device() == device, "the frame is on GPU ", rows.device(),
-          ", but the tracker has device=", device);
-  const Frame frame = view(rows, formatted ? formatted->format : default_format(rows));
+  Rows rows = formatted ? Rows(formatted->array, kFormattedFrames,
+                               formatted->format == PixelFormat::rgb8_planar ? yes : no)
+                        : Rows(object, kFrames, by_shape);
+  require(!rows.is_on_device() || rows.device() == device || rows.device() == Rows::kUnknownDevice,
+          "the frame is on GPU ", rows.device(), ", but the tracker has device=", device);
+  Frame frame = host_view(rows, formatted ? formatted->format : default_format(rows));
+  if (rows.is_on_device()) {
+    frame = Frame::on_device(frame.planes(), frame.size(), frame.format(),
+                             static_cast<Stream>(rows.stream()));
+  }
   return {std::move(rows), frame};
 }
 
 void bind_frame(nb::module_& module) {
-  nb::class_<Formatted>(module, "Frame",
-                        "An array with its pixel format. A bare array is grey, BGR or BGRA.")
+  nb::class_<Formatted>(
+      module, "Frame",
+      "An array with its pixel format. A bare array is grey, BGR, BGRA, or (3, h, w) RGB.")
       .def(
           "__init__",
           [](Formatted* self, const ArrayLike& array, std::string_view format) {
@@ -67,7 +91,8 @@ void bind_frame(nb::module_& module) {
                 Formatted{array, parse_name<PixelFormat>(format, kPixelFormatNames, "format")};
           },
           "array"_a, "format"_a,
-          R"(`format` is "gray8", "gray16", "bgr8", "rgb8", "bgra8", "rgba8" or "nv12".)");
+          R"(`format` is "gray8", "gray16", "bgr8", "rgb8", "bgra8", "rgba8", "nv12", "i420", )"
+          R"("yuyv", "p010" or "rgb8_planar".)");
 }
 
 }  // namespace kcf::python

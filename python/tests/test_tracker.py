@@ -140,7 +140,7 @@ def test_named_formats(scene):
         (np.zeros((240, 320), np.int8), TypeError, "uint8.*got int8"),
         (np.zeros((240, 320), object), TypeError, "uint8.*got object"),
         (np.zeros((240, 320, 3), np.uint16), ValueError, "uint16 with shape"),
-        (np.zeros((3, 240, 320), np.uint8), ValueError, r"\(h, w, 3\).*\(3, 240, 320\)"),
+        (np.zeros((4, 240, 320), np.uint8), ValueError, r"\(h, w, 3\).*\(4, 240, 320\)"),
         (np.zeros((1, 240, 320, 3), np.uint8), ValueError, r"\(h, w, 3\).*\(1, 240, 320, 3\)"),
         (np.zeros(320, np.uint8), ValueError, r"\(h, w, 3\).*\(320,\)"),
         (np.zeros((0, 320, 3), np.uint8), ValueError, r"\(0, 320, 3\)"),

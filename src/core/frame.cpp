@@ -1,5 +1,6 @@
 #include "kcf/frame.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <opencv2/core/check.hpp>
@@ -32,25 +33,34 @@ void check_plane(const char* name, const void* data, std::size_t pitch, int row_
           " bytes");
 }
 
+/// The planes of a frame that is one block of memory.
+Frame::Planes planes_from(const void* pixels, int height, std::size_t pitch, PixelFormat format) {
+  Frame::Planes planes{{{pixels, pitch}}};
+  for (int i = 1; i < plane_count(format) && pixels != nullptr; ++i) {
+    const auto [before, before_pitch] = planes[i - 1];
+    const int rows = plane_shape(format, i - 1).rows(std::clamp(height, 0, Frame::kMaxSide));
+    planes[i] = {static_cast<const char*>(before) + before_pitch * rows,
+                 format == PixelFormat::i420 ? (pitch + 1) / 2 : pitch};
+  }
+  return planes;
+}
+
 }  // namespace
 
 const char* to_string(PixelFormat format) { return name_of(format, kPixelFormatNames); }
 
-Frame::Frame(const void* data, std::size_t pitch, const void* chroma, std::size_t chroma_pitch,
-             cv::Size size, PixelFormat format)
-    : data_(data),
-      pitch_(pitch),
-      chroma_(chroma),
-      chroma_pitch_(chroma_pitch),
-      size_(size),
-      format_(format) {
+Frame::Frame(const Planes& planes, cv::Size size, PixelFormat format)
+    : size_(size), format_(format) {
   require(static_cast<std::size_t>(format) < kPixelFormatNames.size(), "unknown pixel format ",
           static_cast<int>(format));
   require(size.width > 0 && size.height > 0 && size.width <= kMaxSide && size.height <= kMaxSide,
           "a frame's sides must be in 1..", kMaxSide, ", got ", size.width, "x", size.height);
-  check_plane("pixels", data, pitch, size.width * pixel_bytes(format), size.height);
-  if (format == PixelFormat::nv12) {
-    check_plane("chroma", chroma, chroma_pitch, (size.width + 1) / 2 * 2, (size.height + 1) / 2);
+  const std::array names{"pixels", is_yuv(format) ? "chroma" : "second plane", "third plane"};
+  for (int i = 0; i < plane_count(format); ++i) {
+    const PlaneShape shape = plane_shape(format, i);
+    check_plane(names[i], planes[i].data, planes[i].pitch, shape.row_bytes(size.width),
+                shape.rows(size.height));
+    planes_[i] = planes[i];
   }
 }
 
@@ -58,21 +68,25 @@ Frame::Frame(const cv::Mat& image)
     : Frame(on_host(image.data, {image.cols, image.rows}, image.step[0], format_of(image))) {}
 
 Frame Frame::on_host(const void* pixels, cv::Size size, std::size_t pitch, PixelFormat format) {
-  if (format != PixelFormat::nv12 || pixels == nullptr) {
-    return {pixels, pitch, nullptr, 0, size, format};
-  }
-  return on_host(pixels, pitch, static_cast<const char*>(pixels) + pitch * size.height, pitch,
-                 size);
+  return {planes_from(pixels, size.height, pitch, format), size, format};
+}
+
+Frame Frame::on_host(const Planes& planes, cv::Size size, PixelFormat format) {
+  return {planes, size, format};
 }
 
 Frame Frame::on_host(const void* luma, std::size_t luma_pitch, const void* chroma,
                      std::size_t chroma_pitch, cv::Size size) {
-  return {luma, luma_pitch, chroma, chroma_pitch, size, PixelFormat::nv12};
+  return {{{{luma, luma_pitch}, {chroma, chroma_pitch}}}, size, PixelFormat::nv12};
 }
 
 Frame Frame::on_device(const void* pixels, cv::Size size, std::size_t pitch, PixelFormat format,
                        Stream stream) {
-  Frame frame = on_host(pixels, size, pitch, format);
+  return on_device(planes_from(pixels, size.height, pitch, format), size, format, stream);
+}
+
+Frame Frame::on_device(const Planes& planes, cv::Size size, PixelFormat format, Stream stream) {
+  Frame frame(planes, size, format);
   frame.on_device_ = true;
   frame.stream_ = stream;
   return frame;
@@ -80,10 +94,7 @@ Frame Frame::on_device(const void* pixels, cv::Size size, std::size_t pitch, Pix
 
 Frame Frame::on_device(const void* luma, std::size_t luma_pitch, const void* chroma,
                        std::size_t chroma_pitch, cv::Size size, Stream stream) {
-  Frame frame = on_host(luma, luma_pitch, chroma, chroma_pitch, size);
-  frame.on_device_ = true;
-  frame.stream_ = stream;
-  return frame;
+  return on_device({{{luma, luma_pitch}, {chroma, chroma_pitch}}}, size, PixelFormat::nv12, stream);
 }
 
 }  // namespace kcf

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/host_device.hpp"
+#include "kcf/frame.hpp"
 
 // Finding the range that a 16-bit frame uses. The CPU and the GPU get the same answer, since all
 // that they sum is whole numbers.
@@ -58,9 +59,12 @@ KCF_HOST_DEVICE LevelPoint level_point(const std::uint8_t* pixels, std::size_t p
 /// black or white. So a flat background keeps its grey whether or not the grid meets a small target
 /// on it.
 ///
+/// P010 has its black and white defined. It is stretched a quarter as far, which leaves an ordinary
+/// picture as it is, and at most until one count is one grey level.
+///
 /// `points.count(test)` and `points.sum(term)` go over all `LevelPoint`s.
 template <typename Points>
-KCF_HOST_DEVICE Levels levels_from(const Points& points) {
+KCF_HOST_DEVICE Levels levels_from(const Points& points, PixelFormat format) {
   constexpr int kTail = kLevelPoints / 100;
   constexpr int kPercentileGrey = 96;  // From mid-grey.
   // Noise is not stretched past a deviation of 5 grey levels, nor one count past 4.
@@ -86,7 +90,9 @@ KCF_HOST_DEVICE Levels levels_from(const Points& points) {
       within(2 * mean > low + high ? mean - low : high - mean,
              kReachPerRoughness * within(roughness, kLeastRoughness, 0xFFFF), 1 << 20);
   // It stays within the 16 bits, so a frame that fills them is read by its high byte.
-  const int half = within(reach * 128 / kPercentileGrey, 1, 1 << 15);
+  const int wanted = reach * 128 / kPercentileGrey;
+  const int half = format == PixelFormat::p010 ? within(4 * wanted, 1 << 13, 1 << 15)
+                                               : within(wanted, 1, 1 << 15);
   return {within(mean - half, 0, (1 << 16) - 2 * half), 128 / static_cast<float>(half)};
 }
 
@@ -125,10 +131,11 @@ class HostLevelPoints {
   std::array<std::uint16_t, kLevelPoints> roughnesses_{};
 };
 
-/// The levels of 16-bit grey pixels in host memory.
-inline Levels measure_levels(const void* pixels, std::size_t pitch, int width, int height) {
+/// The levels of a plane of 16-bit values in host memory.
+inline Levels measure_levels(const void* pixels, std::size_t pitch, int width, int height,
+                             PixelFormat format = PixelFormat::gray16) {
   return levels_from(
-      HostLevelPoints(static_cast<const std::uint8_t*>(pixels), pitch, width, height));
+      HostLevelPoints(static_cast<const std::uint8_t*>(pixels), pitch, width, height), format);
 }
 
 #endif

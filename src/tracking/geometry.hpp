@@ -6,6 +6,7 @@
 
 #include "core/host_device.hpp"
 #include "core/levels.hpp"
+#include "core/pixel_format.hpp"
 #include "kcf/frame.hpp"
 
 namespace kcf {
@@ -103,13 +104,11 @@ struct Placement {
 };
 
 /// A frame, or the part of it that was copied to the GPU. The pixels from `left`, `top` to `right`,
-/// `bottom` inclusive exist, `data` points at the first of them, and the border repeats outwards.
-/// For NV12, `left` and `top` are even.
+/// `bottom` inclusive exist, `planes` point at the first of them, and the border repeats outwards.
+/// For YUV, `left` and `top` are even.
 struct ImageView {
-  const std::uint8_t* data;
-  const std::uint8_t* chroma;
-  int pitch;
-  int chroma_pitch;
+  const std::uint8_t* planes[3];
+  int pitches[3];
   int left;
   int top;
   int right;
@@ -127,23 +126,21 @@ inline Vec2 extent_of(cv::Size size) {
 
 /// Where a frame's pixels are. It reads none of them, so it lacks the frame's levels.
 inline ImageView layout_of(const Frame& frame) {
-  return {static_cast<const std::uint8_t*>(frame.data()),
-          static_cast<const std::uint8_t*>(frame.chroma()),
-          static_cast<int>(frame.pitch()),
-          static_cast<int>(frame.chroma_pitch()),
-          0,
-          0,
-          frame.size().width - 1,
-          frame.size().height - 1,
-          frame.format()};
+  ImageView image{{}, {}, 0, 0, frame.size().width - 1, frame.size().height - 1, frame.format()};
+  for (int i = 0; i < 3; ++i) {
+    image.planes[i] = static_cast<const std::uint8_t*>(frame.planes()[i].data);
+    image.pitches[i] = static_cast<int>(frame.planes()[i].pitch);
+  }
+  return image;
 }
 
 #ifndef __CUDACC__
 /// A frame in host memory, ready to be sampled.
 inline ImageView view_of(const Frame& frame) {
   ImageView image = layout_of(frame);
-  if (frame.format() == PixelFormat::gray16 && !frame.is_on_device()) {
-    image.levels = measure_levels(image.data, image.pitch, image.right + 1, image.bottom + 1);
+  if (has_levels(frame.format()) && !frame.is_on_device()) {
+    image.levels = measure_levels(frame.data(), frame.pitch(), image.right + 1, image.bottom + 1,
+                                  frame.format());
   }
   return image;
 }

@@ -9,7 +9,8 @@ constexpr int kMaxSources = 65536;
 
 std::string describe(cv::Size size, PixelFormat format) {
   constexpr std::array kChannels{"1 channel",  "1 channel",  "3 channels", "3 channels",
-                                 "4 channels", "4 channels", "2 planes"};
+                                 "4 channels", "4 channels", "2 planes",   "3 planes",
+                                 "2 channels", "2 planes",   "3 planes"};
   return text(size.width, "x", size.height, " ", to_string(format), " (",
               name_of(format, kChannels), ")");
 }

@@ -58,43 +58,42 @@ struct Rows {
   std::size_t size() const { return static_cast<std::size_t>(pitch()) * count; }
 };
 
-/// How a part of a frame is packed into one buffer: its first plane, then any chroma.
+/// How a part of a frame is packed into one buffer: its planes, one after another.
 class Packing {
  public:
   Packing(const Frame& frame, cv::Rect area) : area_(area), format_(frame.format()) {
     const ImageView image = layout_of(frame);
-    first_ = {image.data + area.y * image.pitch + area.x * pixel_bytes(format_), image.pitch,
-              area.width * pixel_bytes(format_), area.height};
-    if (format_ != PixelFormat::nv12) return;
-    chroma_ = {image.chroma + area.y / 2 * image.chroma_pitch + area.x, image.chroma_pitch,
-               (area.width + 1) / 2 * 2, (area.height + 1) / 2};
+    for (int i = 0; i < plane_count(format_); ++i) {
+      const PlaneShape shape = plane_shape(format_, i);
+      const int offset = shape.rows(area.y) * image.pitches[i] + shape.row_bytes(area.x);
+      planes_[i] = {image.planes[i] + offset, image.pitches[i], shape.row_bytes(area.width),
+                    shape.rows(area.height)};
+    }
   }
 
-  std::size_t bytes() const { return first_.size() + chroma_.size(); }
+  std::size_t bytes() const { return planes_[0].size() + planes_[1].size() + planes_[2].size(); }
 
   /// Fills `to` by calls of `copy(rows, to)`, and returns a view of it with the levels of `source`.
   template <typename Copy>
   ImageView fill(std::uint8_t* to, const ImageView& source, const Copy& copy) const {
-    copy(first_, to);
-    if (chroma_.count > 0) copy(chroma_, to + first_.size());
-    return {to,
-            to + first_.size(),
-            first_.pitch(),
-            chroma_.pitch(),
-            area_.x,
-            area_.y,
-            area_.br().x - 1,
-            area_.br().y - 1,
-            format_,
-            source.levels,
-            source.device_levels};
+    ImageView image = source;
+    image.left = area_.x;
+    image.top = area_.y;
+    image.right = area_.br().x - 1;
+    image.bottom = area_.br().y - 1;
+    for (int i = 0; i < plane_count(format_); ++i) {
+      copy(planes_[i], to);
+      image.planes[i] = to;
+      image.pitches[i] = planes_[i].pitch();
+      to += planes_[i].size();
+    }
+    return image;
   }
 
  private:
   cv::Rect area_;
   PixelFormat format_;
-  Rows first_{};
-  Rows chroma_{};
+  std::array<Rows, 3> planes_{};
 };
 
 Packing whole(const Frame& frame) { return {frame, {{0, 0}, frame.size()}}; }
@@ -135,19 +134,18 @@ cudaPointerAttributes attributes_of(const void* pixels) {
 }
 
 bool is_pageable(const Frame& frame) {
-  const auto pageable = [](const void* plane) {
-    return plane != nullptr && attributes_of(plane).type == cudaMemoryTypeUnregistered;
-  };
-  return pageable(frame.data()) || pageable(frame.chroma());
+  return std::ranges::any_of(frame.planes(), [](const Frame::Plane& plane) {
+    return plane.data != nullptr && attributes_of(plane.data).type == cudaMemoryTypeUnregistered;
+  });
 }
 
 }  // namespace
 
 void FrameFeeder::require_reachable(const Frame& frame) {
   if (!frame.is_on_device()) return;
-  for (const void* plane : {frame.data(), frame.chroma()}) {
-    if (plane == nullptr) continue;
-    const cudaPointerAttributes attributes = attributes_of(plane);
+  for (const Frame::Plane& plane : frame.planes()) {
+    if (plane.data == nullptr) continue;
+    const cudaPointerAttributes attributes = attributes_of(plane.data);
     require(attributes.devicePointer != nullptr && attributes.type != cudaMemoryTypeUnregistered,
             "the pointer given to Frame::on_device is not memory that this GPU can read");
   }
@@ -171,7 +169,7 @@ void FrameFeeder::use(std::span<const Frame> frames, Stream after) {
   }
   if (after != nullptr && has_host_frames_ && !is_idle(after)) await_host_frames(after);
   for (int i = 0; i < std::ssize(frames_); ++i) {
-    if (frames_[i].format() == PixelFormat::gray16) measure_levels(i);
+    if (has_levels(frames_[i].format())) measure_levels(i);
   }
 }
 

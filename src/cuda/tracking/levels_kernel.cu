@@ -29,8 +29,9 @@ struct BlockLevelPoints {
 
 // One block.
 __global__ void __launch_bounds__(kLevelPoints) find_levels(ImageView image, Levels* levels) {
-  const Levels found = levels_from(BlockLevelPoints{level_point(
-      image.data, image.pitch, image.right + 1, image.bottom + 1, static_cast<int>(threadIdx.x))});
+  const LevelPoint own = level_point(image.planes[0], image.pitches[0], image.right + 1,
+                                     image.bottom + 1, static_cast<int>(threadIdx.x));
+  const Levels found = levels_from(BlockLevelPoints{own}, image.format);
   if (threadIdx.x == 0) *levels = found;
 }
 

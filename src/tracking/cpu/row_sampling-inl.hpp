@@ -31,25 +31,27 @@ struct TapTable {
 };
 
 /// Gives the two taps of each patch pixel from one image plane, already mixed down the columns.
-/// The plane has `kBytes` to a pixel, and 2^kShift image pixels to a pixel each way.
-template <int kBytes, int kShift>
+/// The plane has `kBytes` to an element, which covers 2^kShiftX by 2^kShiftY image pixels.
+template <int kBytes, int kShiftX, int kShiftY>
 class RowMixer {
  public:
-  KCF_INLINE RowMixer(const std::uint8_t* data, int pitch, const TapTable& columns, int width)
-      : width_(width), pitch_(pitch) {
-    const int low = std::min(columns.first[0], columns.first[width - 1]) >> kShift;
-    const int high = std::max(columns.second[0], columns.second[width - 1]) >> kShift;
-    run_ = data + low * kBytes;
-    bytes_ = (high - low + 1) * kBytes;
+  KCF_INLINE RowMixer(const ImageView& image, int plane, const TapTable& columns, int width)
+      : width_(width), pitch_(image.pitches[plane]) {
+    const int low = std::min(columns.first[0], columns.first[width - 1]) >> kShiftX;
+    const int high = std::max(columns.second[0], columns.second[width - 1]) >> kShiftX;
+    const int last = (image.right - image.left) >> kShiftX;
+    run_ = image.planes[plane] + low * kBytes;
+    // A short run is lengthened to a vector, as far as the row goes.
+    bytes_ = std::min(std::max((high - low + 1) * kBytes, kVectorBytes), (last - low + 1) * kBytes);
     for (int x = 0; x < width; ++x) {
-      offsets_[x] = ((columns.first[x] >> kShift) - low) * kBytes |
-                    ((columns.second[x] >> kShift) - low) * kBytes << 16;
+      offsets_[x] = ((columns.first[x] >> kShiftX) - low) * kBytes |
+                    ((columns.second[x] >> kShiftX) - low) * kBytes << 16;
     }
   }
 
   /// Rows lie too far apart for the processor to see them coming.
   KCF_INLINE void prefetch(int row) const {
-    const std::uint8_t* run = run_ + (row >> kShift) * pitch_;
+    const std::uint8_t* run = run_ + (row >> kShiftY) * pitch_;
     for (int i = 0; i < bytes_; i += 64) hwy::Prefetch(run + i);
     hwy::Prefetch(run + bytes_ - 1);
   }
@@ -57,8 +59,8 @@ class RowMixer {
   /// `to_bytes` turns a vector of stored pixels into bytes that can be mixed, each in its place.
   template <typename ToBytes>
   KCF_INLINE void mix(int first_row, int second_row, int weight, const ToBytes& to_bytes) {
-    const std::uint8_t* upper = run_ + (first_row >> kShift) * pitch_;
-    const std::uint8_t* lower = run_ + (second_row >> kShift) * pitch_;
+    const std::uint8_t* upper = run_ + (first_row >> kShiftY) * pitch_;
+    const std::uint8_t* lower = run_ + (second_row >> kShiftY) * pitch_;
     for (int i = 0; i < bytes_; i += kVectorBytes) {
       const int at = std::min(i, bytes_ - kVectorBytes);
       const Ints mixed =
@@ -67,16 +69,18 @@ class RowMixer {
     }
     for (int x = 0; x < width_; ++x) {
       const std::uint32_t offsets = offsets_[x];
-      std::memcpy(first + x, mixed_ + (offsets & 0xFFFF), 4);
-      std::memcpy(second + x, mixed_ + (offsets >> 16), 4);
+      std::memcpy(first_ + x, mixed_ + (offsets & 0xFFFF), 4);
+      std::memcpy(second_ + x, mixed_ + (offsets >> 16), 4);
     }
   }
 
   /// Whether the run holds a whole vector and fits the buffer.
   KCF_INLINE bool fits() const { return bytes_ >= kVectorBytes && bytes_ <= kMaxRunBytes; }
 
-  HWY_ALIGN std::int32_t first[kMaxPatchSide];
-  HWY_ALIGN std::int32_t second[kMaxPatchSide];
+  /// The elements for `count` pixels from `x` of the row that was last mixed.
+  KCF_INLINE Ints across(int x, int count, Ints weight) const {
+    return mix_bytes(load(first_ + x, count), load(second_ + x, count), weight);
+  }
 
  private:
   using ByteTag = hn::ScalableTag<std::uint8_t>;
@@ -86,6 +90,8 @@ class RowMixer {
     return hn::BitCast(IntTag(), hn::LoadU(ByteTag(), from));
   }
 
+  HWY_ALIGN std::int32_t first_[kMaxPatchSide];
+  HWY_ALIGN std::int32_t second_[kMaxPatchSide];
   HWY_ALIGN std::uint8_t mixed_[kMaxRunBytes + 4];
   std::uint32_t offsets_[kMaxPatchSide];
   const std::uint8_t* run_;
@@ -97,7 +103,9 @@ class RowMixer {
 /// Samples an upright patch and returns true, unless its window is too narrow or too wide.
 template <PixelFormat kFormat>
 HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
-  constexpr bool kHasChroma = kFormat == PixelFormat::nv12;
+  constexpr bool kHasThird = plane_count(kFormat) == 3;
+  constexpr bool kHasSecond = kHasThird || is_yuv(kFormat);
+  constexpr PlaneShape kShape = plane_shape(kFormat, 1);
   constexpr int kRowsAhead = 6;
   TapTable columns;
   TapTable rows;
@@ -105,13 +113,15 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
   for (int y = 0; y < taps.height; y += kLanes) rows.set(y, taps.rows(all(0.0F), counting(y)));
 
   const ImageView& image = taps.image;
-  RowMixer<pixel_bytes(kFormat), 0> plane(image.data, image.pitch, columns, taps.width);
-  RowMixer<2, 1> chroma(kHasChroma ? image.chroma : image.data, image.chroma_pitch, columns,
-                        kHasChroma ? taps.width : 1);
-  if (!plane.fits() || (kHasChroma && !chroma.fits())) return false;
+  using FurtherMixer = RowMixer<kShape.bytes, kShape.shift_x, kShape.shift_y>;
+  RowMixer<pixel_bytes(kFormat), 0, 0> plane(image, 0, columns, taps.width);
+  FurtherMixer second(image, second_plane(kFormat), columns, kHasSecond ? taps.width : 1);
+  FurtherMixer third(image, kHasThird ? 2 : 0, columns, kHasThird ? taps.width : 1);
+  if (!plane.fits() || (kHasSecond && !second.fits())) return false;
 
+  const auto as_stored = [](Ints stored) KCF_LAMBDA { return stored; };
   const auto to_bytes = [levels = image.levels](Ints stored) KCF_LAMBDA {
-    if (kFormat != PixelFormat::gray16) return stored;
+    if (!has_levels(kFormat)) return stored;
     return levelled(stored, levels) | ShiftLeft<16>(levelled(ShiftRight<16>(stored), levels));
   };
   for (int y = -kRowsAhead; y < taps.height; ++y) {
@@ -122,14 +132,14 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
     }
     if (y < 0) continue;
     plane.mix(rows.first[y], rows.second[y], rows.weight[y], to_bytes);
-    if (kHasChroma) chroma.mix(rows.first[y], rows.second[y], rows.weight[y], to_bytes);
+    if (kHasSecond) second.mix(rows.first[y], rows.second[y], rows.weight[y], as_stored);
+    if (kHasThird) third.mix(rows.first[y], rows.second[y], rows.weight[y], as_stored);
     for_lanes(taps.width, [&](int x, int count) KCF_LAMBDA {
       const Ints weight = load(columns.weight + x);
-      Ints stored = mix_bytes(load(plane.first + x, count), load(plane.second + x, count), weight);
-      if (kHasChroma) {
-        stored = with_chroma(stored, mix_bytes(load(chroma.first + x, count),
-                                               load(chroma.second + x, count), weight));
-      }
+      const Ints first = plane.across(x, count, weight);
+      const Ints stored =
+          joined<kFormat>(first, kHasSecond ? second.across(x, count, weight) : first,
+                          kHasThird ? third.across(x, count, weight) : first);
       store(to_pixel<kFormat>(stored), patch + y * taps.width + x, count);
     });
   }

@@ -53,8 +53,24 @@ KCF_INLINE Taps taps_at(Floats at, int spacing, int low, int high) {
           truncated(MulAdd(past, all(256 / span), all(0.5F)))};
 }
 
-KCF_INLINE Ints with_chroma(Ints luma, Ints chroma) {
-  return byte_of<0>(luma) | ShiftLeft<8>(chroma);
+/// Puts the channels of a pixel one to a byte. `first` has its first channel, or all of them, and
+/// the others what `fetch_element` gives for the further planes.
+template <PixelFormat kFormat>
+KCF_INLINE Ints joined(Ints first, Ints second, Ints third) {
+  if constexpr (kFormat == PixelFormat::nv12) {
+    return byte_of<0>(first) | ShiftLeft<8>(second);
+  } else if constexpr (plane_count(kFormat) == 3) {
+    return byte_of<0>(first) | ShiftLeft<8>(byte_of<0>(second)) | ShiftLeft<16>(third);
+  } else if constexpr (is_yuv(kFormat)) {
+    return byte_of<0>(first) | (second & all(0xFF00)) | ShiftLeft<16>(byte_of<3>(second));
+  } else {
+    return first;
+  }
+}
+
+/// The plane with the second channel: YUYV has only one.
+KCF_INLINE constexpr int second_plane(PixelFormat format) {
+  return plane_count(format) > 1 ? 1 : 0;
 }
 
 KCF_INLINE Ints to_byte(Floats v) { return truncated(Min(Max(v, all(0.0F)), all(255.0F))); }
@@ -64,25 +80,44 @@ KCF_INLINE Ints levelled(Ints stored, Levels levels) {
   return to_byte(to_float((stored & all(0xFFFF)) - all(levels.black)) * all(levels.gain));
 }
 
-/// The stored channels of the pixels in column `x` of the rows `y`, one to a byte. 16-bit grey is
-/// levelled to one byte.
+/// The elements of a plane after the first, for the pixels in column `x` of the rows `y`. Of four
+/// bytes, the first is not read: U and V, or their high bytes, are the second and the fourth.
+template <PixelFormat kFormat, int kPlane>
+KCF_INLINE Ints fetch_element(const ImageView& image, Ints x, Ints y) {
+  constexpr PlaneShape kShape = plane_shape(kFormat, kPlane);
+  const int pitch = image.pitches[kPlane];
+  const Ints offset = ShiftRight<kShape.shift_y>(y) * all(pitch) +
+                      ShiftRight<kShape.shift_x>(x) * all(kShape.bytes);
+  const int size = ((image.bottom - image.top) >> kShape.shift_y) * pitch +
+                   kShape.row_bytes(image.right - image.left + 1);
+  if constexpr (kShape.bytes == 4) {
+    return ShiftLeft<8>(gather_bytes<3>(image.planes[kPlane] + 1, offset, size - 1));
+  } else {
+    return gather_bytes<kShape.bytes>(image.planes[kPlane], offset, size);
+  }
+}
+
+/// The stored channels of the pixels in column `x` of the rows `y`, one to a byte. 16-bit values
+/// are levelled to one byte.
 template <PixelFormat kFormat>
 KCF_INLINE Ints fetch(const ImageView& image, Ints x, Ints y) {
   constexpr int kBytes = pixel_bytes(kFormat);
-  const int columns = image.right - image.left + 1;
-  const int last_row = image.bottom - image.top;
-  const Ints stored = gather_bytes<kBytes>(image.data, y * all(image.pitch) + x * all(kBytes),
-                                           last_row * image.pitch + columns * kBytes);
-  if constexpr (kFormat == PixelFormat::nv12) {
-    const Ints chroma =
-        gather_bytes<2>(image.chroma, ShiftRight<1>(y) * all(image.chroma_pitch) + (x & all(~1)),
-                        last_row / 2 * image.chroma_pitch + (columns + 1) / 2 * 2);
-    return with_chroma(stored, chroma);
+  const int pitch = image.pitches[0];
+  Ints first = gather_bytes<kBytes>(
+      image.planes[0], y * all(pitch) + x * all(kBytes),
+      (image.bottom - image.top) * pitch + (image.right - image.left + 1) * kBytes);
+  if constexpr (has_levels(kFormat)) {
+    first = levelled(first, image.device_levels != nullptr ? *image.device_levels : image.levels);
   }
-  if constexpr (kFormat == PixelFormat::gray16) {
-    return levelled(stored, image.device_levels != nullptr ? *image.device_levels : image.levels);
+  if constexpr (plane_count(kFormat) == 3) {
+    return joined<kFormat>(first, fetch_element<kFormat, 1>(image, x, y),
+                           fetch_element<kFormat, 2>(image, x, y));
+  } else if constexpr (is_yuv(kFormat)) {
+    return joined<kFormat>(first, fetch_element<kFormat, second_plane(kFormat)>(image, x, y),
+                           first);
+  } else {
+    return first;
   }
-  return stored;
 }
 
 KCF_INLINE Ints make_pixel(Ints blue, Ints green, Ints red) {
@@ -98,9 +133,10 @@ KCF_INLINE Ints to_pixel(Ints stored) {
   const Ints third = byte_of<2>(stored);
   if constexpr (kFormat == PixelFormat::gray8 || kFormat == PixelFormat::gray16) {
     return make_pixel(first, first, first);
-  } else if constexpr (kFormat == PixelFormat::rgb8 || kFormat == PixelFormat::rgba8) {
+  } else if constexpr (kFormat == PixelFormat::rgb8 || kFormat == PixelFormat::rgba8 ||
+                       kFormat == PixelFormat::rgb8_planar) {
     return make_pixel(third, second, first);
-  } else if constexpr (kFormat == PixelFormat::nv12) {
+  } else if constexpr (is_yuv(kFormat)) {
     // ITU-R BT.601 with limited range; the constant term also rounds.
     const Floats luma = MulAdd(to_float(first), all(1.164F), all(0.5F - 16 * 1.164F));
     const Floats u = to_float(second - all(128));
@@ -198,6 +234,14 @@ KCF_INLINE void with_format(PixelFormat format, const Body& body) {
       return body(std::integral_constant<PixelFormat, rgba8>());
     case nv12:
       return body(std::integral_constant<PixelFormat, nv12>());
+    case i420:
+      return body(std::integral_constant<PixelFormat, i420>());
+    case yuyv:
+      return body(std::integral_constant<PixelFormat, yuyv>());
+    case p010:
+      return body(std::integral_constant<PixelFormat, p010>());
+    case rgb8_planar:
+      return body(std::integral_constant<PixelFormat, rgb8_planar>());
   }
 }
 
