@@ -41,11 +41,16 @@ if(NOT DEFINED KCF_WITH_CUDA)
 endif()
 option(KCF_WITH_CUDA "Build the CUDA module" ${kcf_found_cuda})
 if(KCF_WITH_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Turing to Hopper. Code for 8.0 also runs on 8.6 to 8.9, and Hopper's PTX on later cards.
-    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "CUDA architectures")
-  endif()
   find_package(CUDAToolkit 12 REQUIRED)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Code for 8.0 also runs on 8.6 and 8.9. Any later card can use Turing's PTX, and from Hopper
+    # on Hopper's, which has clusters. Toolkits before 12.8 do not know Blackwell.
+    set(kcf_architectures 75 80-real 87-real 90)
+    if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+      list(APPEND kcf_architectures 100-real 120-real)
+    endif()
+    set(CMAKE_CUDA_ARCHITECTURES ${kcf_architectures} CACHE STRING "CUDA architectures")
+  endif()
   if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})  # nvcc need not be on the PATH
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "CUDA compiler")
   endif()

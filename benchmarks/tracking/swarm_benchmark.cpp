@@ -1,10 +1,13 @@
 // Latency and throughput on a rendered scene, with training on. Needs no data.
 //
-//   swarm_benchmark [cpu] [gpu] [curve] [hybrid]     the parts to run; by default the first two
+//   swarm_benchmark [cpu] [gpu] [policies] [curve] [hybrid]  the parts to run; by default the first
+//   two
 
+#include <cstdlib>
 #include <deque>
 #include <exception>
 #include <future>
+#include <numeric>
 #include <set>
 
 #include "core/cores.hpp"
@@ -36,6 +39,19 @@ Footage host_footage(const Swarm& swarm) {
   return footage;
 }
 
+/// Each source has its own copy of each frame in pageable memory.
+struct HostFootage {
+  HostFootage(const Swarm& swarm, int sources) : footage(Swarm::kPlaces) {
+    for (int place = 0; place < Swarm::kPlaces; ++place) {
+      for (int source = 0; source < sources; ++source)
+        footage[place].emplace_back(images.emplace_back(swarm.image(place).clone()));
+    }
+  }
+
+  std::deque<cv::Mat> images;
+  Footage footage;
+};
+
 /// Each source has its own copy of each frame in device memory.
 struct DeviceFootage {
   DeviceFootage(const Swarm& swarm, PixelFormat format, int sources) : footage(Swarm::kPlaces) {
@@ -55,8 +71,14 @@ std::string rate(const Run& run, int targets) {
   return cv::format("%.0f updates/s, %.1f%% followed", targets / run.median(), 100 * run.followed);
 }
 
+std::string step_time(const Run& run) {
+  return cv::format("%.2f ms a step, %.1f%% followed", 1e3 * run.median(), 100 * run.followed);
+}
+
 std::string latency(const Run& run) {
-  return cv::format("%.1f us median, %.1f us at 99%%", 1e6 * run.median(),
+  const double mean =
+      std::reduce(run.times.begin(), run.times.end()) / static_cast<double>(run.times.size());
+  return cv::format("%.1f us median, %.1f mean, %.1f at 99%%", 1e6 * run.median(), 1e6 * mean,
                     1e6 * quantile(run.times, 0.99));
 }
 
@@ -180,6 +202,13 @@ void measure_gpu(const Swarm& swarm) {
     return rate(follow(options_for(backend, Preset::accurate), device.footage, 1024, kUpdates),
                 1024);
   });
+  compare_routes("1 target, accurate", [&](Backend backend) {
+    return latency(follow(options_for(backend, Preset::accurate), device.footage, 1, kUpdates));
+  });
+  const HostFootage cameras(swarm, 16);
+  compare_routes("16 pageable 1080p host streams x 20 targets", [&](Backend backend) {
+    return step_time(follow(options_for(backend), cameras.footage, 16 * 20, kUpdates / 4));
+  });
   compare_routes("16,384 targets, 40 updates", [&](Backend backend) {
     return rate(follow(options_for(backend), device.footage, 16384, 40), 16384);
   });
@@ -200,12 +229,25 @@ void measure_gpu(const Swarm& swarm) {
   });
   const DeviceFootage streams(swarm, PixelFormat::nv12, 32);
   compare_routes("32 NV12 1080p device streams x 150 targets", [&](Backend backend) {
-    const Run run = follow(options_for(backend), streams.footage, 32 * 150, kUpdates / 4);
-    return cv::format("%.2f ms a step, %.1f%% followed", 1e3 * run.median(), 100 * run.followed);
+    return step_time(follow(options_for(backend), streams.footage, 32 * 150, kUpdates / 4));
   });
   compare_routes("device memory per target, of 4,096", [&](Backend backend) {
     return device_memory_per_target(backend, device.footage);
   });
+}
+
+void measure_policies(const Swarm& swarm) {
+  const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
+  for (const char* kilobytes : {"64", "99", "163", "227"}) {
+    setenv("KCF_SHARED_MEMORY_KB", kilobytes, 1);
+    std::printf("%s\n", describe_backend(options_for(Backend::cuda)).c_str());
+    for (const Preset preset : {Preset::standard, Preset::accurate}) {
+      const Options options = options_for(Backend::cuda, preset);
+      report(to_string(preset), rate(follow(options, device.footage, 1024, kUpdates), 1024),
+             "1 target: " + latency(follow(options, device.footage, 1, kUpdates)));
+    }
+  }
+  unsetenv("KCF_SHARED_MEMORY_KB");
 }
 
 /// CSV for benchmarks/tracking/plot.py.
@@ -233,6 +275,7 @@ int main(int argc, char** argv) try {
   const Swarm swarm;
   if (parts.contains("cpu")) measure_cpu(swarm);
   if (parts.contains("curve")) measure_curve(swarm);
+  if (parts.contains("policies")) measure_policies(swarm);
   if (parts.contains("hybrid")) measure_hybrid(swarm);
   if (!parts.contains("gpu")) return 0;
   if (kcf::available_backends().back() == kcf::Backend::cuda) {

@@ -40,7 +40,7 @@ struct Job {
   ImageView image{};  ///< For the engine's own use.
 
   /// Takes what a search changed in a copy of this job.
-  KCF_HOST_DEVICE void take_outcome(const Job& done) {
+  void take_outcome(const Job& done) {
     state = done.state;
     seen = done.seen;
   }

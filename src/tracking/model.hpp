@@ -9,16 +9,16 @@
 
 namespace kcf {
 
-/// Colours are binned by the top four bits of each channel.
-constexpr int kColourBins = 1 << 12;
+/// Colours are binned by the top three bits of each channel.
+constexpr int kColourBins = 1 << 9;
 
 /// A box as a whole is described by a histogram of 8 gradient directions in each of 32 cells.
 constexpr int kHogCells = 32;
 constexpr int kHogDirections = 8;
 constexpr int kHogFeatures = kHogCells * kHogDirections;
 
-/// Along each of its axes, the scale filter describes 16 samples of the box in that way.
-constexpr int kScaleSamples = 16;
+/// Along each of its axes, the scale filter describes 8 samples of the box in that way.
+constexpr int kScaleSamples = 8;
 constexpr int kScaleValues = kScaleSamples * kHogFeatures;
 constexpr int kMaxScaleAxes = 3;
 

@@ -30,14 +30,22 @@ struct WindowSettings {
 
 /// The channels of each feature, in the order of their planes. See kernels/features/.
 struct FeatureSettings {
-  int fhog_channels = 27;     ///< 31 with its four texture channels.
-  float noise_floor = 30000;  ///< Gradient energy that FHOG does not amplify.
+  /// FHOG has a channel for each of these axes, and for both of its directions. With 9, as in the
+  /// paper, a gradient goes to the nearest direction. With 4 it is split between two.
+  int axes = 4;
+  bool textures = false;      ///< Whether it also has its four texture channels.
+  float clip = 0.35F;         ///< The most that a normalised histogram's bin counts for.
+  float noise_floor = 45000;  ///< Gradient energy that FHOG does not amplify.
 
   static constexpr int kColourChannels = 3;
-  float chroma_gain = 4;  ///< The weight of the two opponent colours against grey.
+  float chroma_gain = 5;  ///< The weight of the two opponent colours against grey.
 
-  KCF_HOST_DEVICE constexpr int first_colour_channel() const { return fhog_channels; }
-  KCF_HOST_DEVICE constexpr int channels() const { return fhog_channels + kColourChannels; }
+  KCF_HOST_DEVICE constexpr int first_colour_channel() const {
+    return 3 * axes + (textures ? 4 : 0);
+  }
+  KCF_HOST_DEVICE constexpr int channels() const {
+    return first_colour_channel() + kColourChannels;
+  }
 
   bool operator==(const FeatureSettings&) const = default;
 };
@@ -48,10 +56,10 @@ enum class FilterKind { kcf, bacf };
 struct FilterSettings {
   FilterKind kind = FilterKind::kcf;
   Kernel kernel = Kernel::gaussian;
-  float kernel_sigma = 0.5F;
+  float kernel_sigma = 0.85F;
   float regularisation = 1e-3F;  ///< KCF's lambda, or BACF's mu.
   float label_sigma = 0.1F;      ///< As a share of the square root of the box's area.
-  float learning_rate = 0.015F;
+  float learning_rate = 0.018F;
   bool blend_solutions = false;  ///< Averages each frame's solution instead of solving the average.
 
   /// The floats that the filter keeps for each bin of a spectrum.
@@ -77,9 +85,9 @@ struct PyramidSettings {
 /// radians. See kernels/scale/.
 struct ScaleFilterSettings {
   int axes = 2;  ///< The first so many of size, aspect ratio and angle. With none it is off.
-  float size_step = 0.049F;
-  float aspect_step = 0.04F;
-  float angle_step = 5 * kPi / 180;
+  float size_step = 0.11F;
+  float aspect_step = 0.08F;
+  float angle_step = 10 * kPi / 180;
   float learning_rate = 0.03F;
 
   bool operator==(const ScaleFilterSettings&) const = default;
@@ -109,7 +117,7 @@ struct NetworkSettings {
 };
 
 struct Recipe {
-  Grid grid{32, 32};
+  Grid grid{24, 24};
   WindowSettings window;
   FeatureSettings features;
   FilterSettings filter;
@@ -135,23 +143,28 @@ struct Recipe {
 KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
   Recipe recipe;
   if (preset == Preset::classic) {
+    recipe.grid = {32, 32};
     recipe.window = {.side = 2.5F,
                      .padding = 0,
                      .min_side = 0,
                      .velocity_prediction = 0,
                      .displacement_penalty = 0};
-    recipe.features.fhog_channels = 31;
-    recipe.filter = {.regularisation = 1e-4F, .learning_rate = 0.02F, .blend_solutions = true};
+    recipe.features = {
+        .axes = 9, .textures = true, .clip = 0.2F, .noise_floor = 30000, .chroma_gain = 4};
+    recipe.filter = {.kernel_sigma = 0.5F,
+                     .regularisation = 1e-4F,
+                     .learning_rate = 0.02F,
+                     .blend_solutions = true};
     recipe.pyramid = {.scales = 5, .angles = 3};
     recipe.scale_filter.axes = 0;
     recipe.colour = {.weight = 0, .first_mask = 0, .mask = 0};
     recipe.reliability_power = 0;
   } else if (preset == Preset::accurate || preset == Preset::hybrid) {
-    recipe.grid = {40, 40};
-    recipe.window = {.side = 0, .padding = 3.8F, .min_side = 96, .displacement_penalty = 0.6F};
+    recipe.grid = {32, 32};
+    recipe.window = {.side = 0, .padding = 4, .min_side = 96, .displacement_penalty = 0.6F};
     recipe.filter = {.kind = FilterKind::bacf,
                      .kernel = Kernel::linear,
-                     .regularisation = 0.15F,
+                     .regularisation = 0.08F,
                      .label_sigma = 0.08F,
                      .learning_rate = 0.025F};
     recipe.scale_filter.axes = 3;
@@ -159,7 +172,6 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.reliability_power = 2;
   }
   if (preset == Preset::hybrid) {
-    recipe.grid = {32, 32};
     recipe.window.padding = 3.5F;
     recipe.scale_filter.axes = 2;
     recipe.network.interval = 1;

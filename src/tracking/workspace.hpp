@@ -14,6 +14,10 @@ namespace kcf {
 /// The parts of an operation, in their order. Each has one stage or a few.
 enum class Phase { describe_search, correlate, locate, describe_box, measure, learn, train };
 
+KCF_HOST_DEVICE constexpr Phase first_phase(Operation operation) {
+  return searches(operation) ? Phase::describe_search : Phase::describe_box;
+}
+
 /// The Fourier transforms between the stages: of all feature channels, or of one plane.
 enum class Transform { forward_features, inverse_features, forward_plane, inverse_plane };
 
@@ -49,15 +53,20 @@ KCF_HOST_DEVICE constexpr int integral_pitch(Grid grid) {
 /// Working memory for one patch.
 struct Scratch {
   Pixel* patch;
-  std::int32_t* gradients;  ///< One per pixel.
-  float* cell_energy;       ///< With a border of one cell.
+  std::int32_t* gradients;  ///< One per pixel, for FHOG with 9 axes.
+
+  // What `reduce_patch` keeps of the patch. Loads of `grey` run a word into the arrays beside it.
+  std::int32_t* colour_bins;  ///< Two planes, with two bins for each cell.
+  std::int32_t* grey;         ///< A byte per pixel.
   float* cell_grey;
+  std::int32_t* cell_chroma;
+
+  float* cell_energy;           ///< With a border of one cell.
   float* likelihood;            ///< Per cell, that its colours are the target's.
   float* patch_energy;          ///< One value: the two patches' sums of squares, for the kernel.
   float* integral;              ///< Of the likelihood.
   float* score;                 ///< Per cell.
   std::int32_t* colour_counts;  ///< The target's histogram, then the background's.
-  std::int32_t* grey_quads;     ///< One per pixel.
   float* scale_samples;
 };
 
@@ -65,15 +74,17 @@ KCF_HOST_DEVICE Scratch carve_scratch(const Recipe& recipe, Carver& block) {
   const Grid grid = recipe.grid;
   Scratch scratch{};
   scratch.patch = block.take<Pixel>(grid.pixels());
-  scratch.gradients = block.take<std::int32_t>(grid.pixels());
-  scratch.cell_energy = block.take((grid.width + 2) * (grid.height + 2));
+  scratch.gradients = block.take<std::int32_t>(recipe.features.axes == 9 ? grid.pixels() : 0);
+  scratch.colour_bins = block.take<std::int32_t>(2 * grid.cells());
+  scratch.grey = block.take<std::int32_t>(grid.pixels() / 4);
   scratch.cell_grey = block.take(grid.cells());
+  scratch.cell_chroma = block.take<std::int32_t>(grid.cells());
+  scratch.cell_energy = block.take((grid.width + 2) * (grid.height + 2));
   scratch.likelihood = block.take(grid.cells());
   scratch.patch_energy = block.take(1);
   scratch.integral = block.take(integral_pitch(grid) * (grid.height + 1));
   scratch.score = block.take(grid.cells());
   scratch.colour_counts = block.take<std::int32_t>(2 * kColourBins);
-  scratch.grey_quads = scratch.gradients;
   scratch.scale_samples = block.take(recipe.scale_filter.axes * kScaleValues);
   return scratch;
 }

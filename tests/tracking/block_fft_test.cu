@@ -1,6 +1,6 @@
 // The fused kernel's transforms against the sums that define a DFT.
 
-#define KCF_TEAM_SIZE 1024
+#define KCF_TEAM_SIZE 512
 
 #include <algorithm>
 #include <cmath>
@@ -9,34 +9,24 @@
 #include <random>
 #include <vector>
 
-#include "cuda/tracking/block_fft.cuh"
+#include "cuda/tracking/fused/block_fft.cuh"
 #include "support/environment.hpp"
 
 namespace kcf::test {
 namespace {
 
-using gpu::kBinColumns;
-using gpu::kPlaneFloats;
-using gpu::kSide;
-
-constexpr int kCells = kSide * kSide;
 constexpr float kGuard = 12345;
+constexpr int kGuards = 1024;
 
-// The planes stay in device memory, so that a GPU with little shared memory runs the test too.
-template <int kPlanes>
+// The planes stay in device memory.
+template <int kSide, int kPlanes>
 __global__ void __launch_bounds__(gpu::kTeamSize) forward_kernel(float* planes) {
-  gpu::forward_planes<kPlanes>(planes);
+  gpu::BlockFft<kSide>::template forward<kPlanes>(planes);
 }
 
-__global__ void __launch_bounds__(gpu::kTeamSize) inverse_kernel(float* plane) {
-  gpu::inverse_of_plane(plane);
-}
-
-/// The room that so many planes need, full of NaN, and then a plane's worth of guards.
-std::vector<float> room_for(int planes) {
-  std::vector<float> room((planes + planes % 2) * kPlaneFloats, std::nanf(""));
-  room.insert(room.end(), kPlaneFloats, kGuard);
-  return room;
+template <int kSide, int kPlanes>
+__global__ void __launch_bounds__(gpu::kTeamSize) inverse_kernel(float* planes) {
+  gpu::BlockFft<kSide>::template inverse<kPlanes>(planes);
 }
 
 void run_block(void (*kernel)(float*), std::vector<float>& room) {
@@ -48,27 +38,27 @@ void run_block(void (*kernel)(float*), std::vector<float>& room) {
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
   EXPECT_EQ(cudaMemcpy(room.data(), on_device, bytes, cudaMemcpyDeviceToHost), cudaSuccess);
   EXPECT_EQ(cudaFree(on_device), cudaSuccess);
-  EXPECT_EQ(std::count(room.end() - kPlaneFloats, room.end(), kGuard), kPlaneFloats);
+  EXPECT_EQ(std::count(room.end() - kGuards, room.end(), kGuard), kGuards);
 }
 
-std::vector<double> random_plane(int seed) {
+std::vector<double> random_plane(int side, int seed) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<float> value(-1, 1);
-  std::vector<double> plane(kCells);
+  std::vector<double> plane(side * side);
   for (double& cell : plane) cell = value(random);
   return plane;
 }
 
 /// The bins of no negative horizontal frequency, row by row, as pairs.
-std::vector<double> plain_dft(const std::vector<double>& plane) {
-  std::complex<double> roots[kSide];
-  for (int k = 0; k < kSide; ++k) roots[k] = std::polar(1.0, -2 * std::numbers::pi * k / kSide);
+std::vector<double> plain_dft(int side, const std::vector<double>& plane) {
+  std::vector<std::complex<double>> roots(side);
+  for (int k = 0; k < side; ++k) roots[k] = std::polar(1.0, -2 * std::numbers::pi * k / side);
   std::vector<double> spectrum;
-  for (int v = 0; v < kSide; ++v) {
-    for (int u = 0; u < kBinColumns; ++u) {
+  for (int v = 0; v < side; ++v) {
+    for (int u = 0; u <= side / 2; ++u) {
       std::complex<double> sum = 0;
-      for (int i = 0; i < kCells; ++i)
-        sum += plane[i] * roots[(u * (i % kSide) + v * (i / kSide)) % kSide];
+      for (int i = 0; i < side * side; ++i)
+        sum += plane[i] * roots[(u * (i % side) + v * (i / side)) % side];
       spectrum.insert(spectrum.end(), {sum.real(), sum.imag()});
     }
   }
@@ -81,16 +71,25 @@ double rms_error(const float* values, const std::vector<double>& expected) {
   return std::sqrt(sum / static_cast<double>(expected.size()));
 }
 
-template <int kPlanes>
-void check_forward() {
-  std::vector<float> room = room_for(kPlanes);
-  for (int i = 0; i < kPlanes; ++i)
-    std::copy_n(random_plane(i).begin(), kCells, room.begin() + i * kPlaneFloats);
-  run_block(forward_kernel<kPlanes>, room);
-  for (int i = 0; i < kPlanes; ++i) {
-    // A bin's parts are about 13.
-    EXPECT_LT(rms_error(&room[i * kPlaneFloats], plain_dft(random_plane(i))), 2e-5)
-        << "plane " << i;
+template <int kSide, int kPlanes>
+void check_both_ways() {
+  using Fft = gpu::BlockFft<kSide>;
+  for (const bool forward : {true, false}) {
+    std::vector<float> room(kPlanes * Fft::kRoomFloats, std::nanf(""));
+    room.insert(room.end(), kGuards, kGuard);
+    std::vector<std::vector<double>> expected;
+    for (int i = 0; i < kPlanes; ++i) {
+      const std::vector<double> plane = random_plane(kSide, i);
+      const std::vector<double> spectrum = plain_dft(kSide, plane);
+      std::ranges::copy(forward ? plane : spectrum, room.begin() + i * Fft::kPlaneFloats);
+      expected.push_back(forward ? spectrum : plane);
+    }
+    run_block(forward ? forward_kernel<kSide, kPlanes> : inverse_kernel<kSide, kPlanes>, room);
+    for (int i = 0; i < kPlanes; ++i) {
+      // A bin's parts are about 13.
+      EXPECT_LT(rms_error(&room[i * Fft::kPlaneFloats], expected[i]), forward ? 2e-5 : 1e-6)
+          << "side " << kSide << ", plane " << i << (forward ? ", forward" : ", inverse");
+    }
   }
 }
 
@@ -99,18 +98,14 @@ class BlockFft : public testing::Test {
   void SetUp() override { KCF_NEEDS_BACKEND(Backend::cuda); }
 };
 
-TEST_F(BlockFft, TransformsOnePlane) { check_forward<1>(); }
+TEST_F(BlockFft, TransformsOnePlane) {
+  check_both_ways<24, 1>();
+  check_both_ways<32, 1>();
+}
 
-TEST_F(BlockFft, TransformsAnOddNumberOfPlanes) { check_forward<5>(); }
-
-TEST_F(BlockFft, TransformsAnEvenNumberOfPlanes) { check_forward<30>(); }
-
-TEST_F(BlockFft, InvertsASpectrum) {
-  const std::vector<double> plane = random_plane(0);
-  std::vector<float> room = room_for(1);
-  std::copy_n(plain_dft(plane).begin(), kPlaneFloats, room.begin());
-  run_block(inverse_kernel, room);
-  EXPECT_LT(rms_error(room.data(), plane), 1e-6);
+TEST_F(BlockFft, TransformsAsManyPlanesAsItHasThreadsFor) {
+  check_both_ways<24, 19>();
+  check_both_ways<32, 15>();
 }
 
 }  // namespace

@@ -42,20 +42,13 @@ inline Plane reference_lattice(const cv::Mat_<cv::Vec3b>& patch, cv::Size2d box,
 /// A row for each of the lattice's 6 x 6 cells but the corners, with a column for each direction.
 inline Plane reference_box_hog(const cv::Mat_<cv::Vec3b>& patch, cv::Size2d box,
                                cv::Point2d offset = {}, double radians = 0) {
-  constexpr double kSector = CV_PI / 4;
   const Plane at = reference_lattice(patch, box, offset, radians);
   Plane cells(36, 8, 0.0);
   for (int y = 0; y < 24; ++y) {
     for (int x = 0; x < 24; ++x) {
       const double dx = at(y, x + 1) + at(y + 1, x + 1) - at(y, x) - at(y + 1, x);
       const double dy = at(y + 1, x) + at(y + 1, x + 1) - at(y, x) - at(y, x + 1);
-      // The law of sines splits the gradient between the directions on either side of it.
-      const double angle = std::atan2(dy, dx) + 2 * CV_PI;
-      const int first = cvFloor(angle / kSector);
-      const double past = angle - first * kSector;
-      const double scale = std::hypot(dx, dy) / std::sin(kSector);
-      cells(y / 4 * 6 + x / 4, first % 8) += scale * std::sin(kSector - past);
-      cells(y / 4 * 6 + x / 4, (first + 1) % 8) += scale * std::sin(past);
+      cells.row(y / 4 * 6 + x / 4) += Plane(direction_shares(dx, dy, 8), true).t();
     }
   }
   Plane hog;

@@ -1,5 +1,9 @@
 // What only the GPU engine has: device frames, mapped memory and two routes.
 
+#include <cstdlib>
+#include <deque>
+
+#include "core/text.hpp"
 #include "support/device_image.hpp"
 #include "tracking/engine.hpp"
 #include "tracking/fixtures.hpp"
@@ -75,37 +79,100 @@ TEST(FusedRoute, TakesOnlyRecipesThatItRuns) {
     change(recipe);
     return make_engine(options, recipe)->describe().find("fused") != std::string::npos;
   };
-  if (!is_fused([](Recipe&) {})) GTEST_SKIP() << "this GPU has no fused route";
-  EXPECT_TRUE(is_fused([](Recipe& r) { r.filter.learning_rate = 0.1F; }));
-  EXPECT_FALSE(is_fused([](Recipe& r) { r.colour.weight = 0; }));
-  EXPECT_FALSE(is_fused([](Recipe& r) { r.features.fhog_channels = 31; }));
+  EXPECT_TRUE(is_fused([](Recipe&) {}));
+  EXPECT_TRUE(is_fused([](Recipe& r) { r.colour.weight = 0; }));
+  EXPECT_TRUE(is_fused([](Recipe& r) { r.grid = {32, 32}; }));
+  EXPECT_TRUE(is_fused([](Recipe& r) { r = preset_recipe(Preset::accurate); }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.grid = {24, 32}; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.features.axes = 9; }));
   EXPECT_FALSE(is_fused([](Recipe& r) { r.pyramid.scales = 3; }));
-  EXPECT_FALSE(is_fused([](Recipe& r) { r.scale_filter.axes = 1; }));
-  EXPECT_FALSE(is_fused([](Recipe& r) { r.window.displacement_penalty = 0; }));
+  EXPECT_FALSE(is_fused([](Recipe& r) { r.filter.kind = FilterKind::bacf; }));
 }
 
-TEST(FusedRoute, FollowsAsTheCufftRouteDoes) {
-  KCF_NEEDS_BACKEND(Backend::cuda);
+/// Sets KCF_SHARED_MEMORY_KB to the parameter.
+class FusedPolicy : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    KCF_NEEDS_BACKEND(Backend::cuda);
+    if (const char* value = std::getenv(kName)) before_ = value;
+    setenv(kName, GetParam(), 1);
+  }
+  void TearDown() override { setenv(kName, before_.c_str(), 1); }
+
+  static constexpr const char* kName = "KCF_SHARED_MEMORY_KB";
+
+ private:
+  std::string before_;
+};
+INSTANTIATE_TEST_SUITE_P(, FusedPolicy, testing::Values("64", "99", "163", "227"),
+                         [](const auto& one) { return std::string(one.param); });
+
+TEST_P(FusedPolicy, FollowsAsTheCufftRouteDoes) {
   const Scene scene;
-  for (const Kernel kernel : {Kernel::gaussian, Kernel::linear}) {
-    Options options;
-    options.kernel = kernel;
-    options.rotation = kernel == Kernel::linear;
+  Options linear;
+  linear.kernel = Kernel::linear;
+  linear.rotation = true;
+  Options large;
+  large.patch_size = {128, 128};
+  for (Options options : {Options(), linear, large, Options(Preset::accurate)}) {
     options.backend = Backend::cuda;
-    if (describe_backend(options).find("fused") == std::string::npos)
-      GTEST_SKIP() << "this GPU has no fused route";
+    const std::string engine = describe_backend(options);
+    ASSERT_THAT(engine, testing::HasSubstr("fused"));
+    if (engine.find(text(" ", GetParam(), " KB")) == std::string::npos)
+      GTEST_SKIP() << "this GPU is of a smaller class";
     Tracker fused(options);
+    MultiTracker many(options);
     options.backend = Backend::cufft;
     Tracker reference(options);
     fused.init(scene.frame(), scene.box());
+    many.add_many(scene.frame(), std::vector(9, scene.box()));
     reference.init(scene.frame(), scene.box());
-    for (int i = 1; i <= 20; ++i) {
+    for (int i = 1; i <= 8; ++i) {
       const cv::Mat frame = scene.frame({140.0F + 3 * i, 100.0F - i, 40 + 0.4F * i, 40 + 0.2F * i});
       const Result result = fused.update(frame);
       const Result expected = reference.update(frame);
       ASSERT_TRUE(near(result.box, expected.box, 0.1F)) << "frame " << i;
       ASSERT_NEAR(result.confidence, expected.confidence, 0.01F);
+      for (const Result& other : many.update(frame)) ASSERT_TRUE(same(other, result));
     }
+  }
+}
+
+TEST_P(FusedPolicy, RefusesAnUnknownClass) {
+  setenv(kName, text(GetParam(), "k").c_str(), 1);
+  Options options;
+  options.backend = Backend::cuda;
+  EXPECT_THAT([&] { const Tracker tracker(options); }, throws_naming(kName, "99"));
+}
+
+TEST(HostWindows, GiveWhatDeviceFramesGive) {
+  KCF_NEEDS_BACKEND(Backend::cuda);
+  constexpr int kSources = 6;
+  Options options;
+  options.backend = Backend::cuda;
+  MultiTracker from_host(options);
+  MultiTracker from_device(options);
+  const cv::Mat world = texture({1290, 730}, 3);
+  for (int index = 0; index < 3; ++index) {
+    std::deque<DeviceImage> copies;
+    std::vector<Frame> on_host;
+    std::vector<Frame> on_device;
+    for (int source = 0; source < kSources; ++source) {
+      const cv::Mat image = world({2 * index + source, index, 1280, 720});
+      on_host.emplace_back(image);
+      on_device.push_back(copies.emplace_back(image.clone()).frame(PixelFormat::bgr8));
+      // The last source's windows add up to more than its frame.
+      std::vector<cv::Rect2f> boxes(source == kSources - 1 ? 60 : 20);
+      for (int i = 0; i < std::ssize(boxes); ++i)
+        boxes[i] = cv::Rect(i * 67 % 1250 - 9, i * 151 % 700, 60, 70);
+      if (index > 0) continue;
+      from_host.add_many(on_host.back(), boxes, source);
+      from_device.add_many(on_device.back(), boxes, source);
+    }
+    const std::vector<Result>& expected = from_device.update(on_device);
+    const std::vector<Result>& results = from_host.update(on_host);
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      ASSERT_TRUE(same(results.at(i), expected[i])) << i;
   }
 }
 

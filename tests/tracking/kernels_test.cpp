@@ -101,8 +101,12 @@ TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {
   const cv::Mat frame = texture({200, 150}, 4);
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    for (const Grid grid : {Grid{32, 32}, Grid{19, 7}}) {
-      Recipe recipe = preset_recipe(Preset::classic);
+    for (const auto& [preset, grid] : {std::pair(Preset::classic, Grid{32, 32}),
+                                       {Preset::classic, {19, 7}},
+                                       {Preset::standard, {24, 24}},
+                                       {Preset::standard, {19, 7}}}) {
+      Recipe recipe = preset_recipe(preset);
+      recipe.colour.mask = 0;
       recipe.grid = grid;
       recipe.pyramid = {};
       FftWorkspace workspace(recipe, 1, Memory::host, [] { return make_fft(Backend::cpu); });
@@ -114,7 +118,7 @@ TEST(Fhog, EqualsItsDefinitionOnEveryInstructionSet) {
       cv::Mat patch(size_of(grid), CV_8UC4, workspace.batch().work(recipe, 0).scratch.patch);
       cv::cvtColor(patch, patch, cv::COLOR_BGRA2BGR);
       const Planes expected = reference_features(patch, recipe);
-      for (int channel = 0; channel < 34; ++channel) {
+      for (int channel = 0; channel < recipe.channels(); ++channel) {
         const cv::Mat plane(grid.height, grid.width, CV_32F,
                             workspace.batch().features + channel * grid.cells());
         EXPECT_LT(cv::norm(Plane(plane), expected[channel], cv::NORM_INF), 2e-5)

@@ -21,7 +21,7 @@ inline std::ostream& operator<<(std::ostream& out, const Processor& processor) {
 }
 
 /// One test body for each build of the kernels: every instruction set, and both GPU routes. `cuda`
-/// takes the fused route only for `standard` on its default grid.
+/// takes the fused route on 24x24 and 32x32 cells, except for `classic`.
 class EveryProcessor : public testing::TestWithParam<Processor> {
  public:
   static std::vector<Processor> all() {

@@ -22,61 +22,84 @@ inline Planes zero_planes(int count, cv::Size size) {
 
 inline int grey(const cv::Vec3b& pixel) { return (pixel[0] + 2 * pixel[1] + pixel[2] + 2) / 4; }
 
-inline Planes reference_histograms(const cv::Mat_<cv::Vec3b>& patch) {
-  Planes bins = zero_planes(18, patch.size() / 4);
+/// A gradient's share of each of 18 directions, of which the nearest gets it all, or of 8, where
+/// the law of sines splits it between those on either side.
+inline std::vector<double> direction_shares(double dx, double dy, int directions) {
+  std::vector<double> shares(directions);
+  const double sector = 2 * CV_PI / directions;
+  const double angle = std::atan2(dy, dx) + 2 * CV_PI;
+  if (directions == 18) {
+    // Straight up and down lie between two bins, and go to the lower.
+    shares[std::lround(angle / sector - 1e-9) % 18] = std::hypot(dx, dy);
+    return shares;
+  }
+  const int first = cvFloor(angle / sector);
+  const double past = angle - first * sector;
+  const double scale = std::hypot(dx, dy) / std::sin(sector);
+  shares[first % directions] = scale * std::sin(sector - past);
+  shares[(first + 1) % directions] = scale * std::sin(past);
+  return shares;
+}
+
+inline Planes reference_histograms(const cv::Mat_<cv::Vec3b>& patch, int directions) {
+  const auto weight = [&](int pixel, int cell) {
+    const double away = std::abs(pixel + 0.5 - 4 * (cell + 0.5));
+    return std::max(0.0, directions == 18 ? 1 - away / 4 : (3.5 - away) / 3);
+  };
+  Planes bins = zero_planes(directions, patch.size() / 4);
   for (int y = 1; y < patch.rows - 1; ++y) {
     for (int x = 1; x < patch.cols - 1; ++x) {
-      const double dx = grey(patch(y, x + 1)) - grey(patch(y, x - 1));
-      const double dy = grey(patch(y + 1, x)) - grey(patch(y - 1, x));
-      // Straight up and down lie between two bins, and go to the lower.
-      Plane& bin = bins[std::lround(std::atan2(dy, dx) * 9 / CV_PI + 18 - 1e-9) % 18];
-      const auto weight = [](int pixel, int cell) {
-        return std::max(0.0, 1 - std::abs((pixel + 0.5) / 4 - (cell + 0.5)));
-      };
-      const double magnitude = std::hypot(dx, dy);
-      for (int j = std::max(y / 4 - 1, 0); j < std::min(y / 4 + 2, bin.rows); ++j) {
-        for (int i = std::max(x / 4 - 1, 0); i < std::min(x / 4 + 2, bin.cols); ++i)
-          bin(j, i) += magnitude * weight(x, i) * weight(y, j);
+      const std::vector<double> shares =
+          direction_shares(grey(patch(y, x + 1)) - grey(patch(y, x - 1)),
+                           grey(patch(y + 1, x)) - grey(patch(y - 1, x)), directions);
+      for (int j = std::max(y / 4 - 1, 0); j < std::min(y / 4 + 2, bins[0].rows); ++j) {
+        for (int i = std::max(x / 4 - 1, 0); i < std::min(x / 4 + 2, bins[0].cols); ++i) {
+          const double share = weight(x, i) * weight(y, j);
+          for (int k = 0; k < directions; ++k) bins[k](j, i) += shares[k] * share;
+        }
       }
     }
   }
   return bins;
 }
 
-inline Planes reference_fhog(const cv::Mat& patch, double noise_floor) {
-  const Planes bins = reference_histograms(patch);
+inline Planes reference_fhog(const cv::Mat& patch, const FeatureSettings& settings) {
+  const int axes = settings.axes;
+  const double clip = settings.clip;
+  const Planes bins = reference_histograms(patch, 2 * axes);
   const cv::Rect grid({0, 0}, bins[0].size());
   const auto energy = [&](int x, int y) {
     double sum = 0;
-    for (int k = 0; k < 9 && grid.contains(cv::Point(x, y)); ++k)
-      sum += std::pow(bins[k](y, x) + bins[k + 9](y, x), 2);
+    for (int k = 0; k < axes && grid.contains(cv::Point(x, y)); ++k)
+      sum += std::pow(bins[k](y, x) + bins[k + axes](y, x), 2);
     return sum;
   };
-  Planes fhog = zero_planes(31, grid.size());
+  Planes fhog = zero_planes(3 * axes + 4, grid.size());
   for (int y = 0; y < grid.height; ++y) {
     for (int x = 0; x < grid.width; ++x) {
       for (int block = 0; block < 4; ++block) {
         const int i = x + block % 2 * 2 - 1;
         const int j = y + block / 2 * 2 - 1;
-        const double norm =
-            std::sqrt(energy(x, y) + energy(i, y) + energy(x, j) + energy(i, j) + noise_floor);
-        for (int k = 0; k < 18; ++k) {
-          fhog[k](y, x) += std::min(bins[k](y, x) / norm, 0.2) / 2;
-          fhog[27 + block](y, x) += std::min(bins[k](y, x) / norm, 0.2) / std::sqrt(18);
+        const double norm = std::sqrt(energy(x, y) + energy(i, y) + energy(x, j) + energy(i, j) +
+                                      settings.noise_floor);
+        for (int k = 0; k < 2 * axes; ++k) {
+          fhog[k](y, x) += std::min(bins[k](y, x) / norm, clip) / 2;
+          fhog[3 * axes + block](y, x) += std::min(bins[k](y, x) / norm, clip) / std::sqrt(18);
         }
-        for (int k = 0; k < 9; ++k)
-          fhog[18 + k](y, x) += std::min((bins[k](y, x) + bins[k + 9](y, x)) / norm, 0.2) / 2;
+        for (int k = 0; k < axes; ++k)
+          fhog[2 * axes + k](y, x) +=
+              std::min((bins[k](y, x) + bins[k + axes](y, x)) / norm, clip) / 2;
       }
     }
   }
+  if (!settings.textures) fhog.resize(fhog.size() - 4);
   return fhog;
 }
 
 /// The features before the colour mask: FHOG and three colours less their means, under a Hann
 /// window.
 inline Planes reference_features(const cv::Mat_<cv::Vec3b>& patch, const Recipe& recipe) {
-  Planes features = reference_fhog(patch, recipe.features.noise_floor);
-  features.resize(recipe.features.fhog_channels);
+  Planes features = reference_fhog(patch, recipe.features);
   Planes colours = zero_planes(3, patch.size() / 4);
   for (int y = 0; y < patch.rows; ++y) {
     for (int x = 0; x < patch.cols; ++x) {

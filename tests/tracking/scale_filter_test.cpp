@@ -8,9 +8,9 @@ namespace {
 
 enum class Axis { size, aspect, angle };
 
-constexpr int kSamples = 16;
+constexpr int kSamples = 8;
 
-/// A row for each of -8 to 7 steps along an axis: the description of that box, under a window.
+/// A row for each of -4 to 3 steps along an axis: the description of that box, under a window.
 Plane describe_samples(const Rig& rig, Axis axis, const cv::Mat& patch, cv::Point2d offset = {}) {
   const ScaleFilterSettings& settings = rig.recipe().scale_filter;
   Plane samples;
@@ -20,7 +20,7 @@ Plane describe_samples(const Rig& rig, Axis axis, const cv::Mat& patch, cv::Poin
     const double angle = axis == Axis::angle ? steps * settings.angle_step : 0;
     const cv::Size2d box(rig.box_in_cells().width * std::exp(size + aspect),
                          rig.box_in_cells().height * std::exp(size - aspect));
-    const double window = std::pow(std::cos(CV_PI * steps / 17), 2);
+    const double window = std::pow(std::cos(CV_PI * steps / 9), 2);
     samples.push_back(Plane(window * reference_box_hog(patch, box, offset, angle).reshape(1, 1)));
   }
   return samples;
@@ -48,12 +48,18 @@ class ReferenceScaleFilter {
   /// The steps from the middle to the response's peak.
   double find_shift(const Plane& samples) const {
     Plane label(kSamples, 1);
-    for (int i = 0; i < kSamples; ++i) label(i) = std::exp(-std::pow((i - 8) / 1.5, 2) / 2);
+    for (int i = 0; i < kSamples; ++i) {
+      // A Gaussian of one step on the middle sample, with only the frequencies that the samples
+      // have.
+      label(i) = 0;
+      for (int k = -4; k < 4; ++k)
+        label(i) += std::exp(-2 * std::pow(CV_PI * k / 8, 2)) * std::cos(CV_PI * k * (i - 4) / 4);
+    }
     Plane dual;
-    cv::solve(gram_ + 2 * Plane::eye(kSamples, kSamples), label, dual);
+    cv::solve(gram_ + 4 * Plane::eye(kSamples, kSamples), label, dual);
     const Plane response(shifted_products(samples, mean_) * dual);
-    const auto top = static_cast<int>(std::max_element(response[1], response[15]) - response[0]);
-    return top - 8 + parabola_top(response(top - 1), response(top), response(top + 1));
+    const auto top = static_cast<int>(std::max_element(response[1], response[7]) - response[0]);
+    return top - 4 + parabola_top(response(top - 1), response(top), response(top + 1));
   }
 
   void learn(const Plane& samples, double shift, double rate) {
@@ -101,7 +107,7 @@ class ScaleFilter : public EveryProcessor {
       const double stoutness = std::min(4.0 * step.seen.pose.size.y / step.seen.pose.size.x, 1.0);
       EXPECT_GT(std::abs(shift[0]), 0.1);
       EXPECT_NEAR((wider + taller) / 2,
-                  1.2 * reliability * steps.size_step * shift[0] -
+                  1.7 * reliability * steps.size_step * shift[0] -
                       0.003 * std::log(kGrown.x * kGrown.y) / 2,
                   kTolerance);
       EXPECT_NEAR((wider - taller) / 2,

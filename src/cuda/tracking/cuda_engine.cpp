@@ -21,16 +21,16 @@ class CudaEngine final : public Engine {
       : Engine(recipe),
         device_(options.device),
         sample_on_host_(sample_on_host),
-        feeder_(recipe, queue_),
-        route_(options.backend == Backend::cufft ? nullptr
-                                                 : make_fused_route(recipe, gpu, queue_.stream())),
+        feeder_(recipe, options.threads, queue_),
+        route_(options.backend == Backend::cufft
+                   ? nullptr
+                   : make_fused_route(recipe, weights, gpu, queue_.stream())),
         memory_(!route_ && options.mapped_memory.value_or(gpu.integrated != 0) ? Memory::mapped
                                                                                : Memory::device),
-        models_(model_floats(recipe), memory_),
-        description_(text("CUDA engine on ", gpu.name, " (device ", device_, "), ",
-                          route_ ? "fused" : "cuFFT", " route",
-                          memory_ == Memory::mapped ? " in mapped memory" : "")) {
+        models_(model_floats(recipe), memory_) {
     if (!route_) route_ = make_cufft_route(recipe, weights, memory_, queue_.stream());
+    description_ = text("CUDA engine on ", gpu.name, " (device ", device_, "), ",
+                        route_->describe(), memory_ == Memory::mapped ? " in mapped memory" : "");
     queue_.reserve(kFirstQueueBytes);
     load_sampling();
     load_levels();
@@ -168,9 +168,9 @@ class CudaEngine final : public Engine {
     const std::span slots(queue_.take<Slot>(jobs.size()), jobs.size());
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       slots[i] = {*jobs[i], 0};
-      slots[i].job.image = feeder_.image_for(operation, *jobs[i]);
       if (searches(operation)) map_outputs(slots[i].job);
     }
+    feeder_.feed(operation, slots);
     route_->launch(operation, slots);
     queue_.note_launch(slots, searches(operation) ? jobs : JobList());
   }

@@ -39,6 +39,8 @@ class CufftRoute final : public Route {
     workspace_.reserve(room);
   }
 
+  std::string describe() const override { return "cuFFT route"; }
+
   std::size_t head_start() const override { return workspace_.capacity(); }
 
   void launch(Operation operation, std::span<Slot> slots) override {

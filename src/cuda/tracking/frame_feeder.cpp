@@ -1,14 +1,8 @@
 #include "cuda/tracking/frame_feeder.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-#include "core/pixel_format.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "cuda/tracking/kernels.hpp"
 
@@ -16,8 +10,11 @@ namespace kcf::gpu {
 namespace {
 
 /// Past either of these, an upload beats kernels reading across the bus.
-constexpr std::size_t kMaxWindows = 16;
-constexpr std::size_t kMaxWindowBytes = std::size_t{4} << 20;
+constexpr std::size_t kMostWindowsAcrossBus = 16;
+constexpr std::size_t kMostBytesAcrossBus = std::size_t{4} << 20;
+
+/// Windows are uploaded in parts of about this size, each while the CPU packs the next.
+constexpr std::size_t kUploadBytes = std::size_t{4} << 20;
 
 /// The pixels that an operation can read for a job, with an even corner. Sampling repeats the
 /// frame's border, so a window outside the frame still needs the nearest pixels.
@@ -44,88 +41,7 @@ cv::Rect window_of(Operation operation, const Recipe& recipe, const Job& job, cv
   return {x.start, y.start, x.size(), y.size()};
 }
 
-constexpr int kLineBytes = 64;
-
-/// The rows of one plane that are copied.
-struct Rows {
-  const std::uint8_t* from;
-  int from_pitch;
-  int bytes;
-  int count;
-
-  /// In the copy, each row starts a cache line.
-  int pitch() const { return (bytes + kLineBytes - 1) / kLineBytes * kLineBytes; }
-  std::size_t size() const { return static_cast<std::size_t>(pitch()) * count; }
-};
-
-/// How a part of a frame is packed into one buffer: its planes, one after another.
-class Packing {
- public:
-  Packing(const Frame& frame, cv::Rect area) : area_(area), format_(frame.format()) {
-    const ImageView image = layout_of(frame);
-    for (int i = 0; i < plane_count(format_); ++i) {
-      const PlaneShape shape = plane_shape(format_, i);
-      const int offset = shape.rows(area.y) * image.pitches[i] + shape.row_bytes(area.x);
-      planes_[i] = {image.planes[i] + offset, image.pitches[i], shape.row_bytes(area.width),
-                    shape.rows(area.height)};
-    }
-  }
-
-  std::size_t bytes() const { return planes_[0].size() + planes_[1].size() + planes_[2].size(); }
-
-  /// Fills `to` by calls of `copy(rows, to)`, and returns a view of it with the levels of `source`.
-  template <typename Copy>
-  ImageView fill(std::uint8_t* to, const ImageView& source, const Copy& copy) const {
-    ImageView image = source;
-    image.left = area_.x;
-    image.top = area_.y;
-    image.right = area_.br().x - 1;
-    image.bottom = area_.br().y - 1;
-    for (int i = 0; i < plane_count(format_); ++i) {
-      copy(planes_[i], to);
-      image.planes[i] = to;
-      image.pitches[i] = planes_[i].pitch();
-      to += planes_[i].size();
-    }
-    return image;
-  }
-
- private:
-  cv::Rect area_;
-  PixelFormat format_;
-  std::array<Rows, 3> planes_{};
-};
-
 Packing whole(const Frame& frame) { return {frame, {{0, 0}, frame.size()}}; }
-
-/// Copies past the CPU's caches, from which the GPU would have to snoop each line.
-void stream_rows(const Rows& rows, std::uint8_t* to) {
-  constexpr int kRowsAhead = 8;
-  const auto stream_line = [](const std::uint8_t* from, std::uint8_t* line) {
-#ifdef __SSE2__
-    for (int i = 0; i < kLineBytes; i += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(line + i),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
-    }
-#else
-    std::memcpy(line, from, kLineBytes);
-#endif
-  };
-  std::array<std::uint8_t, kLineBytes> tail{};
-  const std::uint8_t* from = rows.from;
-  for (int y = 0; y < rows.count; ++y, from += rows.from_pitch) {
-    for (int i = 0; i < rows.bytes; i += kLineBytes, to += kLineBytes) {
-      // Short rows far apart defeat the processor's own prefetching.
-      if (y + kRowsAhead < rows.count) __builtin_prefetch(from + kRowsAhead * rows.from_pitch + i);
-      const bool whole = i + kLineBytes <= rows.bytes;
-      if (!whole) std::memcpy(tail.data(), from + i, rows.bytes - i);
-      stream_line(whole ? from + i : tail.data(), to);
-    }
-  }
-#ifdef __SSE2__
-  _mm_sfence();
-#endif
-}
 
 cudaPointerAttributes attributes_of(const void* pixels) {
   cudaPointerAttributes attributes{};
@@ -160,6 +76,7 @@ void FrameFeeder::use(std::span<const Frame> frames, Stream after) {
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const Frame& frame = frames[i];
     inputs_[i].image = layout_of(frame);
+    inputs_[i].window_bytes = 0;
     inputs_[i].where = frame.is_on_device() ? Where::device : Where::host;
     has_host_frames_ |= !frame.is_on_device();
     if (frame.is_on_device() && (!last_joined || last_joined->stream() != frame.stream())) {
@@ -208,33 +125,63 @@ ImageView FrameFeeder::whole_image(int frame) {
   return inputs_[frame].image;
 }
 
-void FrameFeeder::prepare(Operation operation, JobList jobs) {
-  if (!has_host_frames_ || windows_suffice(operation, jobs)) return;
-  for (const Job* job : jobs) whole_image(job->frame);
-}
-
-ImageView FrameFeeder::image_for(Operation operation, const Job& job) {
-  if (!is_only_on_host(job.frame)) return whole_image(job.frame);
+Packing FrameFeeder::window(Operation operation, const Job& job) const {
   const Frame& frame = frames_[job.frame];
-  const Packing window(frame, window_of(operation, recipe_, job, frame.size()));
-  return window.fill(queue_.take<std::uint8_t>(window.bytes()), host_image(job.frame), stream_rows);
+  return {frame, window_of(operation, recipe_, job, frame.size())};
 }
 
-bool FrameFeeder::windows_suffice(Operation operation, JobList jobs) const {
-  if (jobs.size() > kMaxWindows) return false;
+void FrameFeeder::prepare(Operation operation, JobList jobs) {
+  if (!has_host_frames_) return;
   // The network looks further than the filter, and takes its fill colour from the whole frame.
-  if (recipe_.has_network() && operation != Operation::probe) return false;
-  std::size_t window_bytes = 0;
-  std::size_t frame_bytes = 0;
-  for (int i = 0; i < std::ssize(frames_); ++i) {
-    if (is_only_on_host(i)) frame_bytes += whole(frames_[i]).bytes();
-  }
+  const bool needs_whole = recipe_.has_network() && operation != Operation::probe;
   for (const Job* job : jobs) {
     if (!is_only_on_host(job->frame)) continue;
-    const Frame& frame = frames_[job->frame];
-    window_bytes += Packing(frame, window_of(operation, recipe_, *job, frame.size())).bytes();
+    std::size_t& bytes = inputs_[job->frame].window_bytes;
+    bytes += window(operation, *job).bytes();
+    if (needs_whole || bytes > whole(frames_[job->frame]).bytes()) copy(job->frame);
   }
-  return window_bytes <= std::min(frame_bytes, kMaxWindowBytes);
+}
+
+void FrameFeeder::feed(Operation operation, std::span<Slot> slots) {
+  windows_.clear();
+  std::size_t bytes = 0;
+  for (Slot& slot : slots) {
+    if (is_only_on_host(slot.job.frame)) {
+      windows_.push_back({window(operation, slot.job), bytes, &slot.job});
+      bytes += windows_.back().packing.bytes();
+    } else {
+      slot.job.image = whole_image(slot.job.frame);
+    }
+  }
+  if (windows_.empty()) return;
+  auto* staged = queue_.take<std::uint8_t>(bytes);
+  if (windows_.size() > kMostWindowsAcrossBus || bytes > kMostBytesAcrossBus) {
+    return upload_windows(staged, bytes);
+  }
+  for (const auto& [packing, offset, job] : windows_) {
+    job->image = packing.fill(staged + offset, host_image(job->frame), stream_rows);
+  }
+}
+
+void FrameFeeder::upload_windows(std::uint8_t* staged, std::size_t bytes) {
+  uploaded_.reserve(bytes);
+  std::uint8_t* on_device = uploaded_.data();
+  for (auto first = windows_.begin(); first != windows_.end();) {
+    const auto end = std::ranges::lower_bound(first, windows_.end(), first->offset + kUploadBytes,
+                                              {}, &Window::offset);
+    run_tasks(static_cast<int>(end - first), threads_, [&](int i) {
+      const auto& [packing, offset, job] = first[i];
+      job->image = packing.fill(on_device + offset, host_image(job->frame),
+                                [&](const Rows& rows, const std::uint8_t* to) {
+                                  stream_rows(rows, staged + (to - on_device));
+                                });
+    });
+    check(cudaMemcpyAsync(on_device + first->offset, staged + first->offset,
+                          (end == windows_.end() ? bytes : end->offset) - first->offset,
+                          cudaMemcpyDefault, queue_.stream()),
+          "uploading search windows");
+    first = end;
+  }
 }
 
 void FrameFeeder::copy(int frame) {

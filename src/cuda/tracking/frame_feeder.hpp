@@ -4,15 +4,17 @@
 #include <span>
 #include <vector>
 
+#include "cuda/tracking/packing.hpp"
 #include "cuda/tracking/queue.hpp"
 
 namespace kcf::gpu {
 
-/// Brings frames within the GPU's reach. Of host frames, few jobs get only their windows, which
-/// kernels read from mapped memory; many get the whole frames, uploaded once.
+/// Brings frames within the GPU's reach. Of a host frame, jobs get only their windows, unless those
+/// add up to more than the frame. Kernels read a few from mapped memory, and more are uploaded.
 class FrameFeeder {
  public:
-  FrameFeeder(const Recipe& recipe, Queue& queue) : recipe_(recipe), queue_(queue) {}
+  FrameFeeder(const Recipe& recipe, int threads, Queue& queue)
+      : recipe_(recipe), threads_(threads), queue_(queue) {}
 
   /// @throws InvalidArgument if a frame that is said to be on the device is not.
   static void require_reachable(const Frame& frame);
@@ -30,9 +32,9 @@ class FrameFeeder {
   /// All of a frame, for the work that is queued next.
   ImageView whole_image(int frame);
 
-  /// Uploads the frames that a list needs whole. `image_for` then serves each of its jobs.
+  /// Uploads the frames that a list needs whole. `feed` then gives each of its jobs an image.
   void prepare(Operation operation, JobList jobs);
-  ImageView image_for(Operation operation, const Job& job);
+  void feed(Operation operation, std::span<Slot> slots);
 
  private:
   /// Where a frame's pixels are read from: the caller's memory of either kind, or our copy.
@@ -42,19 +44,30 @@ class FrameFeeder {
     Where where = Where::host;
     ImageView image{};
     Buffer<std::uint8_t> copy;
+    std::size_t window_bytes = 0;  ///< Of the windows that were asked of it.
+  };
+
+  struct Window {
+    Packing packing;
+    std::size_t offset;  ///< Among the windows of a launch.
+    Job* job;
   };
 
   void await_host_frames(Stream after);
   void measure_levels(int frame);
-  bool windows_suffice(Operation operation, JobList jobs) const;
+  Packing window(Operation operation, const Job& job) const;
+  void upload_windows(std::uint8_t* staged, std::size_t bytes);
   void copy(int frame);
 
   Recipe recipe_;
+  int threads_;  ///< That pack windows.
   Queue& queue_;
   StreamJoin join_;
   std::vector<Frame> frames_;
   std::vector<Input> inputs_;  ///< One for each frame, and those of longer lists before.
   Buffer<Levels> levels_;      ///< Of the 16-bit frames that the GPU measures.
+  std::vector<Window> windows_;
+  Buffer<std::uint8_t> uploaded_;  ///< The windows of the last launch.
   bool has_host_frames_ = false;
 };
 

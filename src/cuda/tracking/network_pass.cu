@@ -1,28 +1,17 @@
+#include "cuda/core/warp.hpp"
 #include "cuda/tracking/network_pass.hpp"
 #include "tracking/network_schedule.hpp"
 
 namespace kcf::gpu {
 namespace {
 
-constexpr int kListThreads = 512;
-
-/// One block lists the jobs that need the network. Their order varies, and changes no result.
-__global__ void __launch_bounds__(kListThreads)
-    list_network_jobs(Recipe recipe, Batch batch, network::Job* jobs, network::Output* outputs,
-                      int* count) {
-  __shared__ int listed;
-  if (threadIdx.x == 0) listed = 0;
-  __syncthreads();
-  for (int i = static_cast<int>(threadIdx.x); i < batch.count; i += kListThreads) {
-    const Work work = batch.work(recipe, i);
-    work.progress->proposals = nullptr;
-    if (!needs_network(recipe, work)) continue;
-    const int place = atomicAdd(&listed, 1);
-    jobs[place] = network_job(recipe, work);
-    work.progress->proposals = outputs + place;
-  }
-  __syncthreads();
-  if (threadIdx.x == 0) *count = listed;
+/// One thread for each job.
+__global__ void list_network_jobs(Recipe recipe, Batch batch, NetworkList list) {
+  const int i = static_cast<int>(blockIdx.x * kWarp + threadIdx.x);
+  if (i >= batch.count) return;
+  const Work work = batch.work(recipe, i);
+  work.progress->proposals =
+      needs_network(recipe, work) ? list.add(network_job(recipe, work), i) : nullptr;
 }
 
 }  // namespace
@@ -37,17 +26,26 @@ NetworkPass::NetworkPass(const network::Model& model, cudaStream_t stream)
 }
 
 void NetworkPass::reserve(int jobs) {
+  origins_.reserve(jobs);
   jobs_.reserve(jobs);
   outputs_.reserve(jobs);
   network_->reserve(jobs);
 }
 
-void NetworkPass::launch(const Recipe& recipe, const Batch& batch) {
-  list_network_jobs<<<1, kListThreads, 0, stream_>>>(recipe, batch, jobs_.data(), outputs_.data(),
-                                                     count_.data());
+NetworkList NetworkPass::begin_list() {
+  check(cudaMemsetAsync(count_.data(), 0, sizeof(int), stream_), "emptying the network's list");
+  return {jobs_.data(), outputs_.data(), origins_.data(), count_.data()};
+}
+
+void NetworkPass::list(const Recipe& recipe, const Batch& batch) {
+  const NetworkList list = begin_list();
+  list_network_jobs<<<(batch.count + kWarp - 1) / kWarp, kWarp, 0, stream_>>>(recipe, batch, list);
   check(cudaGetLastError(), "listing the network's jobs");
-  const network::Jobs listed{jobs_.data(), batch.count, count_.data()};
-  if (batch.operation == Operation::start) network_->embed(listed, stream_);
+}
+
+void NetworkPass::run(Operation operation, int most) {
+  const network::Jobs listed{jobs_.data(), most, count_.data()};
+  if (operation == Operation::start) network_->embed(listed, stream_);
   network_->search(listed, outputs_.data(), stream_);
 }
 

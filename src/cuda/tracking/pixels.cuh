@@ -3,7 +3,7 @@
 // Sampling and the histograms of gradients, as they suit a GPU.
 
 #include "cuda/tracking/thread_lanes.cuh"
-#include "tracking/kernels/features/fhog-inl.hpp"
+#include "tracking/kernels/features/nearest_direction-inl.hpp"
 
 namespace kcf::gpu {
 
@@ -42,6 +42,18 @@ KCF_INLINE void bin_cell(const std::int32_t* gradients, Grid grid, int x, int y,
           from_bits(pixels[i]) * (cell_weight(i) * cell_weight(j));
     }
   }
+}
+
+KCF_INLINE void bin_gradients(const std::int32_t* gradients, Grid grid, float* histograms,
+                              int stride) {
+  __shared__ float bins[kOrientations][kTeamSize];
+  for_lanes(grid.width, grid.height, [&](int x, int y, int) {
+    bin_cell(gradients, grid, x, y, &bins[0][threadIdx.x], kTeamSize);
+    KCF_UNROLL
+    for (int bin = 0; bin < kOrientations; ++bin) {
+      histograms[bin * stride + y * grid.width + x] = bins[bin][threadIdx.x];
+    }
+  });
 }
 
 }  // namespace kcf::gpu

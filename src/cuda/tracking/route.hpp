@@ -4,7 +4,9 @@
 
 #include <memory>
 #include <span>
+#include <string>
 
+#include "cuda/core/warp.hpp"
 #include "kcf/matrix.hpp"
 #include "network/model.hpp"
 #include "tracking/job.hpp"
@@ -20,10 +22,19 @@ struct alignas(64) Slot {
   int finished;
 
 #ifdef __CUDACC__
+  /// For one whole warp. Its writes cross the bus in a few packets.
   __device__ void finish(const Job& done) {
-    job.take_outcome(done);
+    const unsigned lane = threadIdx.x % kWarp;
+    const auto copy = [lane](const auto& from, auto& to) {
+      for (unsigned i = lane; i < sizeof(from) / sizeof(int); i += kWarp) {
+        reinterpret_cast<int*>(&to)[i] = reinterpret_cast<const int*>(&from)[i];
+      }
+    };
+    copy(done.state, job.state);
+    copy(done.seen, job.seen);
     __threadfence_system();
-    *static_cast<volatile int*>(&finished) = 1;
+    __syncwarp();
+    if (lane == 0) *static_cast<volatile int*>(&finished) = 1;
   }
 #endif
 };
@@ -36,6 +47,9 @@ class Route {
   /// Makes room for that many jobs. If it throws, the room that there was remains.
   virtual void reserve(std::size_t /*jobs*/) {}
 
+  /// Its name, and how it is set up.
+  virtual std::string describe() const = 0;
+
   /// The jobs that keep the GPU busy while the host writes the rest of a long list.
   virtual std::size_t head_start() const = 0;
 
@@ -44,8 +58,8 @@ class Route {
 };
 
 /// One kernel for a whole operation; null if that does not run `recipe` on this GPU.
-std::unique_ptr<Route> make_fused_route(const Recipe& recipe, const cudaDeviceProp& gpu,
-                                        cudaStream_t stream);
+std::unique_ptr<Route> make_fused_route(const Recipe& recipe, const kcf::network::Model* weights,
+                                        const cudaDeviceProp& gpu, cudaStream_t stream);
 
 /// A kernel for each stage with cuFFT between them, for any recipe. `weights` is null unless it has
 /// a network.

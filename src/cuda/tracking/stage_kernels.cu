@@ -7,23 +7,6 @@
 #include "cuda/core/runtime.hpp"
 #include "cuda/tracking/kernels.hpp"
 #include "cuda/tracking/pixels.cuh"
-
-namespace kcf::gpu {
-
-KCF_INLINE void bin_gradients(const std::int32_t* gradients, Grid grid, float* histograms,
-                              int stride) {
-  __shared__ float bins[kOrientations][kTeamSize];
-  for_lanes(grid.width, grid.height, [&](int x, int y, int) {
-    bin_cell(gradients, grid, x, y, &bins[0][threadIdx.x], kTeamSize);
-    KCF_UNROLL
-    for (int bin = 0; bin < kOrientations; ++bin) {
-      histograms[bin * stride + y * grid.width + x] = bins[bin][threadIdx.x];
-    }
-  });
-}
-
-}  // namespace kcf::gpu
-
 #include "tracking/kernels/pipeline-inl.hpp"
 
 namespace kcf::gpu {
@@ -45,10 +28,9 @@ __global__ void fetch_jobs(const Slot* slots, Job* jobs) {
   }
 }
 
-/// One thread for each job.
-__global__ void finish_jobs(const Job* jobs, Slot* slots, int count) {
-  const int i = static_cast<int>(blockIdx.x * kWarp + threadIdx.x);
-  if (i < count) slots[i].finish(jobs[i]);
+/// One warp for each job.
+__global__ void finish_jobs(const Job* jobs, Slot* slots) {
+  slots[blockIdx.x].finish(jobs[blockIdx.x]);
 }
 
 /// The runner of kernels/schedule-inl.hpp, for a batch.
@@ -64,12 +46,16 @@ struct BatchRunner {
   }
 
   void transform(Transform which) const { workspace.transform(which); }
-  void run_network() const { network->launch(workspace.recipe(), workspace.batch()); }
+
+  bool run_network() const {
+    network->list(workspace.recipe(), workspace.batch());
+    network->run(workspace.batch().operation, workspace.batch().count);
+    return true;
+  }
 
   void publish() const {
     const Batch& batch = workspace.batch();
-    finish_jobs<<<(batch.count + kWarp - 1) / kWarp, kWarp, 0, stream>>>(batch.jobs, slots,
-                                                                         batch.count);
+    finish_jobs<<<batch.count, kWarp, 0, stream>>>(batch.jobs, slots);
     check(cudaGetLastError(), "fetching the results");
   }
 
@@ -90,7 +76,7 @@ struct Loader {
     load_kernel(stage_kernel<kStage>);
   }
   void transform(Transform /*which*/) const {}
-  void run_network() const {}
+  bool run_network() const { return true; }
   void publish() const { load_kernel(finish_jobs); }
   bool keep_learners() const { return true; }
 };

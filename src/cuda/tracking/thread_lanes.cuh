@@ -26,6 +26,7 @@ KCF_INLINE int lane_index() { return static_cast<int>(threadIdx.x % kWarp); }
 KCF_INLINE int warp_index() { return static_cast<int>(threadIdx.x / kWarp); }
 
 KCF_INLINE float Abs(float v) { return fabsf(v); }
+KCF_INLINE float Neg(float v) { return -v; }
 KCF_INLINE float Min(float a, float b) { return fminf(a, b); }
 KCF_INLINE float Max(float a, float b) { return fmaxf(a, b); }
 KCF_INLINE int Min(int a, int b) { return min(a, b); }
@@ -114,6 +115,12 @@ KCF_INLINE int gather_bytes(const std::uint8_t* data, int offset, int /*size*/) 
   return bytes;
 }
 
+KCF_INLINE void gather_byte_pairs(const std::uint8_t* data, int offset, float& first,
+                                  float& second) {
+  first = __int_as_float(kWholeBiasBits | data[offset]) - kWholeBias;
+  second = __int_as_float(kWholeBiasBits | data[offset + 1]) - kWholeBias;
+}
+
 template <typename Body>
 KCF_INLINE void for_each(int size, const Body& body) {
   for (int i = thread_index(); i < size; i += kTeamSize) body(i);
@@ -146,10 +153,22 @@ KCF_INLINE float warp_sum(float v) {
   return v;
 }
 
+/// The shared memory of all calls of `team_sums`.
+struct SumsMemory {
+  static constexpr int kMost = 8;
+  float partial[kMost][kWarps];
+  float total[kMost];
+};
+
+KCF_INLINE SumsMemory& sums_memory() {
+  __shared__ SumsMemory memory;
+  return memory;
+}
+
 template <int N>
 KCF_INLINE void team_sums(float (&values)[N]) {
-  __shared__ float partial[N][kWarps];
-  __shared__ float total[N];
+  static_assert(N <= SumsMemory::kMost && N <= kWarps);
+  auto& [partial, total] = sums_memory();
   KCF_UNROLL
   for (int k = 0; k < N; ++k) {
     const float sum = warp_sum(values[k]);

@@ -7,7 +7,7 @@
 #define KCF_TRACKING_BINNING_INL
 #endif
 
-#include "tracking/kernels/features/fhog-inl.hpp"
+#include "tracking/kernels/features/nearest_direction-inl.hpp"
 
 KCF_LANES_BEGIN
 

@@ -34,14 +34,15 @@ struct ThreadRunner {
 
   void transform(Transform which) const { workspace.transform(which); }
 
-  void run_network() const {
+  bool run_network() const {
     const Work work = workspace.batch().work(workspace.recipe(), 0);
     work.progress->proposals = nullptr;
-    if (!needs_network(workspace.recipe(), work)) return;
+    if (!needs_network(workspace.recipe(), work)) return true;
     const network::Job job = network_job(workspace.recipe(), work);
     if (work.operation == Operation::start) network->embed({&job, 1}, nullptr);
     network->search({&job, 1}, &proposals, nullptr);
     work.progress->proposals = &proposals;
+    return true;
   }
 
   void publish() const {}

@@ -148,19 +148,13 @@ KCF_INLINE void fuse(const Recipe& recipe, const Work& work) {
                            clamped(place.y, -reach.y, reach.y)};
 }
 
-/// The network's part of an operation, if the recipe has one.
-template <typename Runner>
-KCF_SCHEDULE void consult_network([[maybe_unused]] Operation operation,
-                                  [[maybe_unused]] const Recipe& recipe, Runner& runner) {
-  if constexpr (requires { runner.run_network(); }) {
-    if (!recipe.has_network() || operation == Operation::learn) return;
-    runner.run_network();
-    if (operation == Operation::start) {
-      run<calibrate_network>(runner);
-    } else {
-      run<fuse>(runner);
-    }
-  }
+/// Runs the network, if the recipe has one, and then `kStage`. False if the jobs are to stop here.
+template <auto kStage, typename Runner>
+KCF_SCHEDULE bool consult_network(const Recipe& recipe, Runner& runner) {
+  if (!recipe.has_network()) return true;
+  if (!runner.run_network()) return false;
+  run<kStage>(runner);
+  return true;
 }
 
 KCF_LANES_END

@@ -35,10 +35,10 @@ KCF_INLINE void accept_box(const Work& work) {
   work.progress->still = false;
 }
 
-/// Samples a window, and turns it into features.
-KCF_INLINE void describe(const Recipe& recipe, const Work& work) {
+/// Turns the patch into features.
+KCF_INLINE void describe_patch(const Recipe& recipe, const Work& work) {
   if (!searches(work.operation)) accept_box(work);
-  sample_patch(work.job->image, window_of(recipe, work), recipe.grid, work.scratch.patch);
+  reduce_patch(recipe.grid, work.scratch);
   team_sync();
   if (work.operation == Operation::start) {
     make_label(recipe, work);
@@ -47,18 +47,19 @@ KCF_INLINE void describe(const Recipe& recipe, const Work& work) {
     learn_colours(recipe, work);
     team_sync();
   }
-  histogram_patch(recipe, work);
   write_features(recipe, work);
+}
+
+/// Samples a window, and turns it into features.
+KCF_INLINE void describe(const Recipe& recipe, const Work& work) {
+  sample_patch(work.job->image, window_of(recipe, work), recipe.grid, work.scratch.patch);
+  team_sync();
+  describe_patch(recipe, work);
 }
 
 /// Takes a close look at the box: its colours, its edges and its scale samples.
 KCF_INLINE void measure_box(const Recipe& recipe, const Work& work) {
-  pack_grey_quads(work.scratch.patch, recipe.grid, work.scratch.grey_quads);
-  if (work.operation == Operation::start) {
-    team_sync();
-  } else {
-    count_colours(recipe, work);
-  }
+  if (work.operation != Operation::start) count_colours(recipe, work);
   describe_scale_samples(recipe, work);
   team_sync();
   correlate_scale_samples(recipe, work);
@@ -105,24 +106,25 @@ KCF_INLINE void learn_box(const Recipe& recipe, const Work& work) {
 }
 
 template <typename Runner>
+KCF_SCHEDULE void transform_window(Phase phase, Runner& runner) {
+  runner.begin(phase);
+  run<describe>(runner);
+  runner.transform(Transform::forward_features);
+}
+
+template <typename Runner>
 KCF_SCHEDULE void run_operation(Operation operation, const Recipe& recipe, Runner& runner) {
+  if (operation == Operation::start && !consult_network<calibrate_network>(recipe, runner)) return;
+  transform_window(first_phase(operation), runner);
   if (searches(operation)) {
-    runner.begin(Phase::describe_search);
-    run<describe>(runner);
-    runner.transform(Transform::forward_features);
     runner.begin(Phase::correlate);
     with_filter(recipe, [&](auto filter) KCF_LAMBDA { filter.respond(recipe, runner); });
     runner.begin(Phase::locate);
     run<locate>(runner);
-  }
-  if (operation == Operation::probe) return runner.publish();
-  consult_network(operation, recipe, runner);
-
-  // After a search in one window, its features also serve for learning.
-  if (!searches(operation) || recipe.hypotheses() > 1) {
-    runner.begin(Phase::describe_box);
-    run<describe>(runner);
-    runner.transform(Transform::forward_features);
+    if (operation == Operation::probe) return runner.publish();
+    if (!consult_network<fuse>(recipe, runner)) return;
+    // After a search in one window, its features also serve for learning.
+    if (recipe.hypotheses() > 1) transform_window(Phase::describe_box, runner);
   }
   runner.begin(Phase::measure);
   run<measure_box>(runner);

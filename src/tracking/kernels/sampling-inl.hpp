@@ -203,18 +203,6 @@ KCF_INLINE void sample_by_taps(const PatchTaps& taps, int first_row, int height,
   });
 }
 
-/// Calls `body(row, pixels)` for each row of pixels of a patch's cells from (x, y).
-template <typename Body>
-KCF_INLINE void for_cell_rows(const Pixel* patch, Grid grid, int x, int y, int count,
-                              const Body& body) {
-  KCF_UNROLL
-  for (int row = 0; row < kCell; ++row) {
-    Ints pixels[kCell];
-    load_fours(patch + ((y * kCell + row) * grid.width + x) * kCell, count, pixels);
-    body(row, pixels);
-  }
-}
-
 /// Calls `body` with `format` as a compile-time constant.
 template <typename Body>
 KCF_INLINE void with_format(PixelFormat format, const Body& body) {

@@ -5,7 +5,7 @@
 //   run<stage>()       calls `stage(recipe, work)` for each team, in sync before and after
 //   transform(which)   one of the Fourier transforms
 //   run_network()      takes the jobs that need the network through it, and sets their proposals;
-//                      a runner without it cannot run a recipe that has a network
+//                      false if it puts that off, and will begin the jobs again with them
 //   publish()          the jobs' outputs are final, and the frames are read no more
 //   keep_learners()    leaves out the jobs that learn nothing; false if none is left
 #if defined(KCF_TRACKING_SCHEDULE_INL) == defined(HWY_TARGET_TOGGLE)

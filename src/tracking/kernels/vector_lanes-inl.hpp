@@ -38,6 +38,7 @@ using hn::IfThenElse;
 using hn::Max;
 using hn::Min;
 using hn::MulAdd;
+using hn::Neg;
 using hn::ShiftLeft;
 using hn::ShiftRight;
 using hn::Sqrt;
@@ -47,9 +48,12 @@ KCF_INLINE Ints all(int value) { return hn::Set(IntTag(), value); }
 /// `first`, `first + 1`, ... in the lanes.
 KCF_INLINE Floats counting(int first) { return hn::Iota(FloatTag(), 0) + all(1.0F * first); }
 KCF_INLINE Floats to_float(Ints v) { return hn::ConvertTo(FloatTag(), v); }
-KCF_INLINE Ints truncated(Floats v) { return hn::ConvertTo(IntTag(), v); }
-/// For values from 0 to 2^22, as is `truncated`.
-KCF_INLINE Floats whole_part(Floats v) { return to_float(truncated(v)); }
+/// These two are for values from 0 to 2^22. Adding 2^23 leaves a whole number in the low bits of
+/// the float, which is cheaper than Highway's conversion with its check for overflow.
+KCF_INLINE Floats whole_part(Floats v) { return hn::Floor(v); }
+KCF_INLINE Ints truncated(Floats v) {
+  return hn::BitCast(IntTag(), whole_part(v) + all(0x1p23F)) & all(0x7FFFFF);
+}
 template <int kIndex>
 KCF_INLINE Floats byte_value(Ints v) {
   return to_float(ShiftRight<8 * kIndex>(v) & all(0xFF));
@@ -127,9 +131,22 @@ KCF_INLINE void store_pairs(Floats first, Floats second, float* to, int count) {
   std::copy_n(lanes, 2 * std::min(count, kLanes), to);
 }
 
-template <typename T>
-KCF_INLINE auto gather(const T* table, Ints index) {
-  return hn::GatherIndex(hn::ScalableTag<T>(), table, index);
+/// The four bytes at each offset. The gather instructions are several times slower than plain loads
+/// on AMD's processors, and on Intel's with their microcode against Downfall.
+KCF_INLINE Ints gather_words(const void* data, Ints offset) {
+  HWY_ALIGN std::uint32_t offsets[kLanes];
+  HWY_ALIGN std::int32_t words[kLanes];
+  hn::Store(offset, IntTag(), reinterpret_cast<std::int32_t*>(offsets));
+  // Or else the compiler takes the offsets out of the vector one by one.
+  asm("" : "+m"(offsets));
+  KCF_UNROLL
+  for (int i = 0; i < kLanes; ++i)
+    std::memcpy(words + i, static_cast<const std::byte*>(data) + offsets[i], 4);
+  return hn::Load(IntTag(), words);
+}
+
+KCF_INLINE Floats gather(const float* table, Ints index) {
+  return hn::BitCast(FloatTag(), gather_words(table, ShiftLeft<2>(index)));
 }
 
 /// The `kBytes` bytes at each offset, lowest first, with anything in the bytes above them. Reads
@@ -141,10 +158,17 @@ KCF_INLINE Ints gather_bytes(const std::uint8_t* data, Ints offset, int size) {
     std::memcpy(&whole, data, size);
     return all(whole) >> ShiftLeft<3>(offset);
   }
-  const auto* words = reinterpret_cast<const std::int32_t*>(data);
-  if (kBytes == 4) return hn::GatherOffset(IntTag(), words, offset);
+  if (kBytes == 4) return gather_words(data, offset);
   const Ints inside = Min(offset, all(size - 4));
-  return hn::GatherOffset(IntTag(), words, inside) >> ShiftLeft<3>(offset - inside);
+  return gather_words(data, inside) >> ShiftLeft<3>(offset - inside);
+}
+
+/// The byte at each offset, and the next. Two more must be readable.
+KCF_INLINE void gather_byte_pairs(const std::uint8_t* data, Ints offset, Floats& first,
+                                  Floats& second) {
+  const Ints four = gather_words(data, offset);
+  first = byte_value<0>(four);
+  second = byte_value<1>(four);
 }
 
 /// Shares the items 0 .. size - 1 among the team, one by one.

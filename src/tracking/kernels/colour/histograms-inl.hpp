@@ -7,32 +7,26 @@
 #define KCF_TRACKING_COLOUR_HISTOGRAMS_INL
 #endif
 
-#include "tracking/kernels/arithmetic-inl.hpp"
-#include "tracking/kernels/sampling-inl.hpp"
+#include "tracking/kernels/reduction-inl.hpp"
 
 KCF_LANES_BEGIN
 
-/// The histograms take one pixel from each row of a cell, each from another column.
-KCF_HOST_DEVICE constexpr int sampled_column(int row) { return 2 * (row + 1) % 5 - 1; }
-
-KCF_INLINE Ints colour_bin(Ints pixel) {
-  return (ShiftRight<4>(pixel) & all(0xF)) | (ShiftRight<8>(pixel) & all(0xF0)) |
-         (ShiftRight<12>(pixel) & all(0xF00));
-}
-
 /// Calls `body(bins)` with the colours that the histograms take of the cells from (x, y).
 template <typename Body>
-KCF_INLINE void for_cell_colours(const Pixel* patch, Grid grid, int x, int y, int count,
+KCF_INLINE void for_cell_colours(const Scratch& scratch, Grid grid, int x, int y, int count,
                                  const Body& body) {
-  for_cell_rows(patch, grid, x, y, count, [&](int row, const Ints(&pixels)[kCell]) KCF_LAMBDA {
-    body(colour_bin(pixels[sampled_column(row)]));
-  });
+  KCF_UNROLL
+  for (int plane = 0; plane < 2; ++plane) {
+    const Ints two = load(scratch.colour_bins + plane * grid.cells() + y * grid.width + x, count);
+    body(low_half(two));
+    body(high_half(two));
+  }
 }
 
 /// Writes and returns the likelihood that the colours of the cells from (x, y) are the target's.
 KCF_INLINE Floats rate_colours(Grid grid, const Work& work, int x, int y, int count) {
   Floats sum = all(0.0F);
-  for_cell_colours(work.scratch.patch, grid, x, y, count, [&](Ints bins) KCF_LAMBDA {
+  for_cell_colours(work.scratch, grid, x, y, count, [&](Ints bins) KCF_LAMBDA {
     sum += gather(work.model.colour_likelihood, bins);
   });
   const Floats likelihood = sum * all(1.0F / kCell);
@@ -72,7 +66,7 @@ KCF_INLINE void count_colours(const Recipe& recipe, const Work& work) {
     const Ints start = truncated(histogram * all(1.0F * kColourBins)) - all(kColourBins);
     cells[0] += IfThenElse(is_target, all(1.0F), all(0.0F));
     cells[1] += IfThenElse(histogram > all(1.0F), all(1.0F), all(0.0F));
-    for_cell_colours(work.scratch.patch, grid, x, y, count,
+    for_cell_colours(work.scratch, grid, x, y, count,
                      [&](Ints bins) KCF_LAMBDA { team_count(counts, start + bins); });
   });
   float totals[2] = {lane_sum(cells[0]), lane_sum(cells[1])};

@@ -21,15 +21,7 @@ KCF_INLINE Floats hann(Floats i, int size) {
   return MulAdd(cos_pi((i + all(0.5F)) * all(2.0F / size)), all(-0.5F), all(0.5F));
 }
 
-/// Leaves FHOG's histograms in the first planes of the features.
-KCF_INLINE void histogram_patch(const Recipe& recipe, const Work& work) {
-  compute_gradients(work.scratch.patch, recipe.grid, work.scratch.gradients);
-  team_sync();
-  bin_gradients(work.scratch.gradients, recipe.grid, work.features, work.feature_stride);
-  team_sync();
-}
-
-/// Follows `histogram_patch`. Every channel is multiplied by a Hann window and, as far as the
+/// Follows `reduce_patch`. Every channel is multiplied by a Hann window and, as far as the
 /// recipe's mask says, by the likelihood of the cell's colours.
 KCF_INLINE void write_features(const Recipe& recipe, const Work& work) {
   const Fhog fhog(recipe, work);

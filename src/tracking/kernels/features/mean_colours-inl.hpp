@@ -6,39 +6,26 @@
 #define KCF_TRACKING_FEATURES_MEAN_COLOURS_INL
 #endif
 
-#include "tracking/kernels/arithmetic-inl.hpp"
-#include "tracking/kernels/sampling-inl.hpp"
+#include "tracking/kernels/reduction-inl.hpp"
 
 KCF_LANES_BEGIN
 
 class MeanColours {
  public:
-  /// Also leaves each cell's grey in the scratch, for the test of stillness.
   KCF_INLINE MeanColours(const Recipe& recipe, const Work& work)
       : planes_(work.features + recipe.features.first_colour_channel() * work.feature_stride),
         stride_(work.feature_stride) {
     const Grid grid = recipe.grid;
     Floats sums[kChannels] = {all(0.0F), all(0.0F), all(0.0F)};
     for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
-      Ints blue_red = all(0);
-      Ints green_grey = all(0);
-      for_cell_rows(work.scratch.patch, grid, x, y, count,
-                    [&](int /*row*/, const Ints(&pixels)[kCell]) KCF_LAMBDA {
-                      for (const Ints& pixel : pixels) {
-                        blue_red += even_bytes(pixel);
-                        green_grey += odd_bytes(pixel);
-                      }
-                    });
-      constexpr float kUnit = 1.0F / (255 * kCell * kCell);
-      const Floats chroma = all(kUnit * recipe.features.chroma_gain);
-      const Floats blue = to_float(blue_red & all(0xFFFF));
-      const Floats green = to_float(green_grey & all(0xFFFF));
-      const Floats red = to_float(ShiftRight<16>(blue_red));
-      const Floats colours[kChannels] = {to_float(ShiftRight<16>(green_grey)) * all(kUnit),
-                                         (red - green) * chroma,
-                                         ((red + green) * all(0.5F) - blue) * chroma};
       const int at = y * grid.width + x;
-      store(colours[0], work.scratch.cell_grey + at, count);
+      const Ints chroma = load(work.scratch.cell_chroma + at, count);
+      const Floats gain = IfThenElse(counting(0) < all(1.0F * count),
+                                     all(kCellUnit * recipe.features.chroma_gain), all(0.0F));
+      const Floats colours[kChannels] = {
+          load(work.scratch.cell_grey + at, count),
+          to_float(low_half(chroma) - all(kChromaBias)) * gain,
+          to_float(high_half(chroma) - all(kChromaBias)) * gain * all(0.5F)};
       KCF_UNROLL
       for (int k = 0; k < kChannels; ++k) {
         store(colours[k], planes_ + k * stride_ + at, count);

@@ -18,12 +18,12 @@ enum ScaleAxis { kSizeAxis, kAspectAxis, kAngleAxis };
 /// Two features go through each transform, as its real and imaginary parts.
 constexpr int kScalePairs = kHogFeatures / 2;
 
-constexpr float kScaleLabelSigma = 1.5F;  // In steps.
-constexpr float kScaleRegularisation = 2;
+constexpr float kScaleLabelSigma = 1.0F;  // In steps.
+constexpr float kScaleRegularisation = 4;
 
 /// The window over the samples makes the filters underestimate a change, but aspect is too noisy to
 /// be taken at its word.
-constexpr float kSizeGain = 1.2F;
+constexpr float kSizeGain = 1.7F;
 constexpr float kAngleGain = 1.3F;
 constexpr float kAspectGain = 0.6F;
 
@@ -31,7 +31,7 @@ constexpr float kAspectGain = 0.6F;
 constexpr float kSizePull = 0.003F;
 constexpr float kAspectPull = 0.02F;
 
-/// Samples are in the order of a transform: 0 to 7 steps, then -8 to -1.
+/// Samples are in the order of a transform: 0 to 3 steps, then -4 to -1.
 KCF_HOST_DEVICE constexpr int signed_steps(int sample) {
   return sample < kScaleSamples / 2 ? sample : sample - kScaleSamples;
 }
@@ -55,20 +55,19 @@ KCF_INLINE Placement place_scale_sample(const Recipe& recipe, const Work& work, 
   return {centre, {step.x * factor, 0}, {0, axis == kSizeAxis ? step.y * factor : step.y / factor}};
 }
 
-/// Describes the samples of the box at the progress's offset: all of them, or one of `parts`
-/// shares. The unchanged box's description, less each cell's mean, also becomes the progress's
-/// edges.
-KCF_INLINE void describe_scale_samples(const Recipe& recipe, const Work& work, int part = 0,
-                                       int parts = 1) {
+/// Describes the samples of the box at the progress's offset. The unchanged box's description, less
+/// each cell's mean, also becomes the progress's edges.
+KCF_INLINE void describe_scale_samples(const Recipe& recipe, const Work& work) {
   const int samples = recipe.scale_filter.axes * kScaleSamples;
-  for_subgroups((std::max(samples, 1) - part + parts - 1) / parts, [&](int i) KCF_LAMBDA {
-    const int index = i * parts + part;
+  const auto* grey = reinterpret_cast<const std::uint8_t*>(work.scratch.grey);
+  for_subgroups(std::max(samples, 1), [&](int index) KCF_LAMBDA {
     const int sample = index % kScaleSamples;
     const Placement at = place_scale_sample(recipe, work, index / kScaleSamples, sample);
-    const Floats window = MulAdd(cos_pi(all(signed_steps(sample) / 8.5F)), all(0.5F), all(0.5F));
+    const Floats window = MulAdd(cos_pi(all(2.0F * signed_steps(sample) / (kScaleSamples + 1))),
+                                 all(0.5F), all(0.5F));
     subgroup_lanes(kHogCells, [&](int cell) KCF_LAMBDA {
       Floats directions[kHogDirections];
-      describe_cells(recipe, work.scratch.grey_quads, at, cell, directions);
+      describe_cells(recipe, grey, at, cell, directions);
       Floats mean = all(0.0F);
       for (const Floats& direction : directions) mean += direction * all(1.0F / kHogDirections);
       KCF_UNROLL
