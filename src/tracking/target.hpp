@@ -28,7 +28,7 @@ struct Target {
 
   TargetId id = 0;
   int source = 0;
-  Job job;  ///< Its state, and what the last search saw.
+  Job job{};  ///< Its state, and what the last search saw.
   Engine::OwnedModel model;
   std::unique_ptr<LongTermState> long_term;  ///< Null without that option.
 };
