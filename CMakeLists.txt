@@ -24,6 +24,7 @@ include(cmake/Install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
+  enable_language(C)
   add_subdirectory(tests)
   add_subdirectory(examples)
 endif()

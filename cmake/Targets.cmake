@@ -63,6 +63,14 @@ if(KCF_SANITIZE)
 endif()
 target_compile_definitions(kcf_highway INTERFACE "HWY_DISABLED_TARGETS=(${kcf_unbuilt_sets})")
 
+# A program that uses the C interface as a user's does.
+function(kcf_add_c_program name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE kcf::kcf)
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${KCF_WERROR}>:-Werror>)
+endfunction()
+
 # A library that `Module` loads at run time.
 function(kcf_add_module name)
   add_library(${name} MODULE ${ARGN})

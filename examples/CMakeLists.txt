@@ -9,3 +9,5 @@ endfunction()
 kcf_add_example(custom_fft)
 kcf_add_example(vision_operators)
 kcf_add_example(many_streams)
+
+kcf_add_c_program(example_track_raw track_raw.c)  # tests/c runs it

@@ -1,15 +1,18 @@
 """Tracks a list of videos on a Ray cluster, with one actor per GPU or core.
 
 Each line of JOBS is `VIDEO,x,y,w,h`. A video's boxes go to OUTPUT/<its file name>.txt, which
-appears only when it is complete, so a second run does only what is missing. Every machine must see
-the videos and OUTPUT at the same paths. RAY_ADDRESS names the cluster, or Ray starts here.
+appears only when it is complete, so a second run does only what is missing. Until then a checkpoint
+stands beside it, from which another worker or run goes on. Every machine must see the videos and
+OUTPUT at the same paths. RAY_ADDRESS names the cluster, or Ray starts here.
 """
 
 import argparse
 import csv
+import pickle
 import sys
 import uuid
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +30,10 @@ class Job:
     box: list[float]
     output: Path
 
+    @property
+    def checkpoint(self) -> Path:
+        return self.output.with_suffix(".checkpoint")
+
 
 def read_jobs(listing: Path, folder: Path) -> list[Job]:
     """Paths in the list are relative to it."""
@@ -42,25 +49,55 @@ def read_jobs(listing: Path, folder: Path) -> list[Job]:
     return jobs
 
 
+def replace_file(path: Path, content: bytes) -> None:
+    """Leaves the old file or the whole new one, whenever the worker dies."""
+    partial = path.with_name(f".{uuid.uuid4()}")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
 class Worker:
-    """Keeps one tracker, and with it the GPU's context, from one video to the next."""
+    """Keeps the GPU's context from one video to the next."""
+
+    checkpoint_frames = 1000
 
     def __init__(self, preset: str, backend: str) -> None:
-        self.tracker = kcf.Tracker(preset, backend, threads=1)
+        self.preset, self.backend = preset, backend
 
-    def track(self, job: Job) -> None:
-        video = cv2.VideoCapture(str(job.video))
+    def start(self, job: Job, video: cv2.VideoCapture) -> tuple[kcf.Tracker, list[Sequence[float]]]:
+        """The tracker and its boxes so far, with `video` at the next frame."""
         opened, frame = video.read()
         if not opened:
             raise ValueError(f"cannot read {job.video}")
-        self.tracker.init(frame, job.box)
-        boxes = [tuple(job.box)]
-        while (read := video.read())[0]:
-            boxes.append(self.tracker.update(read[1]).box)
+        if job.checkpoint.exists():
+            settings, tracker, boxes = pickle.loads(job.checkpoint.read_bytes())
+            # Seeking is not exact in every container, so the frames are skipped one by one.
+            if settings == self.settings(job) and all(video.grab() for _ in boxes[1:]):
+                return tracker, boxes
+            job.checkpoint.unlink()
+            video.open(str(job.video))
+            return self.start(job, video)
+        tracker = kcf.Tracker(self.preset, self.backend, threads=1)
+        tracker.init(frame, job.box)
+        return tracker, [job.box]
 
-        partial = job.output.with_name(f".{uuid.uuid4()}")
-        partial.write_text("".join("{:.2f},{:.2f},{:.2f},{:.2f}\n".format(*box) for box in boxes))
-        partial.replace(job.output)
+    def settings(self, job: Job) -> tuple[object, ...]:
+        """What a checkpoint must have been made with."""
+        return self.preset, self.backend, job.box, job.video.stat().st_mtime_ns
+
+    def save(self, job: Job, tracker: kcf.Tracker, boxes: list[Sequence[float]]) -> None:
+        replace_file(job.checkpoint, pickle.dumps((self.settings(job), tracker, boxes)))
+
+    def track(self, job: Job) -> None:
+        video = cv2.VideoCapture(str(job.video))
+        tracker, boxes = self.start(job, video)
+        while (read := video.read())[0]:
+            boxes.append(tracker.update(read[1]).box)
+            if len(boxes) % self.checkpoint_frames == 0:
+                self.save(job, tracker, boxes)
+        rows = "".join("{:.2f},{:.2f},{:.2f},{:.2f}\n".format(*box) for box in boxes)
+        replace_file(job.output, rows.encode())
+        job.checkpoint.unlink(missing_ok=True)
 
 
 def track_all(jobs: list[Job], preset: str, on_gpus: bool) -> list[str]:

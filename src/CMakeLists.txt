@@ -2,6 +2,7 @@
 add_library(kcf_objects OBJECT)
 target_link_libraries(kcf_objects PUBLIC
   kcf_settings kcf_highway opencv_imgproc OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(kcf_objects PUBLIC nlohmann_json::nlohmann_json ZLIB::ZLIB)
 target_compile_definitions(kcf_objects PRIVATE
   $<$<BOOL:${KCF_WITH_CUDA}>:KCF_WITH_CUDA>
   $<$<BOOL:${KCF_WITH_FFTW}>:KCF_WITH_FFTW>)
@@ -12,6 +13,7 @@ add_subdirectory(vision)
 add_subdirectory(network)
 add_subdirectory(tracking)
 add_subdirectory(mot)
+add_subdirectory(c)
 
 add_library(kcf SHARED)
 add_library(kcf::kcf ALIAS kcf)

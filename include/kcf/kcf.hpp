@@ -9,6 +9,7 @@
 #include "kcf/fft.hpp"
 #include "kcf/frame.hpp"
 #include "kcf/integral.hpp"
+#include "kcf/load_options.hpp"
 #include "kcf/matcher.hpp"
 #include "kcf/matrix.hpp"
 #include "kcf/mot.hpp"

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <opencv2/core/types.hpp>
 #include <optional>
@@ -10,6 +11,7 @@
 
 #include "kcf/export.hpp"
 #include "kcf/frame.hpp"
+#include "kcf/load_options.hpp"
 #include "kcf/options.hpp"
 #include "kcf/result.hpp"
 #include "kcf/stream.hpp"
@@ -143,10 +145,18 @@ class KCF_API Tracker {
   /// The number of tracks, hidden ones included.
   std::size_t size() const;
 
+  /// Those that it was made or loaded with.
+  const Options& options() const;
+
+  /// As those of `MultiTracker`.
+  void save(std::ostream& out) const;
+  static Tracker load(std::istream& in);
+  static Tracker load(std::istream& in, const LoadOptions& where);
+
  private:
   class Impl;
 
-  Impl& impl();
+  Impl& impl() const;
 
   std::unique_ptr<Impl> impl_;
 };

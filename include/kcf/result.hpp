@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <opencv2/core/types.hpp>
 
+#include "kcf/export.hpp"
+
 namespace kcf {
 
 /// Names a target within its tracker. Ids count up from 0 and are never reused.
@@ -14,6 +16,9 @@ enum class Status {
   /// doubts it: its filter may then go on as it would without that option.
   lost
 };
+
+/// The enumerator's name.
+KCF_API const char* to_string(Status status);
 
 /// Where a target is in one frame.
 struct Result {

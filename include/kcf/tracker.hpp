@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <iosfwd>
 #include <memory>
 #include <opencv2/core/mat.hpp>
 #include <utility>
@@ -8,6 +9,7 @@
 
 #include "kcf/export.hpp"
 #include "kcf/frame.hpp"
+#include "kcf/load_options.hpp"
 #include "kcf/options.hpp"
 #include "kcf/result.hpp"
 #include "kcf/stream.hpp"
@@ -99,14 +101,36 @@ class KCF_API MultiTracker {
   /// The number of targets.
   std::size_t size() const;
 
+  /// Those that it was made or loaded with.
+  const Options& options() const;
+
+  /// Writes the options and all that the tracker has learnt to a binary stream, and flushes it.
+  /// @throws InvalidArgument between `submit` and `collect`.
+  /// @throws Error if the stream fails.
+  void save(std::ostream& out) const;
+
+  /// Reads what `save` wrote, in this or an earlier version, and nothing after it. On the same back
+  /// end and hardware, the tracker goes on exactly as the saved one would have.
+  /// @throws InvalidArgument if the input is cut short, damaged, newer or of another class.
+  /// @throws Unavailable if its back end cannot run here.
+  static MultiTracker load(std::istream& in);
+
+  /// The same on another back end, device or number of threads.
+  static MultiTracker load(std::istream& in, const LoadOptions& where);
+
  private:
   friend class Tracker;
   class Impl;
 
   /// Replaces all targets by one with the id 0.
   void restart(const Frame& frame, const cv::Rect2f& box);
+
+  /// `kind` is the name of the class that saves or loads.
+  void save_as(const char* kind, std::ostream& out) const;
+  static MultiTracker load_as(const char* kind, std::istream& in, const LoadOptions& where);
+
   void submit_frames(const std::vector<Frame>& frames, Stream stream);
-  Impl& impl();
+  Impl& impl() const;
 
   std::unique_ptr<Impl> impl_;
 };
@@ -125,7 +149,16 @@ class KCF_API Tracker {
   void correct(const cv::Rect2f& box);
   Inspection inspect(const Frame& frame);
 
+  const Options& options() const { return many_.options(); }
+
+  /// These also work before `init`.
+  void save(std::ostream& out) const;
+  static Tracker load(std::istream& in);
+  static Tracker load(std::istream& in, const LoadOptions& where);
+
  private:
+  Tracker(std::in_place_t /*tag*/, MultiTracker many) : many_(std::move(many)) {}
+
   MultiTracker& started(const char* call);
 
   MultiTracker many_;

@@ -8,7 +8,7 @@ A frame is a NumPy array, or a PyTorch or CuPy one, which stays on its GPU. Ever
 GIL while it works.
 """
 
-from kcf import _kcf, mot
+from kcf import _kcf, cv2, mot
 from kcf._kcf import (
     BroxFlow,
     DetectionTracker,
@@ -40,6 +40,7 @@ __all__ = [
     "Tracker",
     "Unavailable",
     "available_backends",
+    "cv2",
     "integral",
     "mot",
 ]

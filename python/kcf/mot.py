@@ -6,6 +6,7 @@ tracks.ids, tracks.xyxy
 """
 
 import operator
+import os
 import sys
 from collections.abc import Mapping
 from enum import IntEnum
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kcf import _arrays, _kcf
+from kcf import _arrays, _files, _kcf
 
 __all__ = ["Tracker", "Tracks"]
 
@@ -181,6 +182,27 @@ class Tracker:
     def remove_source(self, source: int) -> None:
         """Ends a source's tracks. Its number may then serve another video."""
         self._tracker.remove_source(source)
+
+    def save(self, file: _files.File) -> None:
+        """Writes the options and all that it has learnt to a path or a binary file."""
+        self._tracker.save(file)
+
+    @classmethod
+    def load(
+        cls,
+        file: _files.File,
+        *,
+        backend: str | None = None,
+        device: int | None = None,
+        threads: int | None = None,
+        network: str | os.PathLike[str] | None = None,
+    ) -> "Tracker":
+        """As `kcf.Tracker.load`."""
+        loaded = cls.__new__(cls)
+        loaded._tracker = _kcf.MotTracker.load(
+            file, backend=backend, device=device, threads=threads, network=network
+        )
+        return loaded
 
     @property
     def skipped_detections(self) -> int:

@@ -15,6 +15,7 @@ class Released {
  public:
   template <typename... Arguments>
   explicit Released(const Arguments&... arguments) : object_(make(arguments...)) {}
+  explicit Released(T&& object) : object_(std::move(object)) {}
 
   /// Returns a copy of what `work(object)` does. It must not touch Python.
   template <typename Work>

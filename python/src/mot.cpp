@@ -5,7 +5,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "tracker_class.hpp"
+#include "saving.hpp"
 
 namespace kcf::python {
 namespace {
@@ -14,9 +14,18 @@ using namespace nb::literals;
 
 /// It is made from `Options` like every tracker, and is started with the rest afterwards.
 struct MotTracker {
-  explicit MotTracker(const Options& filter) { options.filter = filter; }
+  explicit MotTracker(const Options& filter) { settings.filter = filter; }
 
-  mot::Options options;
+  static MotTracker load(std::istream& in, const LoadOptions& where) {
+    MotTracker loaded{Options()};
+    loaded.settings = loaded.tracker.emplace(mot::Tracker::load(in, where)).options();
+    return loaded;
+  }
+
+  void save(std::ostream& out) const { tracker.value().save(out); }
+  const Options& options() const { return settings.filter; }
+
+  mot::Options settings;
   std::optional<mot::Tracker> tracker;
 };
 
@@ -83,7 +92,7 @@ void start(Self& self, std::optional<float> start_score, std::optional<int> min_
            std::optional<int> max_misses, std::optional<int> max_lost_frames, bool smooth,
            bool camera_motion, bool match_across_classes) {
   self.run([&](MotTracker& mot) {
-    mot::Options& options = mot.options;
+    mot::Options& options = mot.settings;
     options.start_score = start_score;
     options.min_detections = min_detections.value_or(options.min_detections);
     options.max_misses = max_misses.value_or(options.max_misses);
@@ -98,7 +107,8 @@ void start(Self& self, std::optional<float> start_score, std::optional<int> min_
 }  // namespace
 
 void bind_mot(nb::module_& module) {
-  bind_tracker_class<MotTracker>(module, "MotTracker", "The inside of kcf.mot.Tracker.")
+  bind_saving(
+      bind_tracker_class<MotTracker>(module, "MotTracker", "The inside of kcf.mot.Tracker."))
       .def("start", start, "start_score"_a.none(), "min_detections"_a.none(), "max_misses"_a.none(),
            "max_lost_frames"_a.none(), "smooth"_a, "camera_motion"_a, "match_across_classes"_a)
       .def("update", update, "inputs"_a)

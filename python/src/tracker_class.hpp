@@ -17,6 +17,9 @@ namespace kcf::python {
 template <typename T>
 struct Bound : Released<T> {
   explicit Bound(const Options& options) : Released<T>(options), device(options.device) {}
+  explicit Bound(T&& loaded)
+      : Released<T>(std::move(loaded)),
+        device(this->run([](const T& tracker) { return tracker.options().device; })) {}
 
   /// Runs `work(tracker, frame)` without the GIL.
   template <typename Work>

@@ -1,13 +1,14 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <vector>
 
 #include "detection_tracker.hpp"
 #include "kcf/tracker.hpp"
-#include "tracker_class.hpp"
+#include "saving.hpp"
 
 namespace kcf::python {
 namespace {
@@ -17,6 +18,18 @@ using namespace nb::literals;
 using Box = std::array<float, 4>;
 
 cv::Rect2f to_rect(const Box& box) { return {box[0], box[1], box[2], box[3]}; }
+
+/// What a result is pickled as.
+using ResultState = std::tuple<TargetId, Box, float, float, Status>;
+
+ResultState state_of(const Result& r) {
+  return {r.id, {r.box.x, r.box.y, r.box.width, r.box.height}, r.angle, r.confidence, r.status};
+}
+
+Result result_from(const ResultState& state) {
+  const auto& [id, box, angle, confidence, status] = state;
+  return {id, to_rect(box), angle, confidence, status};
+}
 
 void bind_result(nb::module_& module) {
   nb::enum_<Status>(module, "Status", nb::is_str(), "Whether a target is followed. Also a str.")
@@ -32,6 +45,9 @@ void bind_result(nb::module_& module) {
       .def_ro("angle", &Result::angle, "Degrees clockwise since the start.")
       .def_ro("confidence", &Result::confidence, "How sure the tracker is, in 0..1.")
       .def_ro("status", &Result::status, "Status.tracking or Status.lost.")
+      .def("__getstate__", state_of)
+      .def("__setstate__",
+           [](Result& self, const ResultState& state) { new (&self) Result(result_from(state)); })
       .def("__repr__", [](nb::handle self) {
         return nb::str(
                    "Result(id={0.id}, box={0.box}, angle={0.angle}, confidence={0.confidence}, "
@@ -87,6 +103,14 @@ void bind_results(nb::module_& module) {
       .def_prop_ro(
           "lost", [](const Results& r) { return r.column(r.rows[0].lost); },
           "(n,): whether each target is lost.")
+      .def("__getstate__",
+           [](const Results& r) {
+             std::vector<Result> results(r.size());
+             for (std::size_t i = 0; i < r.size(); ++i) results[i] = r.rows[i].result;
+             return results;
+           })
+      .def("__setstate__",
+           [](Results& self, const std::vector<Result>& results) { new (&self) Results(results); })
       .def("__len__", &Results::size)
       .def("__getitem__",
            [](const Results& r, Py_ssize_t index) {
@@ -101,26 +125,31 @@ void bind_results(nb::module_& module) {
 
 void bind_tracker(nb::module_& module) {
   using Self = Bound<Tracker>;
-  bind_tracker_class<Tracker>(module, "Tracker", "Follows one target through a video.")
+  bind_saving(bind_tracker_class<Tracker>(module, "Tracker", "Follows one target through a video."))
       .def(
           "init",
           [](Self& self, const FrameLike& frame, const Box& box) {
             self.run_on(frame, [&](Tracker& t, const Frame& f) { t.init(f, to_rect(box)); });
           },
           "frame"_a.none(), "box"_a,
+          nb::sig("def init(self, frame: numpy.typing.ArrayLike | Frame, "
+                  "box: numpy.typing.ArrayLike) -> None"),
           "Starts on the target in box, (x, y, w, h), and forgets any earlier one.")
       .def(
           "update",
           [](Self& self, const FrameLike& frame) {
             return self.run_on(frame, [](Tracker& t, const Frame& f) { return t.update(f); });
           },
-          "frame"_a.none(), "Finds the target in the next frame, which may be reused on return.")
+          "frame"_a.none(),
+          nb::sig("def update(self, frame: numpy.typing.ArrayLike | Frame) -> Result"),
+          "Finds the target in the next frame, which may be reused on return.")
       .def(
           "correct",
           [](Self& self, const Box& box) {
             self.run([&](Tracker& t) { t.correct(to_rect(box)); });
           },
-          "box"_a, "Moves the target to a detector's box, and keeps its model.");
+          "box"_a, nb::sig("def correct(self, box: numpy.typing.ArrayLike) -> None"),
+          "Moves the target to a detector's box, and keeps its model.");
 }
 
 Results update_listed(Bound<MultiTracker>& self, nb::handle frames) {
@@ -154,9 +183,9 @@ Results update_all(Bound<MultiTracker>& self, const nb::object& frames) {
 
 void bind_multi_tracker(nb::module_& module) {
   using Self = Bound<MultiTracker>;
-  bind_tracker_class<MultiTracker>(
-      module, "MultiTracker",
-      "Follows any number of targets through one or several videos, called sources.")
+  bind_saving(bind_tracker_class<MultiTracker>(
+                  module, "MultiTracker",
+                  "Follows any number of targets through one or several videos, called sources."))
       .def(
           "add",
           [](Self& self, const FrameLike& frame, const Box& box, int source) {
@@ -165,6 +194,8 @@ void bind_multi_tracker(nb::module_& module) {
             });
           },
           "frame"_a.none(), "box"_a, "source"_a = 0,
+          nb::sig("def add(self, frame: numpy.typing.ArrayLike | Frame, "
+                  "box: numpy.typing.ArrayLike, source: int = 0) -> int"),
           "Learns the target in box, (x, y, w, h), and returns its id. Ids are never reused.")
       .def(
           "add_many",
@@ -192,7 +223,9 @@ void bind_multi_tracker(nb::module_& module) {
           [](Self& self, TargetId id, const Box& box) {
             self.run([&](MultiTracker& t) { t.correct(id, to_rect(box)); });
           },
-          "id"_a, "box"_a, "Moves a target to a detector's box, and keeps its id and model.")
+          "id"_a, "box"_a,
+          nb::sig("def correct(self, id: int, box: numpy.typing.ArrayLike) -> None"),
+          "Moves a target to a detector's box, and keeps its id and model.")
       .def(
           "remove",
           [](Self& self, TargetId id) { self.run([&](MultiTracker& t) { t.remove(id); }); }, "id"_a,

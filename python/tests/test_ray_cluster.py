@@ -55,18 +55,24 @@ def test_survives_a_killed_worker_and_resumes(example, tmp_path, make_scene, mon
     last_box = [float(value) for value in expected[0].split()[19].split(",")]
     assert last_box == pytest.approx(make_scene().truth(19), abs=3)
 
-    killed = tmp_path / "killed"
+    checkpoints = tmp_path / "checkpoints"
 
     class Mortal(example.Worker):
-        def track(self, job):
-            if job.video.name == "2.avi" and not killed.exists():
-                killed.touch()
-                os.kill(os.getpid(), signal.SIGKILL)
-            super().track(job)
+        checkpoint_frames = 6
+
+        def save(self, job, tracker, boxes):
+            super().save(job, tracker, boxes)
+            if job.video.name == "2.avi":
+                with checkpoints.open("a") as log:
+                    print(len(boxes), os.getpid(), file=log)
+                if len(boxes) == 12:
+                    os.kill(os.getpid(), signal.SIGKILL)
 
     monkeypatch.setattr(example, "Worker", Mortal)
     assert example.track_all(spread, "standard", on_gpus=False) == []
-    assert killed.exists()
+    frames, workers = zip(*map(str.split, checkpoints.read_text().splitlines()), strict=True)
+    assert frames == ("6", "12", "18") and workers[1] != workers[2]
+    assert not spread[2].checkpoint.exists()
     assert [job.output.read_text() for job in spread] == expected
 
     # A finished output is left alone, and one bad video does not stop the others.

@@ -1,7 +1,5 @@
 add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 
-find_package(nlohmann_json 3.9 REQUIRED)
-
 # What the programs share.
 add_library(kcf_apps STATIC
   command_line.cpp output_guard.cpp program.cpp progress.cpp recorder.cpp session.cpp

@@ -71,8 +71,6 @@ std::array<cv::Point2d, 4> corners(const Result& result) {
 
 std::string confidence_text(const Result& result) { return rounded(result.confidence, 4); }
 
-const char* status_text(const Result& result) {
-  return result.status == Status::lost ? "lost" : "tracking";
-}
+const char* status_text(const Result& result) { return to_string(result.status); }
 
 }  // namespace kcf::io

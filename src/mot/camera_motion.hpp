@@ -33,6 +33,8 @@ class CameraMotion {
     probed_.clear();
   }
 
+  void transfer(const Archive& archive, Engine& engine);
+
  private:
   std::array<Target, kPatches> patches_;
   std::array<Job, kPatches> probes_;

@@ -8,6 +8,10 @@
 #include "kcf/mot.hpp"
 #include "tracking/box.hpp"
 
+namespace kcf {
+class Archive;
+}
+
 namespace kcf::mot {
 
 constexpr int kUnmatched = -1;
@@ -30,6 +34,8 @@ class ScoreScale {
 
   /// For a score that it has seen. `start_score` is the user's.
   Strength strength(float score, std::optional<float> start_score) const;
+
+  void transfer(const Archive& archive);
 
  private:
   float probability(float score) const;
@@ -84,6 +90,9 @@ class Detections {
 
   /// The largest such share among those that are not weak, and not number `except`.
   float covered(const Pose& box, int except = kUnmatched) const;
+
+  /// All that lasts from frame to frame.
+  ScoreScale& score_scale() { return scale_; }
 
  private:
   void fill_grid(Vec2 frame);

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <optional>
 
+namespace kcf {
+class Archive;
+}
+
 namespace kcf::mot {
 
 /// Turns a source's times into steps of its mean interval between frames, so that evenly spaced
@@ -31,6 +35,8 @@ class FrameClock {
 
   /// In seconds, or 1 without times.
   double interval() const { return interval_; }
+
+  void transfer(const Archive& archive);
 
  private:
   std::optional<double> last_;

@@ -4,6 +4,10 @@
 
 #include "tracking/box.hpp"
 
+namespace kcf {
+class Archive;
+}
+
 namespace kcf::mot {
 
 /// A Kalman filter on one coordinate that moves at a constant velocity. Time is in frames.
@@ -134,6 +138,8 @@ class MotionModel {
     for (KalmanAxis* axis : {&x_, &width_}) axis->scale(lengths.x, lengths.x * interval);
     for (KalmanAxis* axis : {&y_, &height_}) axis->scale(lengths.y, lengths.y * interval);
   }
+
+  void transfer(const Archive& archive);
 
  private:
   static constexpr BoxNoise kProcess{0.05F, 0.05F};

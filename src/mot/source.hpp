@@ -42,6 +42,9 @@ class Source {
 
   std::size_t size() const { return tracks_.size(); }
 
+  /// Saves or loads it between frames.
+  void transfer(const Archive& archive);
+
  private:
   void go_without_detection(TrackRecord& track) const;
   void mark_merged_detections();

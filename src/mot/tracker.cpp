@@ -3,11 +3,15 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "kcf/mot.hpp"
+#include "mot/saving.hpp"
 #include "mot/source.hpp"
 #include "tracking/long_term/long_term.hpp"
+#include "tracking/saving/fields.hpp"
 #include "tracking/sources.hpp"
 
 namespace kcf::mot {
+
+constexpr const char* kSavedKind = "mot::Tracker";
 
 Options::Options() = default;
 
@@ -24,6 +28,7 @@ class Tracker::Impl {
  public:
   explicit Impl(const Options& options) : options_(options) {
     options.validate();
+    options_.filter = with_absolute_paths(options.filter);
     engine_ = make_engine(options.filter);
     if (options.filter.long_term) {
       long_term_.emplace(*engine_, LongTermParts{options.filter.follow_camera});
@@ -39,8 +44,7 @@ class Tracker::Impl {
     lists_.probes.clear();
     lists_.starts.clear();
     for (const Input& input : inputs) {
-      Source& source =
-          sources_.try_emplace(input.source, input.source, options_, *engine_).first->second;
+      Source& source = source_of(input.source);
       skipped_ += source.predict(input, static_cast<int>(frames_.size()), lists_);
       current_.push_back(&source);
       frames_.push_back(input.frame);
@@ -95,7 +99,27 @@ class Tracker::Impl {
     return tracks;
   }
 
+  const Options& options() const { return options_; }
+
+  /// Saves or loads all but the options.
+  void transfer(const Archive& archive) {
+    require_idle("save");
+    transfer_layout(archive, engine_->recipe());
+    archive.counter("next_id", next_id_);
+    archive.counter("skipped_detections", skipped_);
+    transfer_sources(archive, "sources", sources_, [&](const Archive& fields, int number) {
+      source_of(number).transfer(fields);
+    });
+    if (long_term_) archive.field("long_term", *long_term_);
+    if (archive.loading()) engine_->reserve(size(), 0);
+  }
+
  private:
+  /// It may be new.
+  Source& source_of(int number) {
+    return sources_.try_emplace(number, number, options_, *engine_).first->second;
+  }
+
   void check(const std::vector<Input>& inputs) {
     std::size_t detections = 0;
     numbers_.clear();
@@ -162,7 +186,7 @@ Tracker::Tracker(Tracker&& other) noexcept = default;
 Tracker& Tracker::operator=(Tracker&& other) noexcept = default;
 Tracker::~Tracker() = default;
 
-Tracker::Impl& Tracker::impl() {
+Tracker::Impl& Tracker::impl() const {
   require(impl_ != nullptr, "this tracker was moved from");
   return *impl_;
 }
@@ -183,5 +207,29 @@ void Tracker::remove_source(int source) { impl().remove_source(source); }
 std::int64_t Tracker::skipped_detections() const { return impl_ ? impl_->skipped() : 0; }
 
 std::size_t Tracker::size() const { return impl_ ? impl_->size() : 0; }
+
+const Options& Tracker::options() const { return impl().options(); }
+
+void Tracker::save(std::ostream& out) const {
+  Archive::save(out, kSavedKind, [&](const Archive& archive) {
+    Options saved = options();
+    archive.field("options", saved);
+    impl().transfer(archive);
+  });
+}
+
+Tracker Tracker::load(std::istream& in) { return load(in, {}); }
+
+Tracker Tracker::load(std::istream& in, const LoadOptions& where) {
+  std::unique_ptr<Tracker> loaded;
+  Archive::load(in, kSavedKind, [&](const Archive& archive) {
+    Options saved;
+    archive.field("options", saved);
+    saved.filter = relocated(saved.filter, where);
+    loaded = std::make_unique<Tracker>(saved);
+    loaded->impl().transfer(archive);
+  });
+  return std::move(*loaded);
+}
 
 }  // namespace kcf::mot

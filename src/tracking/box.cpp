@@ -32,6 +32,8 @@ Pose checked_pose(const cv::Rect2f& box, Vec2 frame) {
   return pose_of(box);
 }
 
+const char* to_string(Status status) { return name_of(status, std::array{"tracking", "lost"}); }
+
 Result result_of(TargetId id, const TargetState& state) {
   return {id, box_of(state.pose), degrees_of(state.pose.angle), state.confidence,
           is_lost(state) ? Status::lost : Status::tracking};

@@ -9,13 +9,15 @@
 #include "tracking/box.hpp"
 #include "tracking/inspection.hpp"
 #include "tracking/long_term/long_term.hpp"
+#include "tracking/saving/fields.hpp"
 #include "tracking/sources.hpp"
 
 namespace kcf {
 
 class MultiTracker::Impl {
  public:
-  explicit Impl(const Options& options) : engine_(make_engine(options)) {
+  explicit Impl(const Options& options)
+      : options_(with_absolute_paths(options)), engine_(make_engine(options)) {
     if (options.long_term) long_term_.emplace(*engine_, LongTermParts{options.follow_camera});
   }
 
@@ -95,6 +97,24 @@ class MultiTracker::Impl {
   }
 
   std::size_t size() const { return targets_.size(); }
+
+  const Options& options() const { return options_; }
+
+  /// Saves or loads all but the options.
+  void transfer(const Archive& archive) {
+    require_idle("save");
+    transfer_layout(archive, engine_->recipe());
+    archive.counter("next_id", next_id_);
+    archive.list("targets", size(), kMaxTargets, [&](const Archive& fields, std::size_t i) {
+      Target& target = archive.loading() ? targets_.emplace_back() : targets_[i];
+      fields.field("id", target.id, i == 0 ? 0 : targets_[i - 1].id + 1, next_id_ - 1);
+      fields.field("source", target.source, 0, kMaxSources - 1);
+      sources_.transfer(fields.group("frames"), target.source);
+      transfer_filter(fields, *engine_, target, long_term_.has_value());
+    });
+    if (long_term_) archive.field("long_term", *long_term_);
+    if (archive.loading()) reserve(0, 0);
+  }
 
  private:
   static constexpr int kNoFrame = -1;
@@ -191,6 +211,7 @@ class MultiTracker::Impl {
     return at;
   }
 
+  Options options_;
   std::unique_ptr<Engine> engine_;
   std::optional<LongTerm> long_term_;
   std::vector<Target> targets_;  ///< By rising id.
@@ -212,7 +233,7 @@ MultiTracker::MultiTracker(MultiTracker&& other) noexcept = default;
 MultiTracker& MultiTracker::operator=(MultiTracker&& other) noexcept = default;
 MultiTracker::~MultiTracker() = default;
 
-MultiTracker::Impl& MultiTracker::impl() {
+MultiTracker::Impl& MultiTracker::impl() const {
   require(impl_ != nullptr, "this tracker was moved from");
   return *impl_;
 }
@@ -265,5 +286,34 @@ Inspection MultiTracker::inspect(const Frame& frame, TargetId id) {
 }
 
 std::size_t MultiTracker::size() const { return impl_ ? impl_->size() : 0; }
+
+const Options& MultiTracker::options() const { return impl().options(); }
+
+void MultiTracker::save(std::ostream& out) const { save_as("MultiTracker", out); }
+
+MultiTracker MultiTracker::load(std::istream& in) { return load(in, {}); }
+
+MultiTracker MultiTracker::load(std::istream& in, const LoadOptions& where) {
+  return load_as("MultiTracker", in, where);
+}
+
+void MultiTracker::save_as(const char* kind, std::ostream& out) const {
+  Archive::save(out, kind, [&](const Archive& archive) {
+    Options saved = options();
+    archive.field("options", saved);
+    impl().transfer(archive);
+  });
+}
+
+MultiTracker MultiTracker::load_as(const char* kind, std::istream& in, const LoadOptions& where) {
+  std::unique_ptr<MultiTracker> loaded;
+  Archive::load(in, kind, [&](const Archive& archive) {
+    Options saved;
+    archive.field("options", saved);
+    loaded = std::make_unique<MultiTracker>(relocated(saved, where));
+    loaded->impl().transfer(archive);
+  });
+  return std::move(*loaded);
+}
 
 }  // namespace kcf

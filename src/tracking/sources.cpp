@@ -1,11 +1,11 @@
 #include "tracking/sources.hpp"
 
+#include "core/archive.hpp"
+#include "core/pixel_format.hpp"
 #include "core/text.hpp"
 
 namespace kcf {
 namespace {
-
-constexpr int kMaxSources = 65536;
 
 std::string describe(cv::Size size, PixelFormat format) {
   constexpr std::array kChannels{"1 channel",  "1 channel",  "3 channels", "3 channels",
@@ -37,6 +37,15 @@ void Sources::reserve(int source) {
 
 void Sources::join(const Frame& frame, int source) noexcept {
   sources_[source] = {frame.size(), frame.format(), sources_[source].targets + 1};
+}
+
+void Sources::transfer(const Archive& archive, int source) {
+  reserve(source);
+  Source& known = sources_[source];
+  archive.field("width", known.size.width, 1, Frame::kMaxSide);
+  archive.field("height", known.size.height, 1, Frame::kMaxSide);
+  archive.choice("format", known.format, kPixelFormatNames);
+  if (archive.loading()) ++known.targets;
 }
 
 }  // namespace kcf

@@ -6,6 +6,10 @@
 
 namespace kcf {
 
+class Archive;
+
+constexpr int kMaxSources = 65536;
+
 /// @throws InvalidArgument unless a source may have that number.
 void check_source(int source);
 
@@ -26,6 +30,9 @@ class Sources {
   /// Counts a target in or out. A source without targets takes any frame again.
   void join(const Frame& frame, int source) noexcept;
   void leave(int source) noexcept { --sources_[source].targets; }
+
+  /// Saves the size and format of a target's source, or loads them and counts the target in.
+  void transfer(const Archive& archive, int source);
 
  private:
   struct Source {

@@ -35,7 +35,7 @@ def may_include(file, header):
 def faults():
     for folder in ("include", "python/src", "src"):
         for path in sorted((ROOT / folder).rglob("*")):
-            if path.suffix not in (".cpp", ".hpp", ".cu", ".cuh"):
+            if path.suffix not in (".h", ".cpp", ".hpp", ".cu", ".cuh"):
                 continue
             file = path.relative_to(ROOT).as_posix()
             if folder == "src" and layer_of(file.removeprefix("src/")) not in ROWS:

@@ -22,3 +22,7 @@ foreach(name IN LISTS names)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+
+# It runs the trackers that it loads.
+target_link_libraries(fuzz_saved PRIVATE kcf_objects)
+target_include_directories(fuzz_saved PRIVATE ${PROJECT_SOURCE_DIR}/tests)

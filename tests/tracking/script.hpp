@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <sstream>
 #include <vector>
 
 #include "core/pixel_format.hpp"
@@ -77,6 +78,7 @@ struct Manner {
   int layout = 0;          ///< Seeds the frames' strides and places in memory.
   bool idle_calls = true;  ///< Whether to make the `inspect` and `misuse` calls.
   std::optional<int> only_target = std::nullopt;  ///< Leaves out all calls about the others.
+  bool reloads = false;  ///< Whether the tracker is saved and loaded after each call.
 };
 
 /// Each target's results, from its adding to its removal.
@@ -95,6 +97,7 @@ class Player {
       const bool idle = call.kind == Call::inspect || call.kind == Call::misuse;
       if (!about_all && call.target != manner_.only_target.value_or(call.target)) continue;
       if (!idle || manner_.idle_calls) make(call);
+      if (manner_.reloads) reload();
     }
     return histories_;
   }
@@ -109,6 +112,12 @@ class Player {
     Options options = script_.options;
     options.threads = manner_.threads;
     return options;
+  }
+
+  void reload() {
+    std::stringstream file;
+    many_.save(file);
+    many_ = MultiTracker::load(file);
   }
 
   void make(const Call& call) {

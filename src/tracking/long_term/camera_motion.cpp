@@ -6,8 +6,6 @@
 namespace kcf {
 namespace {
 
-constexpr Grid kThumbnail{12, 9};
-
 float median_of(const cv::Mat& flow, int axis) {
   cv::Mat1f values;
   cv::extractChannel(flow, values, axis);

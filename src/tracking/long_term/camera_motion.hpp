@@ -8,6 +8,8 @@
 
 namespace kcf {
 
+class Archive;
+
 /// How the picture of one video moved between its last two frames. It keeps a thumbnail of each,
 /// and works out their flow only when asked.
 class CameraMotion {
@@ -26,7 +28,12 @@ class CameraMotion {
   /// fills less than half the picture.
   Vec2 shift(BroxFlow& flow);
 
+  /// Saves or loads what the next `see` needs.
+  void transfer(const Archive& archive);
+
  private:
+  static constexpr Grid kThumbnail{12, 9};
+
   cv::Mat last_;
   cv::Mat now_;
   Vec2 step_{};  ///< The frame's pixels to one of a thumbnail.

@@ -68,9 +68,11 @@ View Channels::of(const cv::Mat& image) {
   return channels;
 }
 
+int descriptor_size() { return kPlanes * kWindowArea; }
+
 void describe_templates(const cv::Mat& templates, Channels& channels, cv::Mat1f& descriptors) {
   const auto sums = plane_of<const int>(channels.of(templates));
-  descriptors.create(templates.rows / (kTemplate.height * kCell), kPlanes * kWindowArea);
+  descriptors.create(templates.rows / (kTemplate.height * kCell), descriptor_size());
   for (int i = 0; i < descriptors.rows; ++i) describe(sums, i * kTemplate.height, descriptors[i]);
 }
 

@@ -35,6 +35,9 @@ class Channels {
   std::vector<int> sums_;
 };
 
+/// The floats in a descriptor.
+int descriptor_size();
+
 /// Describes templates that lie one below the other, in a row each. The squared Euclidean distance
 /// between two rows is near 0 for the same appearance, and about 1 for unrelated ones.
 void describe_templates(const cv::Mat& templates, Channels& channels, cv::Mat1f& descriptors);

@@ -8,6 +8,8 @@
 
 namespace kcf {
 
+class Archive;
+
 /// What a target has looked like, and what lay around it, in a fixed amount of memory. It holds
 /// only pixels, so that a target that is never lost costs no more than sampling them.
 ///
@@ -45,6 +47,8 @@ class Gallery {
   cv::Mat slot(int index) const;
 
   const Context& context() const { return context_; }
+
+  void transfer(const Archive& archive);
 
  private:
   cv::Mat next_recent_slot() const;

@@ -33,6 +33,9 @@ class LongTerm {
   /// Drops what is known of a source's camera.
   void forget(int source) noexcept { cameras_.erase(source); }
 
+  /// Saves or loads all but the targets' own states.
+  void transfer(const Archive& archive);
+
  private:
   /// The work that is left for one call, whatever the number of targets.
   struct Budget {

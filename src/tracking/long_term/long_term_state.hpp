@@ -41,6 +41,8 @@ class ClutterLevel {
     return level().value_or(std::max(waiting_, newest_)) + kOutstanding;
   }
 
+  void transfer(const Archive& archive);
+
  private:
   static constexpr float kOutstanding = 3.5F;
   static constexpr Clock kKnownAfter = 8;

@@ -18,6 +18,7 @@ class Sweep {
 
   Region next(const Pose& expected, Vec2 frame);
   void restart() { *this = {}; }
+  void transfer(const Archive& archive);
 
  private:
   std::vector<Region> tiles_;  ///< What is left of the pass, the nearest last.

@@ -1,0 +1,109 @@
+import copy
+import io
+import multiprocessing
+import os
+import pickle
+import resource
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import pytest
+
+import kcf
+
+CLASSES = (kcf.Tracker, kcf.MultiTracker, kcf.mot.Tracker)
+
+
+def started(kind, scene, **options):
+    tracker = kind(**options)
+    x, y, w, h = scene.box
+    if kind is kcf.mot.Tracker:
+        tracker.update(scene.frame(0), [[x, y, x + w, y + h]])
+    else:
+        (tracker.init if kind is kcf.Tracker else tracker.add)(scene.frame(0), scene.box)
+    tracker.update(scene.frame(1))
+    return tracker
+
+
+def follow(tracker, frames):
+    return [tracker.update(frame) for frame in frames]
+
+
+def numbers(results):
+    """Everything that some updates of one target gave."""
+    if isinstance(results[0], kcf.mot.Tracks):
+        return [(*r.xyxy[0], r.confidences[0], r.ids[0], r.ages[0]) for r in results]
+    singles = [r if isinstance(r, kcf.Result) else r[0] for r in results]
+    return [(*r.box, r.confidence, r.id, r.angle, r.status) for r in singles]
+
+
+def test_a_tracker_goes_on_in_another_process(scene, sequences):
+    network = sequences.parent / "models/nanotrack-v2"
+    frames = [scene.frame(2), np.zeros_like(scene.frame(0)), scene.frame(3), scene.frame(4)]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        for preset in ("classic", "standard", "accurate", "hybrid"):
+            for kind, long_term in ((kind, on) for kind in CLASSES[:2] for on in (False, True)):
+                tracker = started(kind, scene, preset=preset, long_term=long_term, network=network)
+                there = pool.submit(follow, tracker, frames).result()
+                assert numbers(there) == numbers(follow(tracker, frames))
+            tracker = started(kcf.mot.Tracker, scene, preset=preset, network=network)
+            there = pool.submit(follow, tracker, frames[::2]).result()
+            assert numbers(there) == numbers(follow(tracker, frames[::2]))
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_copies_are_equal_and_independent(kind, scene, tmp_path):
+    tracker = started(kind, scene)
+    tracker.save(tmp_path / "state")
+    tracker.save(buffer := io.BytesIO())
+    assert buffer.getvalue() == (tmp_path / "state").read_bytes()
+    copies = [
+        copy.deepcopy(tracker),
+        pickle.loads(pickle.dumps(tracker)),
+        kind.load(str(tmp_path / "state"), threads=1),
+        kind.load(io.BytesIO(buffer.getvalue())),
+    ]
+    frames = [scene.frame(2), scene.frame(3)]
+    expected = numbers(follow(tracker, frames))
+    assert expected[1][:2] == pytest.approx(scene.truth(3)[:2], abs=2)
+    for other in copies:
+        assert type(other) is kind
+        assert numbers(follow(other, frames)) == expected
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_a_gpus_state_loads_on_the_cpu(gpu, kind, scene, tmp_path):
+    tracker = started(kind, scene, backend="cuda")
+    tracker.save(tmp_path / "state")
+    twin, moved = copy.deepcopy(tracker), kind.load(tmp_path / "state", backend="cpu")
+    [expected] = numbers(follow(tracker, [scene.frame(2)]))
+    assert numbers(follow(twin, [scene.frame(2)])) == [expected]
+    assert numbers(follow(moved, [scene.frame(2)]))[0][:4] == pytest.approx(expected[:4], abs=0.5)
+
+
+def test_errors_name_the_file(scene, tmp_path):
+    path = tmp_path / "state.kcf"
+    started(kcf.Tracker, scene).save(path)
+    with pytest.raises(ValueError, match=r"state\.kcf.*a Tracker, not a MultiTracker"):
+        kcf.MultiTracker.load(path)
+    with pytest.raises(kcf.Unavailable):
+        kcf.Tracker.load(path, backend="cuda", device=999)
+    os.truncate(path, 5000)
+    with pytest.raises(ValueError, match=r"state\.kcf.*cut short"):
+        kcf.Tracker.load(path)
+    with pytest.raises(FileNotFoundError, match="nowhere/state"):
+        kcf.Tracker().save(tmp_path / "nowhere/state")
+
+
+def test_a_failed_save_keeps_the_earlier_file(scene, tmp_path):
+    path = tmp_path / "state"
+    kcf.Tracker().save(path)
+    earlier, tracker = path.read_bytes(), started(kcf.Tracker, scene)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, limits[1]))
+    try:
+        with pytest.raises(OSError, match="too large"):
+            tracker.save(path)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == earlier
