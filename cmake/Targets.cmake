@@ -62,6 +62,13 @@ if(KCF_SANITIZE)
   target_compile_definitions(kcf_highway INTERFACE KCF_SANITIZED)
 endif()
 target_compile_definitions(kcf_highway INTERFACE "HWY_DISABLED_TARGETS=(${kcf_unbuilt_sets})")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  # Every such processor has NEON, so there is nothing to choose at run time. Highway 1.0 would
+  # choose it only beside AES, which a Raspberry Pi 4 lacks, and mark the kernels as needing that.
+  # GCC does not mark implicit constructors, and then cannot inline a vector's into them. The
+  # second name is that version's switch for the marks.
+  target_compile_definitions(kcf_highway INTERFACE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 
 # A program that uses the C interface as a user's does.
 function(kcf_add_c_program name source)

@@ -20,5 +20,10 @@ set_target_properties(kcf_program PROPERTIES OUTPUT_NAME kcf)
 target_link_libraries(kcf_program PRIVATE kcf_apps nlohmann_json::nlohmann_json
   $<IF:$<TARGET_EXISTS:opencv_features2d>,opencv_features2d,opencv_features>)  # OpenCV 4, 5
 
+find_package(pugixml REQUIRED)
+target_sources(kcf_program PRIVATE
+  fill/blend.cpp fill/cvat.cpp fill/filler.cpp fill/mot_rows.cpp kcf/fill.cpp)
+target_link_libraries(kcf_program PRIVATE pugixml::pugixml)
+
 install(TARGETS kcf_program kcf_vot)
 install(FILES trackers.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/kcf)

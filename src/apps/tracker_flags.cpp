@@ -97,4 +97,25 @@ Options TrackerFlags::options(Preset preset) const {
   return options;
 }
 
+std::vector<std::string> TrackerFlags::of(const Options& options) {
+  const Options usual(options.preset());
+  std::vector<std::string> flags{text("--preset=", to_string(options.preset()))};
+  const auto add = [&](auto Options::*member, const auto&... words) {
+    if (options.*member != usual.*member) flags.push_back(text("--", words...));
+  };
+  const auto unless = [](bool on) { return on ? "" : "=off"; };
+  add(&Options::backend, "backend=", to_string(options.backend));
+  add(&Options::network, "network=", options.network.string());
+  add(&Options::network_interval, "network-interval=", options.network_interval);
+  add(&Options::threads, "threads=", options.threads);
+  add(&Options::device, "device=", options.device);
+  add(&Options::patch_size, "fit=", options.patch_size.width, "x", options.patch_size.height);
+  add(&Options::rotation, "rotation", unless(options.rotation));
+  add(&Options::lost_threshold, "lost-threshold=", options.lost_threshold);
+  add(&Options::long_term, "long-term");
+  add(&Options::follow_camera, "follow-camera");
+  add(&Options::mapped_memory, "mapped-memory", unless(options.mapped_memory.value_or(false)));
+  return flags;
+}
+
 }  // namespace kcf::apps

@@ -20,6 +20,9 @@ class TrackerFlags {
   /// @throws InvalidArgument if the flags give wrong options.
   Options options(Preset preset) const;
 
+  /// The flags that give `options`: the preset, and whatever differs from it.
+  static std::vector<std::string> of(const Options& options);
+
  private:
   template <typename Member, typename Value>
   void set(Member Options::*member, Value value) {

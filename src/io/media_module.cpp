@@ -55,6 +55,24 @@ class OpenCvWriter : public VideoWriter {
   cv::VideoWriter writer_;
 };
 
+/// Null without an X server.
+Display* x_display() {
+  static Display* const display = XOpenDisplay(nullptr);
+  return display;
+}
+
+/// The largest picture to show. X's screen may span several monitors, so it only lowers the limit.
+cv::Size2d room_on_screen() {
+  constexpr double kInsideFrame = 0.9;
+  cv::Size2d room(1600, 900);
+  if (Display* display = x_display()) {
+    const int screen = XDefaultScreen(display);
+    room.width = std::min(room.width, kInsideFrame * XDisplayWidth(display, screen));
+    room.height = std::min(room.height, kInsideFrame * XDisplayHeight(display, screen));
+  }
+  return room;
+}
+
 class OpenCvWindow : public Window {
  public:
   explicit OpenCvWindow(std::string title) : title_(std::move(title)) {}
@@ -104,9 +122,10 @@ class OpenCvWindow : public Window {
     drag.held = !drag.released;
   }
 
-  // Shows pixels one to one, unless the picture would overflow an ordinary screen.
+  // Shows pixels one to one, unless the picture would overflow the screen.
   void open(cv::Size size) {
-    const double shrink = std::min(1600.0 / size.width, 900.0 / size.height);
+    const cv::Size2d room = room_on_screen();
+    const double shrink = std::min(room.width / size.width, room.height / size.height);
     cv::namedWindow(title_,
                     cv::WINDOW_GUI_NORMAL | (shrink < 1 ? cv::WINDOW_NORMAL : cv::WINDOW_AUTOSIZE));
     if (shrink < 1) cv::resizeWindow(title_, cv::Size(cv::Size2d(size) * shrink));
@@ -182,8 +201,7 @@ class OpenCvMedia : public Media {
   // Qt aborts the program if it cannot reach the display, so ask first. The connection stays open,
   // because an X server resets when its last client leaves.
   bool has_display() const override {
-    static Display* const display = XOpenDisplay(nullptr);
-    return display != nullptr || std::getenv("WAYLAND_DISPLAY") != nullptr;
+    return x_display() != nullptr || std::getenv("WAYLAND_DISPLAY") != nullptr;
   }
 
   std::unique_ptr<Window> open_window(const std::string& title) const override {

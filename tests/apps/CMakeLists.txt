@@ -11,7 +11,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 if(KCF_WITH_NETWORK)
   set(optional_tests hybrid)
 endif()
-foreach(name eval faults kcf_vot mot real_data toolkit vision window ${optional_tests})
+foreach(name eval faults fill kcf_vot mot real_data toolkit vision window ${optional_tests})
   add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(programs.${name} PROPERTIES

@@ -43,6 +43,26 @@ class Eval(ProgramTest):
             rows(self.root / "out/standard/second.txt"), rows(self.folder / "output.txt")
         )
 
+    def test_runs_with_their_own_flags_are_compared_and_recorded(self):
+        runs = ["--run", "small= --fit=48  --rotation", "--run=plain=", "--run=a=--preset accurate"]
+        found = self.trackers(".", *runs, "--fit=96", "--long-term", "-oout")
+        self.assertEqual(
+            [(tracker["name"], " ".join(tracker["flags"])) for tracker in found],
+            [
+                ("small", "--preset=standard --fit=48x48 --rotation --long-term"),
+                ("plain", "--preset=standard --fit=96x96 --long-term"),
+                ("a", "--preset=accurate --fit=96x96 --long-term"),
+            ],
+        )
+        for tracker in found:
+            boxes = self.vot(self.folder, *tracker["flags"], "--format=otb", "-o-")
+            self.assertEqual(boxes, (self.root / f"out/{tracker['name']}/balloon.txt").read_text())
+        self.assertIsNone(self.trackers(".", "--results=out/a")[0]["flags"])
+        for word in ("--fit=64", "../up=", "none"):
+            self.kcf("eval", ".", f"--run={word}", code=2, naming=["NAME=FLAGS"])
+        self.kcf("eval", ".", "--run=x=--fast", code=2, naming=["--run x", "--fast"])
+        self.kcf("eval", ".", "--run=x=accurate", code=2, naming=["not a flag"])
+
     def test_more_starts_and_reversed_runs_are_averaged_in(self):
         # Backwards, the run starts on the last label, which is moved off the balloon.
         self.put_results("balloon", "groundtruth", [*self.truth[:-1], [139, 128, 62, 84]])

@@ -13,8 +13,12 @@ from programs import FRAMES, ProgramTest, environment, numbers, rows, wait_until
 class Window(ProgramTest):
     def setUp(self):
         super().setUp()
+        self.output = self.folder / "output.txt"
+        self.use_screen("1920x1080")
+
+    def use_screen(self, size):
         reader, writer = os.pipe()
-        command = ["Xvfb", "-displayfd", str(writer), "-noreset", "-screen", "0", "1920x1080x24"]
+        command = ["Xvfb", "-displayfd", str(writer), "-noreset", "-screen", "0", f"{size}x24"]
         server = subprocess.Popen(command, pass_fds=[writer], stderr=subprocess.DEVNULL)
         self.addCleanup(server.wait)
         self.addCleanup(server.terminate)
@@ -22,7 +26,6 @@ class Window(ProgramTest):
         with open(reader) as number:
             self.display = {"DISPLAY": f":{number.readline().strip()}"}
         self.display["LSAN_OPTIONS"] = "detect_leaks=0"  # Qt and D-Bus never free their own
-        self.output = self.folder / "output.txt"
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
@@ -32,10 +35,10 @@ class Window(ProgramTest):
     def find(self, title):
         return wait_until(lambda: self.xdotool("search", "--onlyvisible", "--name", f"^{title}$"))
 
-    def open(self, *flags):
+    def open(self, *flags, size="1280x720"):
         self.process = self.start("kcf_vot", self.folder, *flags, env=self.display)
         self.window = self.find("kcf_vot")
-        wait_until(lambda: "1280x" in self.xdotool("getwindowgeometry", self.window))
+        wait_until(lambda: size in self.xdotool("getwindowgeometry", self.window))
 
     def press(self, key):
         self.xdotool("windowfocus", "--sync", self.window, "key", key)
@@ -68,6 +71,13 @@ class Window(ProgramTest):
     def test_a_bare_box_is_drawn_with_the_mouse(self):
         self.open("--box")
         self.drag(self.truth[0], self.lines)
+        self.finish(self.process)
+        self.assert_follows(rows(self.output))
+
+    def test_a_frame_larger_than_the_screen_is_shrunk_and_drawn_on_in_its_own_pixels(self):
+        self.use_screen("800x400")
+        self.open("--box", size="640x360")
+        self.drag([value / 2 for value in self.truth[0]], self.lines)
         self.finish(self.process)
         self.assert_follows(rows(self.output))
 

@@ -23,6 +23,13 @@ foreach(name IN LISTS names)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
 
+find_package(pugixml REQUIRED)
+add_library(fuzz_fill OBJECT
+  ${PROJECT_SOURCE_DIR}/src/apps/fill/cvat.cpp ${PROJECT_SOURCE_DIR}/src/apps/fill/mot_rows.cpp)
+set_target_properties(fuzz_fill PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_link_libraries(fuzz_fill PUBLIC kcf_settings pugixml::pugixml)
+target_link_libraries(fuzz_cvat PRIVATE fuzz_fill)
+
 # It runs the trackers that it loads.
 target_link_libraries(fuzz_saved PRIVATE kcf_objects)
 target_include_directories(fuzz_saved PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/eval/report.hpp"
+#include "apps/tracker_flags.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -26,6 +27,8 @@ std::string json_report(const Evaluation& evaluation) {
   Json trackers = Json::array();
   for (std::size_t i = 0; i < evaluation.contenders.size(); ++i) {
     Json tracker = figures(evaluation.contenders[i].name, evaluation.total(i));
+    const std::optional<Options>& options = evaluation.contenders[i].options;
+    tracker["flags"] = options ? Json(TrackerFlags::of(*options)) : Json();
     for (const Clip& clip : evaluation.clips) {
       tracker["sequences"].push_back(figures(clip.name, clip.tallies[i]));
     }

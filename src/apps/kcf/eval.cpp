@@ -26,6 +26,7 @@ constexpr const char* kIntroduction = R"(Examples:
   kcf eval OTB100 --preset classic,standard,accurate --html report.html
   kcf eval OTB100 --starts 5 --reverse --json scores.json
   kcf eval OTB100 --preset standard --results CSRT=results/csrt
+  kcf eval OTB100 --preset standard --run 'searching=--long-term --fit=160'
 
 Usage: kcf eval DATASET, where DATASET holds sequences in any layout that kcf_vot reads.
 )";
@@ -45,6 +46,33 @@ Contender parse_results(const std::string& word) {
   require(fs::is_directory(folder), folder.string(), " is not a folder");
   const bool named = equals != std::string::npos;
   return {named ? word.substr(0, equals) : fs::canonical(folder).filename().string(), {}, folder};
+}
+
+/// The name in `NAME=FLAGS`. It may become a folder's.
+std::string name_of_run(const std::string& word) {
+  std::string name = word.substr(0, word.find('='));
+  require(name != word && name.find_first_of("-./") != 0 && !name.empty() &&
+              name.find('/') == std::string::npos,
+          "expected NAME=FLAGS, with no / in the name and no - or . at its start, got ",
+          io::excerpt(word));
+  return name;
+}
+
+/// The options of a `--run`, whose own flags come after the `common` ones.
+Options options_of_run(const std::string& word, TrackerFlags common) {
+  Preset preset = Preset::standard;
+  CommandLine line("kcf eval", "--run NAME=FLAGS takes these flags:\n");
+  add_preset_flag(line, preset);
+  common.add_to(line);
+  try {
+    const io::Fields flags = io::split_at(std::string_view(word).substr(word.find('=') + 1), " ");
+    for (const std::string& other : line.parse({flags.begin(), flags.end()})) {
+      require(other.empty(), io::excerpt(other), " is not a flag");
+    }
+    return common.options(preset);
+  } catch (const InvalidArgument& error) {
+    throw InvalidArgument(text("--run ", name_of_run(word), ": ", error.what()));
+  }
 }
 
 void add_first_frame(const std::string& word, Request& request) {
@@ -73,10 +101,16 @@ Request parse_request(const Arguments& arguments) {
       contenders.push_back({std::string(name), Options(parse_preset(name)), {}});
     }
   };
+  std::map<std::size_t, std::string> runs;  // by contender
   TrackerFlags tracker;
   CommandLine line("kcf eval", kIntroduction);
-  line.value("preset", "NAME,...", "presets to run; standard, unless there are --results",
+  line.value("preset", "NAME,...", "presets to run; standard, unless there is --run or --results",
              add_presets);
+  line.value("run", "NAME=FLAGS", "also run the tracker with these flags; repeat it for others",
+             [&](const auto& word) {
+               runs[contenders.size()] = word;
+               contenders.push_back({name_of_run(word), {}, {}});
+             });
   line.value("results", "[NAME=]DIR", "score DIR/<sequence>.txt; repeat it for several trackers",
              [&](const auto& word) { contenders.push_back(parse_results(word)); });
   line.value("starts", "N", "average over N starts: the label, and boxes a pixel off it",
@@ -91,7 +125,7 @@ Request parse_request(const Arguments& arguments) {
              [&](const auto& path) { request.json = path; });
   line.value("html", "FILE", "write a report with plots and pictures of the failures",
              [&](const auto& path) { request.html = path; });
-  line.value("o,output", "DIR", "write the boxes to DIR/<preset>/<sequence>.txt",
+  line.value("o,output", "DIR", "write the boxes to DIR/<name>/<sequence>.txt",
              [&](const auto& path) { request.output = path; });
   line.section("Tracker");
   tracker.add_to(line);
@@ -103,6 +137,7 @@ Request parse_request(const Arguments& arguments) {
   for (Contender& contender : contenders) {
     if (contender.options) contender.options = tracker.options(contender.options->preset());
   }
+  for (const auto& [index, word] : runs) contenders[index].options = options_of_run(word, tracker);
   check_contenders(evaluation);
   return request;
 }

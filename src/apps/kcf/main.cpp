@@ -18,6 +18,7 @@ struct Subcommand {
 constexpr std::array kSubcommands{
     Subcommand{"info", "list the back ends, and say why any cannot run", run_info},
     Subcommand{"eval", "score trackers on a data set", run_eval},
+    Subcommand{"fill", "label every frame, given boxes on a few", run_fill},
     Subcommand{"mot", "track everything that a detector sees", run_mot},
     Subcommand{"detect", "find objects in images with a soft cascade", run_detect},
     Subcommand{"flow", "compute the optical flow between two images", run_flow},

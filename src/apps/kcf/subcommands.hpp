@@ -8,6 +8,7 @@ namespace kcf::apps {
 
 void run_detect(const Arguments& arguments);
 void run_eval(const Arguments& arguments);
+void run_fill(const Arguments& arguments);
 void run_flow(const Arguments& arguments);
 void run_info(const Arguments& arguments);
 void run_match(const Arguments& arguments);

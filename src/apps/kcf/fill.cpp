@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <cerrno>
+
+#include "apps/fill/cvat.hpp"
+#include "apps/fill/filler.hpp"
+#include "apps/fill/mot_rows.hpp"
+#include "apps/kcf/subcommands.hpp"
+#include "apps/output_guard.hpp"
+#include "apps/progress.hpp"
+#include "apps/tracker_flags.hpp"
+#include "io/data_error.hpp"
+#include "io/file.hpp"
+#include "io/frame_source.hpp"
+#include "io/limits.hpp"
+#include "io/lines.hpp"
+#include "io/numbers.hpp"
+
+namespace kcf::apps {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace fill;
+
+constexpr const char* kIntroduction = R"(Examples:
+  kcf fill street.mp4 --keyframes keys.txt -o labels.txt
+  kcf fill street.mp4 --keyframes annotations.xml -o filled.xml
+
+Usage: kcf fill SEQUENCE_OR_VIDEO --keyframes FILE -o FILE.
+Tracks each object forwards and backwards between its keyframes, writes a box for every frame, and
+lists the frames that most need a look.
+)";
+
+enum class FileFormat { mot, cvat };
+
+struct Settings {
+  fs::path input;
+  fs::path keyframes;
+  fs::path output;
+  FileFormat format = FileFormat::mot;
+  std::size_t review = 10;
+  std::size_t mebibytes = 512;
+  Options options;
+};
+
+Settings parse_settings(const Arguments& arguments) {
+  Settings settings;
+  std::optional<FileFormat> format;
+  Preset preset = Preset::accurate;
+  TrackerFlags tracker;
+  CommandLine line("kcf fill", kIntroduction);
+  line.value("keyframes", "FILE", "MOTChallenge's rows frame,id,x,y,w,h, or CVAT's XML for video",
+             [&](const auto& path) { settings.keyframes = path; });
+  line.value("o,output", "FILE", "where the boxes go; - is standard output",
+             [&](const auto& path) { settings.output = path; });
+  line.value("format", "NAME", "mot or cvat; by default cvat if the output ends in .xml",
+             [&](const auto& name) {
+               format = parse_name<FileFormat>(name, std::array{"mot", "cvat"}, "format");
+             });
+  line.value("review", "N", text("how many frames to list; ", settings.review),
+             [&](const auto& n) { settings.review = parse_integer(n, 0, io::kMaxFrames); });
+  line.value("memory", "MIB",
+             text("for the frames to track backwards through; ", settings.mebibytes),
+             [&](const auto& n) { settings.mebibytes = parse_integer(n, 0, 1 << 24); });
+  line.section("Tracker");
+  line.value("preset", "NAME", "classic, standard, accurate (the default) or hybrid",
+             [&](const auto& name) { preset = parse_preset(name); });
+  tracker.add_to(line);
+
+  const Arguments inputs = line.parse(arguments);
+  require(inputs.size() == 1, "fill takes one sequence or video; see kcf fill --help");
+  require(!settings.keyframes.empty(), "--keyframes FILE is needed; see kcf fill --help");
+  require(!settings.output.empty(), "-o FILE is needed; see kcf fill --help");
+  settings.input = inputs[0];
+  const bool is_xml = io::lower_case(settings.output.extension().string()) == ".xml";
+  settings.format = format.value_or(is_xml ? FileFormat::cvat : FileFormat::mot);
+  settings.options = tracker.options(preset);
+  return settings;
+}
+
+/// A folder's images are listed in `images`. Its labels are not read.
+std::unique_ptr<io::FrameSource> open_input(const fs::path& input, const OutputGuard& guard,
+                                            io::FrameList& images) {
+  if (!io::is_present(input)) io::fail_on_file("read", input, ENOENT);
+  guard.protect(input);
+  if (!io::is_folder(input)) return io::open_video(input, 0);
+  io::SequenceFiles files = io::find_sequence(input);
+  guard.protect(files);
+  files.labels.clear();
+  images = io::read_sequence(files).frames;
+  guard.protect(images);
+  return io::open_images(images, decoder_count());
+}
+
+/// The number of frames up to the end of the last gap.
+std::size_t frames_spanned(const Objects& objects) {
+  std::size_t frames = 0;
+  for (const Object& object : objects) {
+    if (!object.keyframes.empty()) frames = std::max(frames, object.keyframes.back().end);
+  }
+  return frames;
+}
+
+/// The least confident frame of each gap, the worst first, as the output numbers frames and ids.
+std::string review_list(const Objects& objects, const Settings& settings) {
+  const int first = settings.format == FileFormat::mot ? 1 : 0;
+  std::vector<std::tuple<double, std::size_t, std::int64_t>> worst;
+  for (const Object& object : objects) {
+    for (const Keyframe& keyframe : object.keyframes) {
+      const auto least = std::ranges::min_element(keyframe.filled, {}, &Estimate::confidence);
+      if (least == keyframe.filled.end()) continue;
+      worst.emplace_back(least->confidence, keyframe.frame + 1 + (least - keyframe.filled.begin()),
+                         object.id);
+    }
+  }
+  std::ranges::sort(worst);
+  worst.resize(std::min(worst.size(), settings.review));
+  std::string list = worst.empty() ? "" : "The frames that most need a look:";
+  for (const auto& [confidence, frame, id] : worst) {
+    list += text("\n  frame ", frame + first, ", id ", id + first, ": confidence ",
+                 io::fixed(confidence, 2));
+  }
+  return list;
+}
+
+}  // namespace
+
+void run_fill(const Arguments& arguments) {
+  const Settings settings = parse_settings(arguments);
+  const OutputGuard guard({settings.output});
+  guard.protect(settings.keyframes);
+  io::check_writable(settings.output);
+
+  const std::string content = io::read_text(settings.keyframes);
+  const std::string name = settings.keyframes.string();
+  std::optional<CvatFile> cvat;
+  if (io::trim(content, " \t\r\n").starts_with('<')) cvat.emplace(content, name);
+  Objects objects = cvat ? cvat->objects() : parse_mot_rows(content, name);
+
+  io::FrameList images;
+  const auto source = open_input(settings.input, guard, images);
+  Filler filler(objects, settings.options, settings.mebibytes * io::kMebibyte);
+  // A new CVAT file holds the video's length.
+  const bool to_the_end = !cvat && settings.format == FileFormat::cvat;
+  const std::size_t length = source->size();
+  cv::Size size;
+  for (Progress progress(to_the_end ? length : std::min(length, frames_spanned(objects)));
+       to_the_end || filler.wants_frames(); progress.advance()) {
+    const cv::Mat* frame = source->next();
+    if (frame == nullptr) break;
+    size = frame->size();
+    if (cvat && !cvat->frame_size().empty() && cvat->frame_size() != size) {
+      io::fail(name, " is for frames of ", cvat->frame_size().width, "x", cvat->frame_size().height,
+               ", but those of ", settings.input.string(), " are ", size.width, "x", size.height);
+    }
+    filler.take(*frame);
+  }
+  if (const std::optional<std::size_t> missed = filler.next_keyframe()) {
+    io::fail(name, " has a keyframe in frame ", *missed + (cvat ? 0 : 1), ", but ",
+             settings.input.string(), " has only ", filler.frames(), " frames");
+  }
+  filler.finish();
+
+  if (to_the_end) cvat.emplace(objects, size, filler.frames());
+  const bool as_xml = cvat && settings.format == FileFormat::cvat;
+  io::write_file(settings.output, as_xml ? cvat->filled_with(objects) : mot_rows(objects));
+  const std::size_t needed = (filler.memory_needed() + io::kMebibyte - 1) / io::kMebibyte;
+  if (needed > settings.mebibytes) {
+    warn(text(
+        "the longest gaps were tracked backwards only in part; add keyframes, or give --memory ",
+        needed));
+  }
+  const std::string list = review_list(objects, settings);
+  if (!list.empty()) settings.output == "-" ? warn(list) : print(list + "\n");
+}
+
+}  // namespace kcf::apps
