@@ -90,6 +90,7 @@ void CameraMotion::transfer(const Archive& archive, Engine& engine) {
   archive.list("patches", kPatches - missing_models(), kPatches, each_patch);
   archive.field("turn", turn_, 0, kPatches - 1);
   archive.counter("frames_still", frames_still_);
+  archive.field("agreed", agreed_);
   transfer_frame_size(archive, frame_size_, 0);
   const bool unused = !patches_.front().model && frame_size_.x == 0;
   archive.check(unused || patches_.back().model, "patches", "has too few items");

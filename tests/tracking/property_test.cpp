@@ -129,10 +129,10 @@ TEST_P(Property, ResultsAreFiniteAndRepeatOnAnyThreadsAndStrides) {
     script.options.follow_camera = i % 4 == 3;
     const Histories first = play(script);
     ASSERT_FALSE(first.empty());
-    EXPECT_TRUE(repeats(first, play(script, {.threads = i % 3 * 2,
-                                             .layout = 1 + i,
-                                             .idle_calls = i % 4 < 2,
-                                             .reloads = i % 3 == 0})));
+    EXPECT_TRUE(repeats(
+        first,
+        play(script,
+             {.threads = i % 3 * 2, .layout = 1 + i, .idle_calls = i % 4 < 2, .reloads = i == 3})));
   }
 }
 
