@@ -6,6 +6,7 @@
 #include <nanobind/stl/string_view.h>
 
 #include "bindings.hpp"
+#include "core/kernel_names.hpp"
 #include "core/text.hpp"
 #include "frame.hpp"
 #include "kcf/options.hpp"
@@ -44,8 +45,7 @@ void construct(Bound<T>* self, std::string_view preset, std::string_view backend
   options.follow_camera = follow_camera;
   options.threads = threads;
   options.device = device;
-  if (kernel)
-    options.kernel = parse_name<Kernel>(*kernel, std::array{"gaussian", "linear"}, "kernel");
+  if (kernel) options.kernel = parse_name<Kernel>(*kernel, kKernelNames, "kernel");
   if (patch_size) options.patch_size = {patch_size->first, patch_size->second};
   options.learning_rate = learning_rate.value_or(options.learning_rate);
   options.rotation = rotation.value_or(options.rotation);

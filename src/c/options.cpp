@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "c/calls.hpp"
+#include "core/kernel_names.hpp"
 
 namespace kcf::c {
 namespace {
@@ -68,7 +69,7 @@ void set_text(Options& options, std::string_view name, const char* value) {
       options.backend = parse_backend(value);
       break;
     case Text::kernel:
-      options.kernel = parse_name<Kernel>(value, std::array{"gaussian", "linear"}, "kernel");
+      options.kernel = parse_name<Kernel>(value, kKernelNames, "kernel");
       break;
     case Text::network:
       options.network = value;

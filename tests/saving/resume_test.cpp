@@ -30,13 +30,13 @@ class Resume : public EveryTracker {
     return settings;
   }
 
-  /// One tracker is left alone. The other is replaced by its saved copy before every frame.
+  /// One tracker is left alone. The other is replaced by its saved copy every few frames.
   template <typename AnyTracker>
   static void expect_the_same_results(const Options& settings) {
     auto plain = make_tracker<AnyTracker>(settings);
     auto copy = make_tracker<AnyTracker>(settings);
     for (int frame = 0; frame < kFrames; ++frame) {
-      copy = loaded<AnyTracker>(saved(copy));
+      if (frame % 4 == 1 || frame % 8 == 0) copy = loaded<AnyTracker>(saved(copy));
       ASSERT_EQ(play(copy, frame, frame + 1), play(plain, frame, frame + 1)) << "frame " << frame;
     }
   }

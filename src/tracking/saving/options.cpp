@@ -1,5 +1,6 @@
 // The saved fields of the options.
 
+#include "core/kernel_names.hpp"
 #include "tracking/saving/fields.hpp"
 
 namespace kcf {
@@ -18,7 +19,7 @@ void transfer(const Archive& archive, Options& options) {
   }
   archive.field("threads", options.threads);
   archive.field("device", options.device);
-  archive.choice("kernel", options.kernel, std::array{"gaussian", "linear"});
+  archive.choice("kernel", options.kernel, kKernelNames);
   archive.field("patch_width", options.patch_size.width);
   archive.field("patch_height", options.patch_size.height);
   archive.field("learning_rate", options.learning_rate);

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <array>
+
+namespace kcf {
+
+/// Those of `Kernel`'s enumerators, in order.
+inline constexpr std::array kKernelNames{"gaussian", "linear"};
+
+}  // namespace kcf
