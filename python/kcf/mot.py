@@ -170,7 +170,7 @@ class Tracker:
 
         The other sources stand still. Returns the tracks of those that were given.
         """
-        batch = []
+        batch: list[Any] = []
         for source, arguments in inputs.items():
             if not isinstance(arguments, tuple | list) or not 1 <= len(arguments) <= 3:
                 raise TypeError(f"source {source} needs (frame, detections), and may add a time")
