@@ -67,7 +67,7 @@ void test_edits(std::string_view input) {
     return document_of(saved(tracker));
   }();
   std::vector<Json::json_pointer> fields;
-  list_fields(original, {}, fields);
+  list_fields(original, Json::json_pointer(), fields);
 
   std::optional<Json> document;
   std::istringstream lines{std::string(input)};
