@@ -10,11 +10,12 @@ namespace kcf::mot {
 namespace {
 
 void transfer_axis(const Archive& archive, KalmanAxis& axis, float least) {
+  constexpr float kWidest = kFarthest * kFarthest;
   archive.field("value", axis.value, least, kFarthest);
   archive.field("velocity", axis.velocity, -kFarthest, kFarthest);
-  archive.field("value_variance", axis.value_variance);
-  archive.field("covariance", axis.covariance);
-  archive.field("velocity_variance", axis.velocity_variance);
+  archive.field("value_variance", axis.value_variance, -kWidest, kWidest);
+  archive.field("covariance", axis.covariance, -kWidest, kWidest);
+  archive.field("velocity_variance", axis.velocity_variance, -kWidest, kWidest);
 }
 
 void transfer_track(const Archive& archive, TrackRecord& track, Engine& engine, bool long_term) {
@@ -74,10 +75,18 @@ void FrameClock::transfer(const Archive& archive) {
   archive.field("interval", interval_, std::numeric_limits<double>::denorm_min(),
                 std::numeric_limits<double>::max());
   archive.counter("gaps", gaps_);
+  archive.list("first_gaps", first_gaps_.size(), first_gaps_.size(),
+               [&](const Archive& gap, std::size_t i) {
+                 gap.field("seconds", first_gaps_[i], 0, std::numeric_limits<double>::max());
+               });
 }
 
 void ScoreScale::transfer(const Archive& archive) {
-  archive.field("lowest", lowest_, -INFINITY, INFINITY);
+  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max() / 16;
+  archive.field("seen", seen_, 0, kMost);
+  archive.field("zeros", zeros_, 0, seen_);
+  archive.field("negative", negative_, 0, seen_);
+  archive.field("above_one", above_one_, 0, seen_);
   archive.field("highest", highest_, -INFINITY, INFINITY);
 }
 

@@ -15,7 +15,8 @@ set(libraries ${CMAKE_SYSROOT}/usr/lib/aarch64-linux-gnu)
 set(ENV{PKG_CONFIG_LIBDIR} ${libraries}/pkgconfig)
 set(ENV{PKG_CONFIG_SYSROOT_DIR} ${CMAKE_SYSROOT})
 # The folder's C library may be newer than the compiler's, so their headers must not mix.
-set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${CMAKE_SYSROOT}/usr/include/aarch64-linux-gnu)
+set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES
+  ${CMAKE_SYSROOT}/usr/include/aarch64-linux-gnu ${CMAKE_SYSROOT}/usr/include)
 set(OpenCV_DIR ${CMAKE_CURRENT_LIST_DIR})
 
 # Unpacking leaves libz.so pointing out of the folder, and makes no links to BLAS and LAPACK.

@@ -8,7 +8,7 @@
 #include "tracking/target.hpp"
 
 // The fields that all trackers save. Their names belong to the format, and stay when members are
-// renamed. Their ranges admit whatever a tracker can reach, and keep its arithmetic finite.
+// renamed. Their ranges admit whatever a tracker can reach, and keep it within its memory.
 
 namespace kcf {
 
