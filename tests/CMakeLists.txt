@@ -30,7 +30,8 @@ add_subdirectory(c)
 add_subdirectory(vision)
 add_subdirectory(docs)
 add_subdirectory(released)
-if(NOT KCF_SANITIZE)  # A plain program cannot load a sanitized library.
+# A plain program cannot load a sanitized library, nor one for another processor.
+if(NOT KCF_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(package)
 endif()
 if(KCF_BUILD_PROGRAMS)
