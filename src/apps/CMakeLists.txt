@@ -1,7 +1,5 @@
 add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 
-find_package(nlohmann_json 3.9 REQUIRED)
-
 # What the programs share.
 add_library(kcf_apps STATIC
   command_line.cpp output_guard.cpp program.cpp progress.cpp recorder.cpp session.cpp
@@ -21,6 +19,11 @@ add_executable(kcf_program
 set_target_properties(kcf_program PROPERTIES OUTPUT_NAME kcf)
 target_link_libraries(kcf_program PRIVATE kcf_apps nlohmann_json::nlohmann_json
   $<IF:$<TARGET_EXISTS:opencv_features2d>,opencv_features2d,opencv_features>)  # OpenCV 4, 5
+
+find_package(pugixml REQUIRED)
+target_sources(kcf_program PRIVATE
+  fill/blend.cpp fill/cvat.cpp fill/filler.cpp fill/mot_rows.cpp kcf/fill.cpp)
+target_link_libraries(kcf_program PRIVATE pugixml::pugixml)
 
 install(TARGETS kcf_program kcf_vot)
 install(FILES trackers.ini DESTINATION ${CMAKE_INSTALL_DATADIR}/kcf)

@@ -6,6 +6,10 @@
 #include <numeric>
 #include <optional>
 
+namespace kcf {
+class Archive;
+}
+
 namespace kcf::mot {
 
 /// Turns a source's times into steps of its mean interval between frames, so that evenly spaced
@@ -35,6 +39,8 @@ class FrameClock {
 
   /// In seconds, or 1 without times.
   double interval() const { return interval_; }
+
+  void transfer(const Archive& archive);
 
  private:
   /// The first gaps each count as a frame, and their mean without the longest is the interval. One

@@ -130,7 +130,9 @@ TEST_P(Property, ResultsAreFiniteAndRepeatOnAnyThreadsAndStrides) {
     const Histories first = play(script);
     ASSERT_FALSE(first.empty());
     EXPECT_TRUE(repeats(
-        first, play(script, {.threads = i % 3 * 2, .layout = 1 + i, .idle_calls = i % 4 < 2})));
+        first,
+        play(script,
+             {.threads = i % 3 * 2, .layout = 1 + i, .idle_calls = i % 4 < 2, .reloads = i == 3})));
   }
 }
 
