@@ -5,7 +5,7 @@ find_package(nlohmann_json 3.9 REQUIRED)
 # What the programs share.
 add_library(kcf_apps STATIC
   command_line.cpp output_guard.cpp program.cpp progress.cpp recorder.cpp session.cpp
-  tracker_flags.cpp)
+  playback.cpp tracker_flags.cpp)
 target_link_libraries(kcf_apps PUBLIC kcf_io)
 
 add_executable(kcf_vot

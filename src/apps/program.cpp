@@ -9,6 +9,7 @@
 #include <new>
 
 #include "core/cores.hpp"
+#include "io/address.hpp"
 #include "io/file.hpp"
 #include "io/media.hpp"
 #include "kcf/error.hpp"
@@ -53,8 +54,7 @@ int run_program(const char* name, int argc, char** argv, void (*body)(const Argu
 void print(std::string_view message) { io::write_all(STDOUT_FILENO, message, "standard output"); }
 
 void warn(std::string_view message) {
-  std::fprintf(stderr, "%s: %.*s\n", program_name, static_cast<int>(message.size()),
-               message.data());
+  std::fprintf(stderr, "%s: %s\n", program_name, io::without_passwords(message).c_str());
 }
 
 void defer_interrupts() {

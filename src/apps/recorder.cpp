@@ -4,36 +4,40 @@
 
 #include "apps/program.hpp"
 #include "core/text.hpp"
-#include "io/draw.hpp"
 #include "io/frame_list.hpp"
 
 namespace kcf::apps {
 
 namespace fs = std::filesystem;
 
-Recorder::Recorder(fs::path boxes_path, io::ResultStyle style, fs::path video_path, double fps)
-    : boxes_path_(std::move(boxes_path)),
-      style_(style),
-      video_path_(std::move(video_path)),
-      fps_(fps) {
-  check_boxes_path(boxes_path_);
+BoxesFile::BoxesFile(fs::path path, std::string heading)
+    : path_(std::move(path)), heading_(std::move(heading)) {
+  check_boxes_path(path_);
 }
 
-void Recorder::write(const cv::Mat& frame, std::size_t index, const std::vector<Result>& results) {
-  // Only the attempt shows whether a video can be made, so that comes first.
-  if (!video_ && !video_path_.empty()) video_.emplace(video_path_, fps_, frame.size());
-  if (!boxes_) boxes_.emplace(boxes_path_);
-  boxes_->write(style_.lines(index, results));
-  if (!video_) return;
-  // The picture shows the ids that the text has.
-  std::vector<Result> shown = results;
-  for (Result& result : shown) result.id += style_.format == io::Format::mot ? 1 : 0;
-  video_->write(io::annotated(frame, shown));
+void BoxesFile::write(std::string_view lines) {
+  if (!file_) file_.emplace(path_).write(heading_);
+  file_->write(lines);
 }
 
-void Recorder::close() {
-  if (boxes_) boxes_->close();
-  if (video_) video_->close();
+void BoxesFile::close() {
+  if (file_) file_->close();
+}
+
+AnnotatedVideo::AnnotatedVideo(fs::path path, io::Format format)
+    : path_(std::move(path)),
+      first_id_(format == io::Format::mot || format == io::Format::csv ? 1 : 0) {}
+
+void AnnotatedVideo::write(const io::Picture& picture, double fps, std::vector<Result> results) {
+  if (path_.empty()) return;
+  if (!file_) file_.emplace(path_, fps, picture.pixels->size());
+  for (Result& result : results) result.id += first_id_;
+  trails_.extend(results, picture.pixels->size());
+  file_->write(io::annotated(picture.pixels->image(), results, trails_), picture.time);
+}
+
+void AnnotatedVideo::close() {
+  if (file_) file_->close();
 }
 
 void add_video_flag(CommandLine& line, fs::path& path) {
@@ -48,12 +52,9 @@ void check_boxes_path(const fs::path& path) {
   io::check_writable(path);
 }
 
-void warn_if_cut_short(std::size_t frames, std::size_t expected, const fs::path& output) {
-  if (interrupted()) {
-    warn(text("interrupted; the boxes of ", frames, " frames are in ", output.string()));
-  } else if (frames + 1 < expected) {  // containers round the count
-    warn(text("the video claims ", expected, " frames, but only ", frames, " could be read"));
-  }
+void warn_if_interrupted(std::size_t frames, const fs::path& output) {
+  if (!interrupted()) return;
+  warn(text("interrupted; the boxes of ", frames, " frames are in ", output.string()));
 }
 
 }  // namespace kcf::apps

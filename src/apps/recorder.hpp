@@ -3,33 +3,53 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "apps/command_line.hpp"
+#include "io/draw.hpp"
 #include "io/file.hpp"
+#include "io/picture.hpp"
 #include "io/result_format.hpp"
 #include "io/video_file.hpp"
 
+// The files that get every frame. They are created with the first results, so that a run that
+// cannot start leaves those of an earlier run. Only the attempt shows whether a video can be made,
+// so a frame is written to that first.
+
 namespace kcf::apps {
 
-/// The files that get every frame. They are created with the first results, so that a run that
-/// cannot start leaves those of an earlier run.
-class Recorder {
+class BoxesFile {
  public:
-  /// With an empty `video_path` there is no video.
-  Recorder(std::filesystem::path boxes_path, io::ResultStyle style,
-           std::filesystem::path video_path, double fps);
+  /// `heading` opens the file.
+  BoxesFile(std::filesystem::path path, std::string heading);
 
-  void write(const cv::Mat& frame, std::size_t index, const std::vector<Result>& results);
+  const std::filesystem::path& path() const { return path_; }
+  void write(std::string_view lines);
   void close();
 
  private:
-  std::filesystem::path boxes_path_;
-  io::ResultStyle style_;
-  std::filesystem::path video_path_;
-  double fps_;
-  std::optional<io::OutputFile> boxes_;
-  std::optional<io::VideoFile> video_;
+  std::filesystem::path path_;
+  std::string heading_;
+  std::optional<io::OutputFile> file_;
+};
+
+/// The frames with their boxes and trails.
+class AnnotatedVideo {
+ public:
+  /// With an empty `path` there is no video. It shows the ids that `format` writes.
+  AnnotatedVideo(std::filesystem::path path, io::Format format);
+
+  /// `fps` is the input's usual rate.
+  void write(const io::Picture& picture, double fps, std::vector<Result> results);
+  void close();
+
+ private:
+  std::filesystem::path path_;
+  TargetId first_id_;
+  io::Trails trails_;
+  std::optional<io::VideoFile> file_;
 };
 
 /// The flag that asks for a video. `path` must stay in place until `line` has parsed.
@@ -38,8 +58,7 @@ void add_video_flag(CommandLine& line, std::filesystem::path& path);
 /// Throws unless boxes can go to `path`, and leaves the file as it is. An empty path passes.
 void check_boxes_path(const std::filesystem::path& path);
 
-/// Says so if a run was interrupted, or if its video ended before the `expected` frames.
-void warn_if_cut_short(std::size_t frames, std::size_t expected,
-                       const std::filesystem::path& output);
+/// Says what a run that was interrupted has left.
+void warn_if_interrupted(std::size_t frames, const std::filesystem::path& output);
 
 }  // namespace kcf::apps

@@ -7,6 +7,18 @@
 
 namespace kcf::apps {
 
+namespace {
+
+cv::Rect2f scaled(const cv::Rect2f& box, float x, float y) {
+  return {box.x * x, box.y * y, box.width * x, box.height * y};
+}
+
+}  // namespace
+
+void Session::set_sizes(cv::Size shown, cv::Size tracked) {
+  scale_ = cv::Point2d(1.0 * shown.width / tracked.width, 1.0 * shown.height / tracked.height);
+}
+
 void Session::update(const Frame& frame) {
   if (results_.empty()) return;
   const auto start = std::chrono::steady_clock::now();
@@ -16,13 +28,14 @@ void Session::update(const Frame& frame) {
     const TargetId id = results_[i].id;
     results_[i] = found[i];
     results_[i].id = id;
+    results_[i].box = scaled(found[i].box, scale_.x, scale_.y);
   }
 }
 
 void Session::add(const Frame& frame, TargetId id, const cv::Rect2f& box,
                   const std::string& origin) {
   try {
-    tracker_ids_.push_back(tracker_.add(frame, box));
+    tracker_ids_.push_back(tracker_.add(frame, scaled(box, 1 / scale_.x, 1 / scale_.y)));
   } catch (const InvalidArgument& error) {
     io::fail(origin, ": ", error.what());
   }

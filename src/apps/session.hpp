@@ -28,6 +28,10 @@ class Session {
  public:
   explicit Session(const Options& options) : tracker_(options) {}
 
+  /// From now on, boxes come and go in pixels of a picture of size `shown`, of which the frames are
+  /// copies of size `tracked`. So a source may change its size, and its targets keep their models.
+  void set_sizes(cv::Size shown, cv::Size tracked);
+
   /// Moves the targets on to `frame`.
   void update(const Frame& frame);
 
@@ -58,6 +62,7 @@ class Session {
   MultiTracker tracker_;
   std::vector<TargetId> tracker_ids_;  // beside `results_`
   std::vector<Result> results_;
+  cv::Point2f scale_{1, 1};  // from the frames' pixels to the results'
   Timing timing_;
 };
 

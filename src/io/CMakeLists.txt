@@ -5,6 +5,8 @@ add_library(kcf_io STATIC
   balloon_scene.cpp dataset.cpp draw.cpp exif.cpp file.cpp flow_file.cpp frame_list.cpp
   frame_source.cpp image.cpp jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp
   result_format.cpp score.cpp sequence.cpp trax.cpp video_file.cpp)
+target_sources(kcf_io PRIVATE
+  address.cpp detect_table.cpp image_footage.cpp video.cpp video_footage.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
   PRIVATE JPEG::JPEG)
@@ -16,12 +18,14 @@ target_link_options(kcf_io INTERFACE
 target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:-O1>)
 
 find_package(X11 QUIET)
-if(X11_FOUND AND TARGET opencv_imgcodecs AND TARGET opencv_videoio AND TARGET opencv_highgui)
+if(X11_FOUND AND TARGET opencv_imgcodecs AND TARGET opencv_highgui)
   kcf_add_module(kcf_media media_module.cpp)
   target_link_libraries(kcf_media PRIVATE
-    opencv_imgproc opencv_imgcodecs opencv_videoio opencv_highgui X11::X11)
+    opencv_imgproc opencv_imgcodecs opencv_highgui X11::X11)
   add_dependencies(kcf_io kcf_media)
 else()
-  message(WARNING "OpenCV's imgcodecs, videoio or highgui, or Xlib, was not found. "
-    "The programs will read only JPEG, and have no video or windows.")
+  message(WARNING "OpenCV's imgcodecs or highgui, or Xlib, was not found. "
+    "The programs will read no images but JPEG, and have no windows.")
 endif()
+
+add_subdirectory(ffmpeg)

@@ -1,11 +1,13 @@
 #include "io/draw.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
+#include "core/overlap.hpp"
 #include "core/text.hpp"
 #include "io/image.hpp"
 #include "io/numbers.hpp"
@@ -26,14 +28,15 @@ cv::Point to_fixed_point(cv::Point2d point) {
 
 }  // namespace
 
+// Steps of the golden ratio keep the hues of nearby ids far apart. Red is left to lost targets.
 cv::Scalar colour_of(TargetId id) {
-  static const std::array<cv::Scalar, 6> kColours{{{140, 255, 90},
-                                                   {255, 210, 70},
-                                                   {60, 220, 255},
-                                                   {255, 140, 240},
-                                                   {255, 255, 255},
-                                                   {70, 165, 255}}};
-  return kColours[id % kColours.size()];
+  constexpr double kLeastHue = 30;
+  constexpr double kHues = 290;
+  constexpr double kGreen = 0.27;
+  const double share = std::fmod(kGreen + static_cast<double>(id) * std::numbers::phi, 1);
+  cv::Mat_<cv::Vec3f> colour(1, 1, cv::Vec3f(kLeastHue + kHues * share, 0.65F, 255));
+  cv::cvtColor(colour, colour, cv::COLOR_HSV2BGR);
+  return cv::Scalar(cv::Vec3b(colour(0, 0)));
 }
 
 void draw_box(cv::Mat& canvas, const Result& result, const cv::Scalar& colour, int thickness) {
@@ -56,8 +59,30 @@ void draw_tag(cv::Mat& canvas, const std::string& words, cv::Point2d corner,
               cv::FONT_HERSHEY_SIMPLEX, kScale, {30, 20, 20}, 1, cv::LINE_AA);
 }
 
-cv::Mat annotated(const cv::Mat& frame, const std::vector<Result>& results) {
+void Trails::extend(const std::vector<Result>& results, cv::Size size) {
+  constexpr std::size_t kFrames = 30;
+  auto before = std::exchange(centres_, {});
+  for (const Result& result : results) {
+    if (result.status == Status::lost) continue;
+    std::deque<cv::Point2d>& trail = centres_[result.id] = std::move(before[result.id]);
+    const cv::Point2d centre = centre_of(result.box);
+    trail.emplace_back(centre.x / size.width, centre.y / size.height);
+    if (trail.size() > kFrames) trail.pop_front();
+  }
+}
+
+void Trails::draw(cv::Mat& canvas) const {
+  for (const auto& [id, trail] : centres_) {
+    std::vector<cv::Point> line;
+    for (const auto& [x, y] : trail)
+      line.push_back(to_fixed_point({x * canvas.cols, y * canvas.rows}));
+    cv::polylines(canvas, line, false, colour_of(id), 2, cv::LINE_AA, kFractionBits);
+  }
+}
+
+cv::Mat annotated(const cv::Mat& frame, const std::vector<Result>& results, const Trails& trails) {
   cv::Mat canvas = converted(frame, CV_8UC3).clone();
+  trails.draw(canvas);
   for (const Result& result : results) {
     const bool lost = result.status == Status::lost;
     const cv::Scalar colour = lost ? cv::Scalar(80, 80, 255) : colour_of(result.id);

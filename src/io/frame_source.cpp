@@ -10,7 +10,6 @@
 
 #include "io/data_error.hpp"
 #include "io/image.hpp"
-#include "io/media.hpp"
 
 namespace kcf::io {
 namespace {
@@ -24,8 +23,6 @@ class ImageSource : public FrameSource {
       decoders_.emplace_back([this](const std::stop_token& stop) { decode_ahead(stop); });
     }
   }
-
-  std::size_t size() const override { return frames_.size(); }
 
  private:
   struct Slot {
@@ -83,33 +80,6 @@ class ImageSource : public FrameSource {
   std::vector<std::jthread> decoders_;  // last, so that they stop first
 };
 
-class VideoSource : public FrameSource {
- public:
-  VideoSource(std::unique_ptr<VideoReader> video, std::string name, std::size_t skipped)
-      : video_(std::move(video)), name_(std::move(name)), skipped_(skipped) {}
-
-  std::size_t size() const override { return std::max(video_->frame_count(), skipped_) - skipped_; }
-  double fps() const override { return video_->fps(); }
-
- private:
-  cv::Mat* read(std::size_t index) override {
-    if (index > 0) return video_->read(image_) ? &image_ : nullptr;
-    for (std::size_t i = 0; i <= skipped_; ++i) {
-      if (!video_->read(image_)) fail("cannot read frame ", i + 1, " of ", name_);
-    }
-    return &image_;
-  }
-
-  std::string name(std::size_t index) const override {
-    return text("frame ", skipped_ + index + 1, " of ", name_);
-  }
-
-  std::unique_ptr<VideoReader> video_;
-  std::string name_;
-  std::size_t skipped_;
-  cv::Mat image_;
-};
-
 }  // namespace
 
 const cv::Mat* FrameSource::next() {
@@ -127,18 +97,6 @@ const cv::Mat* FrameSource::next() {
 
 std::unique_ptr<FrameSource> open_images(const FrameList& frames, int threads) {
   return std::make_unique<ImageSource>(frames, threads);
-}
-
-std::unique_ptr<FrameSource> open_video(const std::filesystem::path& path, std::size_t skipped) {
-  std::unique_ptr<VideoReader> video = media().open_video(path);
-  if (!video) fail("cannot read ", path.string(), " as a video");
-  return std::make_unique<VideoSource>(std::move(video), path.string(), skipped);
-}
-
-std::unique_ptr<FrameSource> open_camera(int number) {
-  std::unique_ptr<VideoReader> camera = media().open_camera(number);
-  if (!camera) throw Unavailable(text("cannot open camera ", number));
-  return std::make_unique<VideoSource>(std::move(camera), text("camera ", number), 0);
 }
 
 void match_first_frame(cv::Mat& frame, cv::Size size, int type, const std::string& name) {

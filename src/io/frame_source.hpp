@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <memory>
 #include <opencv2/core/mat.hpp>
 #include <string>
@@ -19,12 +18,6 @@ class FrameSource {
   /// @throws DataError naming a frame that is missing, damaged or of another size.
   const cv::Mat* next();
 
-  /// The number of frames to expect; 0 if it is not known.
-  virtual std::size_t size() const = 0;
-
-  /// Frames a second; 0 if it is not known.
-  virtual double fps() const { return 0; }
-
  private:
   virtual cv::Mat* read(std::size_t index) = 0;
   virtual std::string name(std::size_t index) const = 0;
@@ -37,11 +30,6 @@ class FrameSource {
 /// Reads `frames`, which must outlive the source. `threads` others decode ahead into a few reused
 /// buffers; with 0, `next` decodes.
 std::unique_ptr<FrameSource> open_images(const FrameList& frames, int threads);
-
-/// Reads a video file, after its first `skipped` frames.
-std::unique_ptr<FrameSource> open_video(const std::filesystem::path& path, std::size_t skipped);
-
-std::unique_ptr<FrameSource> open_camera(int number);
 
 /// Gives `frame` the type of a run's first frame: encoders save a colourless frame as grey.
 /// @throws DataError naming `name` and both sizes if it has another size.

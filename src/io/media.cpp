@@ -14,7 +14,7 @@ const Media& media() {
     return *module.function<MediaEntry>("kcf_media")();
   } catch (const Unavailable& error) {
     throw Unavailable(
-        text("video, windows and images other than JPEG need the media module: ", error.what()));
+        text("windows and images other than JPEG need the media module: ", error.what()));
   }
 }
 

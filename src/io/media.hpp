@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <opencv2/core/mat.hpp>
@@ -8,28 +7,10 @@
 #include <string>
 #include <string_view>
 
-// Video, windows and image formats other than JPEG. The OpenCV libraries behind them take 0.2 s
+// Windows, and image formats other than JPEG. The OpenCV libraries behind them take 0.2 s
 // and 80 MB to load, so they sit in a module that is loaded on first use.
 
 namespace kcf::io {
-
-class VideoReader {
- public:
-  virtual ~VideoReader() = default;
-
-  /// False at the end.
-  virtual bool read(cv::Mat& frame) = 0;
-
-  /// What the container claims; 0 if it does not say.
-  virtual double fps() const = 0;
-  virtual std::size_t frame_count() const = 0;
-};
-
-class VideoWriter {
- public:
-  virtual ~VideoWriter() = default;
-  virtual void write(const cv::Mat& bgr) = 0;
-};
 
 class Window {
  public:
@@ -55,11 +36,6 @@ class Media {
   /// Grey or BGR, at the file's depth.
   virtual void decode_image(std::string_view bytes, cv::Mat& image) const = 0;
   virtual std::string encode_image(const cv::Mat& image, const std::string& extension) const = 0;
-
-  virtual std::unique_ptr<VideoReader> open_video(const std::filesystem::path& path) const = 0;
-  virtual std::unique_ptr<VideoReader> open_camera(int number) const = 0;
-  virtual std::unique_ptr<VideoWriter> create_video(const std::filesystem::path& path, double fps,
-                                                    cv::Size size) const = 0;
 
   virtual bool has_display() const = 0;
   virtual std::unique_ptr<Window> open_window(const std::string& title) const = 0;

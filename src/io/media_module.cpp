@@ -1,4 +1,4 @@
-// The module behind io/media.hpp: the only code that links OpenCV's imgcodecs, videoio and highgui.
+// The module behind io/media.hpp: the only code that links OpenCV's imgcodecs and highgui.
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,7 +6,6 @@
 #include <opencv2/highgui.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
-#include <opencv2/videoio.hpp>
 #include <utility>
 #include <vector>
 
@@ -18,42 +17,6 @@
 
 namespace kcf::io {
 namespace {
-
-class OpenCvReader : public VideoReader {
- public:
-  template <typename Source>
-  static std::unique_ptr<VideoReader> open(const Source& source, cv::VideoCaptureAPIs route) {
-    auto reader = std::make_unique<OpenCvReader>();
-    return reader->capture_.open(source, route) ? std::move(reader) : nullptr;
-  }
-
-  bool read(cv::Mat& frame) override { return capture_.read(frame); }
-  double fps() const override { return property(cv::CAP_PROP_FPS, 1e3); }
-  std::size_t frame_count() const override { return property(cv::CAP_PROP_FRAME_COUNT, 1e9); }
-
- private:
-  double property(int name, double most) const {
-    const double value = capture_.get(name);
-    return value > 0 && value <= most ? value : 0;
-  }
-
-  cv::VideoCapture capture_;
-};
-
-class OpenCvWriter : public VideoWriter {
- public:
-  bool open(const std::filesystem::path& path, double fps, cv::Size size) {
-    const std::filesystem::path extension = path.extension();
-    const char* codec = extension == ".avi" ? "MJPG" : extension == ".webm" ? "VP80" : "mp4v";
-    return writer_.open(path.string(),
-                        cv::VideoWriter::fourcc(codec[0], codec[1], codec[2], codec[3]), fps, size);
-  }
-
-  void write(const cv::Mat& bgr) override { writer_.write(bgr); }
-
- private:
-  cv::VideoWriter writer_;
-};
 
 class OpenCvWindow : public Window {
  public:
@@ -133,7 +96,7 @@ class OpenCvWindow : public Window {
 
 class OpenCvMedia : public Media {
  public:
-  // Opening a file tries several readers, and each that declines would log it.
+  // A decoder that fails would log it, beside the caller's own message.
   OpenCvMedia() {
     if (std::getenv("OPENCV_LOG_LEVEL") == nullptr) {
       cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
@@ -162,21 +125,6 @@ class OpenCvMedia : public Media {
       return {};
     }
     return {bytes.begin(), bytes.end()};
-  }
-
-  // An absolute path cannot be taken for an address or a GStreamer pipeline.
-  std::unique_ptr<VideoReader> open_video(const std::filesystem::path& path) const override {
-    return OpenCvReader::open(std::filesystem::absolute(path).string(), cv::CAP_ANY);
-  }
-
-  std::unique_ptr<VideoReader> open_camera(int number) const override {
-    return OpenCvReader::open(number, cv::CAP_V4L2);
-  }
-
-  std::unique_ptr<VideoWriter> create_video(const std::filesystem::path& path, double fps,
-                                            cv::Size size) const override {
-    auto writer = std::make_unique<OpenCvWriter>();
-    return writer->open(std::filesystem::absolute(path), fps, size) ? std::move(writer) : nullptr;
   }
 
   // Qt aborts the program if it cannot reach the display, so ask first. The connection stays open,

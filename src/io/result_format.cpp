@@ -10,16 +10,24 @@
 namespace kcf::io {
 namespace {
 
-constexpr std::array kFormatNames{"int", "otb", "vot", "mot", "jsonl"};
+constexpr std::array kFormatNames{"int", "otb", "vot", "mot", "jsonl", "csv"};
 constexpr std::array kWhenLostNames{"guess", "empty"};
 constexpr int kDecimals = 3;
 constexpr const char* kEmptyBox = "0,0,0,0";
+constexpr const char* kCsvColumns = "frame,time,id,x,y,w,h,angle,confidence,status";
 
 std::string joined(std::initializer_list<double> values, int decimals) {
   std::string row;
   for (const double value : values)
     row.append(row.empty() ? "" : ",").append(rounded(value, decimals));
   return row;
+}
+
+std::string csv_fields(const ResultStyle& style, std::size_t index, double time,
+                       const Result& result) {
+  return text(index + 1, ",", time_text(time), ",", result.id + 1, ",", style.region(result), ",",
+              rounded(result.angle, kDecimals), ",", confidence_text(result), ",",
+              status_text(result));
 }
 
 }  // namespace
@@ -43,7 +51,12 @@ std::string ResultStyle::region(const Result& result) const {
   return joined({a.x, a.y, b.x, b.y, c.x, c.y, d.x, d.y}, kDecimals);
 }
 
-std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& results) const {
+std::string ResultStyle::heading() const {
+  return format == Format::csv ? text(kCsvColumns, "\n") : "";
+}
+
+std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& results,
+                               double time) const {
   if (!holds_several_targets()) return (results.empty() ? kEmptyBox : region(results[0])) + "\n";
   std::string all;
   for (const Result& result : results) {
@@ -51,10 +64,24 @@ std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& res
       all += text(R"({"frame":)", index, R"(,"id":)", result.id, R"(,"box":[)", region(result),
                   R"(],"angle":)", rounded(result.angle, kDecimals), R"(,"confidence":)",
                   confidence_text(result), R"(,"status":")", status_text(result), "\"}\n");
+    } else if (format == Format::csv) {
+      all += csv_fields(*this, index, time, result) + "\n";
     } else if (!hides(result)) {
       all += text(index + 1, ",", result.id + 1, ",", region(result), ",", confidence_text(result),
                   ",-1,-1,-1\n");
     }
+  }
+  return all;
+}
+
+std::string track_csv_heading() { return text(kCsvColumns, ",source,class,score\n"); }
+
+std::string track_csv_lines(std::size_t index, std::span<const mot::Track> tracks, double time) {
+  std::string all;
+  for (const mot::Track& track : tracks) {
+    all += text(csv_fields({Format::csv}, index, time,
+                           {track.id, track.box, track.angle, track.confidence}),
+                ",", track.source, ",", track.class_id, ",", rounded(track.score, 4), "\n");
   }
   return all;
 }
@@ -68,6 +95,8 @@ std::array<cv::Point2d, 4> corners(const Result& result) {
   return {centre - right - down, centre + right - down, centre + right + down,
           centre - right + down};
 }
+
+std::string time_text(double seconds) { return rounded(seconds, 6); }
 
 std::string confidence_text(const Result& result) { return rounded(result.confidence, 4); }
 

@@ -4,19 +4,18 @@
 #include <memory>
 #include <opencv2/core/mat.hpp>
 
-#include "io/media.hpp"
+#include "io/video.hpp"
 
 namespace kcf::io {
 
-/// A video being written, in the container that its extension names.
+/// A video being written, in the container that its extension names. Its calls throw `DataError`
+/// naming it. After any error elsewhere, what it holds still plays.
 class VideoFile {
  public:
-  /// @throws DataError if it cannot be created.
   VideoFile(std::filesystem::path path, double fps, cv::Size size);
 
-  void write(const cv::Mat& bgr) { writer_->write(bgr); }
-
-  /// @throws DataError if the disk is full.
+  /// `time` is in seconds, on any clock.
+  void write(const cv::Mat& bgr, double time);
   void close();
 
  private:

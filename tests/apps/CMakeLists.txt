@@ -6,10 +6,19 @@ endif()
 add_executable(render_scene render_scene.cpp)
 target_link_libraries(render_scene PRIVATE kcf_io)
 
+pkg_check_modules(RTSP_SERVER QUIET IMPORTED_TARGET gstreamer-rtsp-server-1.0)
+if(RTSP_SERVER_FOUND)
+  add_executable(rtsp_server rtsp_server.cpp)
+  target_link_libraries(rtsp_server PRIVATE PkgConfig::RTSP_SERVER)
+endif()
+
 # The programs are tested from outside, as people and other programs use them.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 if(KCF_WITH_NETWORK)
   set(optional_tests hybrid)
+endif()
+if(TARGET kcf_video)
+  list(APPEND optional_tests live video)
 endif()
 foreach(name eval faults kcf_vot mot real_data toolkit vision window ${optional_tests})
   add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}

@@ -28,7 +28,7 @@ int main(int argc, char** argv) {
     scene.render(i, frame);
     labels.write(ResultStyle{Format::otb}.lines(i, {{.box = BalloonScene::box(i)}}));
     if (video) {
-      video->write(frame);
+      video->write(frame, i / 25.0);
     } else {
       write_image(folder / "img" / (cv::format("%04d", i + 1) + extension), frame);
     }

@@ -9,6 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # The top layer comes first. The code outside libkcf has no part in its algorithms.
 ROWS = re.findall(r"^\| `src/(\w+)`", (ROOT / "docs/internals.md").read_text(), re.MULTILINE)
 OUTSIDE = {"apps": {"apps", "io", "core"}, "io": {"io", "core"}, "python": {"core"}}
+OUTSIDE["gstreamer"] = {"gstreamer", "core"}
 # The network cuts its crops with the tracker's sampler.
 SAMPLING = {"tracking/geometry.hpp", "tracking/cpu/stages.hpp", "cuda/tracking/pixels.cuh"}
 PRIVATE_LIBRARIES = re.compile(r"cuda|cufft|cublas|fftw|hwy/|omp\.h")

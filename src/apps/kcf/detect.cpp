@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <iomanip>
 #include <set>
 #include <string>
 
@@ -7,11 +6,14 @@
 #include "apps/kcf/cascade_flags.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
+#include "apps/playback.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "io/detect_table.hpp"
 #include "io/draw.hpp"
 #include "io/image.hpp"
 #include "io/numbers.hpp"
+#include "io/video_file.hpp"
 #include "kcf/soft_cascade.hpp"
 
 namespace kcf::apps {
@@ -24,7 +26,21 @@ struct Settings {
   fs::path draw_folder;
   CascadeOptions options;
   Arguments images;
+  std::set<std::string> videos;  // those among them
+  io::VideoSettings video;
 };
+
+// A file whose name does not tell is an image if it reads as one.
+bool is_video(const std::string& input) {
+  if (is_stream(input) || io::is_video_name(input)) return true;
+  if (io::is_image_name(input) || !fs::is_regular_file(input)) return false;
+  try {
+    io::read_image(input);
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
 
 Settings parse_settings(const Arguments& arguments) {
   Settings settings;
@@ -33,20 +49,27 @@ Settings parse_settings(const Arguments& arguments) {
                    "Examples:\n"
                    "  kcf detect --model pedestrians.xml street.jpg\n"
                    "  kcf detect --model pedestrians.xml --draw boxes frames/*.jpg > found.csv\n"
+                   "  kcf detect --model pedestrians.xml street.mp4 > found.csv\n"
                    "\n"
                    "Prints image,x,y,w,h,score for each detection. The box is the cascade's whole\n"
-                   "window.\n");
+                   "window. With a video, a URL or a camera, frame,time follow.\n");
   line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
-  line.value("draw", "FOLDER", "write each image there with its boxes",
+  line.value("draw", "FOLDER", "write each image or video there with its boxes",
              [&](const auto& path) { settings.draw_folder = path; });
   add_cascade_flags(line, options);
   add_backend_flag(line, options.backend);
   line.value("threads", "N", "threads that share the scales; 0, the default, is all cores",
              [&](const auto& n) { options.threads = parse_integer(n, 0, kMaxThreads); });
+  PlaybackFlags playback;
+  playback.add_to(line);
   settings.images = line.parse(arguments);
   require(!settings.model.empty(), "--model is needed; see kcf detect --help");
-  require(!settings.images.empty(), "an image is needed; see kcf detect --help");
+  require(!settings.images.empty(), "an image is needed, or a video; see kcf detect --help");
+  settings.video = playback.settings(options.backend, false);
+  for (const std::string& input : settings.images) {
+    if (is_video(input)) settings.videos.insert(input);
+  }
   return settings;
 }
 
@@ -55,30 +78,13 @@ std::vector<fs::path> picture_paths(const Settings& settings) {
   if (settings.draw_folder.empty()) return paths;
   std::set<fs::path> taken;
   for (const std::string& image : settings.images) {
-    const fs::path& path = paths.emplace_back(settings.draw_folder / fs::path(image).filename());
+    const fs::path name = settings.videos.contains(image) ? fs::path(input_name(image) + ".mp4")
+                                                          : fs::path(image).filename();
+    const fs::path& path = paths.emplace_back(settings.draw_folder / name);
     require(taken.insert(path).second, "two images would be drawn to ", path.string());
     require_not_an_input(path, {image});
   }
   return paths;
-}
-
-std::string csv_field(std::string path) {
-  // A spreadsheet would take such a name for a formula.
-  if (path.find_first_of("=+-@\t\r") == 0) path = "./" + path;
-  if (path.find_first_of(",\"\r\n") == std::string::npos) return path;
-  return text(std::quoted(path, '"', '"'));
-}
-
-std::string csv_lines(const std::string& image, const std::vector<Detection>& found) {
-  std::string lines;
-  for (const auto& [box, score] : found) {
-    lines += csv_field(image);
-    for (const float value : {box.x, box.y, box.width, box.height, score}) {
-      lines += "," + io::rounded(value, 2);
-    }
-    lines += '\n';
-  }
-  return lines;
 }
 
 cv::Mat with_boxes(cv::Mat canvas, const std::vector<Detection>& found) {
@@ -89,17 +95,38 @@ cv::Mat with_boxes(cv::Mat canvas, const std::vector<Detection>& found) {
   return canvas;
 }
 
+void detect_in_video(const Settings& settings, SoftCascade& cascade, const std::string& input,
+                     const fs::path& drawn) {
+  const std::unique_ptr<io::Footage> footage = io::play_video(input, settings.video);
+  std::optional<io::VideoFile> video;
+  while (const std::optional<io::Picture> picture = await_picture(*footage)) {
+    const cv::Mat image = io::converted(picture->pixels->image(), CV_8UC3);
+    const std::vector<Detection> found = cascade.detect(image);
+    print(io::detect_rows(input, found, true, &*picture));
+    if (!video && !drawn.empty()) video.emplace(drawn, footage->fps(), image.size());
+    if (video) video->write(with_boxes(image, found), picture->time);
+  }
+  if (video) video->close();
+}
+
 }  // namespace
 
 void run_detect(const Arguments& arguments) {
   const Settings settings = parse_settings(arguments);
   const std::vector<fs::path> pictures = picture_paths(settings);
   SoftCascade cascade(load_model(settings.model), settings.options);
-  print("image,x,y,w,h,score\n");
-  for (std::size_t i = 0; i < settings.images.size(); ++i) {
-    const cv::Mat image = io::converted(io::read_image(settings.images[i]), CV_8UC3);
+  const bool has_videos = !settings.videos.empty();
+  if (has_videos) defer_interrupts();
+  print(io::detect_heading(has_videos));
+  for (std::size_t i = 0; i < settings.images.size() && !interrupted(); ++i) {
+    const std::string& input = settings.images[i];
+    if (settings.videos.contains(input)) {
+      detect_in_video(settings, cascade, input, pictures.empty() ? fs::path() : pictures[i]);
+      continue;
+    }
+    const cv::Mat image = io::converted(io::read_image(input), CV_8UC3);
     const std::vector<Detection> found = cascade.detect(image);
-    print(csv_lines(settings.images[i], found));
+    print(io::detect_rows(input, found, has_videos, nullptr));
     if (!pictures.empty()) io::write_image(pictures[i], with_boxes(image, found));
   }
 }

@@ -22,32 +22,41 @@ cv::Size2f parse_fill(std::string_view word) {
                     parse_number(word.substr(comma + 1), 0.05, 1));
 }
 
+cv::Rect2f filled(const cv::Rect2f& window, cv::Size2f fill) {
+  const cv::Point2f size(window.width * fill.width, window.height * fill.height);
+  return {(window.tl() + window.br() - size) / 2, cv::Size2f(size)};
+}
+
 }  // namespace
 
 void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   line.section("Detections");
   line.value("detections", "FILE",
-             "rows of frame,id,x,y,w,h,score; frames may have none.\nGive one for each input, in "
-             "their order",
+             "rows of frame,id,x,y,w,h,score; frames may have none. Or the\n"
+             "CSV of kcf detect. Give one for each input, in their order",
              [&](const auto& path) { settings.detections.emplace_back(path); });
   line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
   line.value("min-score", "S", "ignore detections that score less",
              [&](const auto& s) { settings.min_score = parse_number(s, -1e9, 1e9); });
+  line.value("fill", "W,H",
+             "the share of a box's sides that the object fills; 0.62,0.78 for\n"
+             "--model with a pedestrian's 64x128 window, else 1,1",
+             [&](const auto& shares) { settings.fill = parse_fill(shares); });
   line.section("With --model");
   line.value("every", "N", text("detect on every Nth frame; ", kDefaultInterval),
              [&](const auto& n) { settings.every = parse_integer(n, 1, io::kMaxFrames); });
-  line.value("fill", "W,H",
-             "the share of the window's sides that the object fills; 0.62,0.78\n"
-             "for a pedestrian model's 64x128 window, else 1,1",
-             [&](const auto& shares) { settings.fill = parse_fill(shares); });
   add_cascade_flags(line, settings.cascade);
 }
 
-Detector::Detector(const DetectorSettings& settings, std::size_t input) : settings_(settings) {
+Detector::Detector(const DetectorSettings& settings, std::size_t number,
+                   const io::DetectedInput& input)
+    : settings_(settings) {
   if (settings.model.empty()) {
-    file_ = settings.detections.at(input).string();
-    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score);
+    file_ = settings.detections.at(number).string();
+    const std::string content = io::read_text(file_);
+    auto table = io::parse_detect_table(content, file_, input, settings.min_score);
+    listed_ = table ? std::move(*table) : io::parse_detections(content, file_, settings.min_score);
     return;
   }
   const CascadeModel model = load_model(settings.model);
@@ -55,17 +64,23 @@ Detector::Detector(const DetectorSettings& settings, std::size_t input) : settin
   fill_ = settings.fill.value_or(model.window == kPedestrianWindow ? kPedestrianFill : fill_);
 }
 
-std::optional<Detector::Boxes> Detector::detect(const cv::Mat& frame, std::size_t index) {
-  if (!cascade_) {
-    auto entry = listed_.extract(index);
-    return entry ? std::optional(std::move(entry.mapped())) : std::nullopt;
-  }
-  if (index % settings_.every.value_or(kDefaultInterval) != 0) return std::nullopt;
+std::optional<Detector::Boxes> Detector::detect(const io::Picture& picture) {
   Boxes boxes;
-  for (const auto& [window, score] : cascade_->detect(io::converted(frame, CV_8UC3))) {
-    if (score < settings_.min_score) continue;
-    const cv::Point2f size(window.width * fill_.width, window.height * fill_.height);
-    boxes.push_back({{(window.tl() + window.br() - size) / 2, cv::Size2f(size)}, score});
+  if (!cascade_) {
+    listed_.erase(listed_.begin(), listed_.lower_bound(picture.index));  // of dropped frames
+    auto entry = listed_.extract(picture.index);
+    if (!entry) return std::nullopt;
+    boxes = std::move(entry.mapped());
+    for (mot::Detection& found : boxes) {
+      if (settings_.fill) found.box = filled(found.box, *settings_.fill);
+    }
+    return boxes;
+  }
+  if (picture.index < next_run_) return std::nullopt;
+  next_run_ = picture.index + settings_.every.value_or(kDefaultInterval);
+  for (const auto& [window, score] :
+       cascade_->detect(io::converted(picture.pixels->image(), CV_8UC3))) {
+    if (score >= settings_.min_score) boxes.push_back({filled(window, fill_), score});
   }
   return boxes;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apps/command_line.hpp"
+#include "io/detect_table.hpp"
 #include "io/labels.hpp"
 #include "kcf/soft_cascade.hpp"
 
@@ -30,11 +31,11 @@ class Detector {
  public:
   using Boxes = std::vector<mot::Detection>;
 
-  /// For the input of that number.
-  Detector(const DetectorSettings& settings, std::size_t input);
+  /// For `input`, which has that `number`.
+  Detector(const DetectorSettings& settings, std::size_t number, const io::DetectedInput& input);
 
   /// Nothing if the detector does not run on this frame.
-  std::optional<Boxes> detect(const cv::Mat& frame, std::size_t index);
+  std::optional<Boxes> detect(const io::Picture& picture);
 
   void warn_of_rows_past(std::size_t frames) const;
 
@@ -44,6 +45,7 @@ class Detector {
   io::Detections listed_;
   std::optional<SoftCascade> cascade_;
   cv::Size2f fill_{1, 1};
+  std::size_t next_run_ = 0;  // the cascade's, as a frame's index
 };
 
 }  // namespace kcf::apps

@@ -4,6 +4,7 @@
 #include "apps/kcf/subcommands.hpp"
 #include "core/text.hpp"
 #include "io/media.hpp"
+#include "io/video.hpp"
 #include "kcf/options.hpp"
 
 namespace kcf::apps {
@@ -36,9 +37,19 @@ std::string lines_for(Backend backend, int device) {
   return lines;
 }
 
+std::string describe_video() {
+  try {
+    io::video_codecs();
+    io::enable_cameras();
+    return "files, URLs and cameras, decoded on the CPU";
+  } catch (const Unavailable& error) {
+    return error.what();
+  }
+}
+
 std::string describe_media() {
   try {
-    return text("video and all image formats; ",
+    return text("all image formats; ",
                 io::media().has_display() ? "windows" : "no display for windows");
   } catch (const Unavailable& error) {
     return text("JPEG only: ", error.what());
@@ -59,7 +70,7 @@ void run_info(const Arguments& arguments) {
                                 Backend::cuda, Backend::automatic}) {
     print(lines_for(backend, device));
   }
-  print(text("\nMedia: ", describe_media(), "\n"));
+  print(text("\nMedia: ", describe_media(), "\nVideo: ", describe_video(), "\n"));
 }
 
 }  // namespace kcf::apps

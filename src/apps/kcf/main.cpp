@@ -19,7 +19,7 @@ constexpr std::array kSubcommands{
     Subcommand{"info", "list the back ends, and say why any cannot run", run_info},
     Subcommand{"eval", "score trackers on a data set", run_eval},
     Subcommand{"mot", "track everything that a detector sees", run_mot},
-    Subcommand{"detect", "find objects in images with a soft cascade", run_detect},
+    Subcommand{"detect", "find objects in images or video with a soft cascade", run_detect},
     Subcommand{"flow", "compute the optical flow between two images", run_flow},
     Subcommand{"match", "draw the features that two images share", run_match},
 };

@@ -3,17 +3,20 @@
 #include <filesystem>
 #include <limits>
 #include <map>
+#include <thread>
+#include <utility>
 
 #include "apps/kcf/detector.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "apps/output_guard.hpp"
+#include "apps/playback.hpp"
 #include "apps/progress.hpp"
 #include "apps/recorder.hpp"
 #include "apps/tracker_flags.hpp"
 #include "core/text.hpp"
 #include "io/data_error.hpp"
-#include "io/frame_source.hpp"
 #include "io/limits.hpp"
+#include "io/lines.hpp"
 #include "kcf/mot.hpp"
 
 namespace kcf::apps {
@@ -26,20 +29,30 @@ constexpr const char* kIntroduction =
     "  kcf mot MOT17-04 --detections MOT17-04/det/det.txt -o tracks.txt\n"
     "  kcf mot street.avi --model pedestrians.xml --every 5 -o tracks.txt --video_out=tracks.avi\n"
     "  kcf mot door.mp4 yard.mp4 --detections door.txt --detections yard.txt -o tracks\n"
+    "  kcf mot rtsp://door/main rtsp://yard/main --model pedestrians.xml --format csv -o all.csv\n"
     "\n"
-    "Usage: kcf mot SEQUENCE_OR_VIDEO... -o FILE, with --detections or --model.\n"
+    "Usage: kcf mot INPUT... -o FILE, with --detections or --model. An input is a sequence's\n"
+    "folder, a video, a URL or a camera.\n"
     "Writes frame,id,x,y,w,h,confidence,-1,-1,-1 for each track that is not lost. Frames and ids\n"
-    "count from 1. Several inputs go through as one batch; -o is then a folder, which gets "
-    "NAME.txt\n"
-    "for each.\n";
+    "count from 1. Several inputs go through as one batch; -o is then a folder, which gets\n"
+    "NAME.txt for each, or one CSV file.\n";
 
 struct Settings {
-  std::vector<fs::path> inputs;
+  Arguments inputs;
+  io::VideoSettings video;
   fs::path output;
+  io::Format format = io::Format::mot;
   fs::path video_out;
   DetectorSettings detector;
   mot::Options options;
+
+  bool is_csv() const { return format == io::Format::csv; }
 };
+
+io::Format parse_track_format(std::string_view name) {
+  require(name == "mot" || name == "csv", "expected mot or csv, got ", io::excerpt(name));
+  return io::parse_format(name);
+}
 
 void add_rule_flags(CommandLine& line, mot::Options& rules) {
   line.section("Tracks");
@@ -70,11 +83,17 @@ Settings parse_settings(const Arguments& arguments) {
   DetectorSettings& detector = settings.detector;
   Preset preset = Preset::standard;
   TrackerFlags tracker;
+  PlaybackFlags playback;
+  bool debug = false;
   CommandLine line("kcf mot", kIntroduction);
   line.section("Output");
   line.value("o,output", "FILE", "where the tracks go; - is standard output",
              [&](const auto& path) { settings.output = path; });
+  line.value("format", "NAME", "mot (the default), or csv with times, sources, classes and scores",
+             [&](const auto& name) { settings.format = parse_track_format(name); });
   add_video_flag(line, settings.video_out);
+  line.flag("debug", "say where frames are decoded, and why", [&] { debug = true; });
+  playback.add_to(line);
   add_detector_flags(line, detector);
   add_rule_flags(line, settings.options);
   line.section("Tracker");
@@ -86,8 +105,7 @@ Settings parse_settings(const Arguments& arguments) {
   require(!settings.output.empty(), "-o FILE is needed; see kcf mot --help");
   require(detector.detections.empty() != detector.model.empty(),
           "either --detections or --model is needed; see kcf mot --help");
-  require(!detector.model.empty() || (!detector.every && !detector.fill),
-          "--every and --fill need --model");
+  require(!detector.model.empty() || !detector.every, "--every would need --model");
   // As with any flag, the last one counts.
   if (inputs.size() == 1 && !detector.detections.empty()) {
     detector.detections = {detector.detections.back()};
@@ -96,41 +114,16 @@ Settings parse_settings(const Arguments& arguments) {
           "--detections is needed once for each input, but the inputs are ", inputs.size(),
           " and the files ", detector.detections.size(),
           "; attach a value, as in --video_out=FILE");
-  require(inputs.size() == 1 || settings.output != "-", "several inputs need a folder for -o");
-  settings.inputs.assign(inputs.begin(), inputs.end());
+  require(inputs.size() == 1 || settings.output != "-" || settings.is_csv(),
+          "several inputs need a folder for -o, or --format csv");
+  settings.inputs = inputs;
   settings.options.filter = tracker.options(preset);
   detector.cascade.backend = settings.options.filter.backend;
   detector.cascade.threads = settings.options.filter.threads;
+  settings.video = playback.settings(settings.options.filter.backend, debug);
+  settings.video.threads = std::max(settings.video.threads / static_cast<int>(inputs.size()), 1);
   return settings;
 }
-
-// The frames of a sequence's folder or of a video. Labels are not read.
-class Footage {
- public:
-  Footage(const fs::path& input, const OutputGuard& guard, int decoders) {
-    if (fs::is_directory(input)) {
-      io::SequenceFiles files = io::find_sequence(input);
-      guard.protect(files);
-      files.labels.clear();
-      images_ = io::read_sequence(files).frames;
-      guard.protect(images_);
-      fps_ = files.fps;
-      source_ = io::open_images(images_, decoders);
-    } else {
-      if (!fs::exists(input)) io::fail_on_file("read", input, ENOENT);
-      guard.protect(input);
-      source_ = io::open_video(input, 0);
-    }
-  }
-
-  io::FrameSource& frames() { return *source_; }
-  double fps() const { return source_->fps() > 0 ? source_->fps() : fps_; }
-
- private:
-  io::FrameList images_;
-  double fps_ = io::SequenceFiles().fps;
-  std::unique_ptr<io::FrameSource> source_;
-};
 
 /// Where an input's tracks and its video go.
 struct Outputs {
@@ -138,26 +131,31 @@ struct Outputs {
   fs::path video;
 };
 
-Outputs outputs_of(const Settings& settings, const fs::path& input) {
+Outputs outputs_of(const Settings& settings, const std::string& input) {
   if (settings.inputs.size() == 1) return {settings.output, settings.video_out};
-  const fs::path name = fs::is_directory(input) ? fs::canonical(input).filename() : input.stem();
+  const bool shared = std::ranges::count(settings.inputs, input_name(input), input_name) > 1;
+  const std::string name = shared ? long_input_name(input) : input_name(input);
   fs::path video = settings.video_out;
   if (!video.empty()) {
-    video.replace_filename(video.stem().string() + "-" + name.string() +
-                           video.extension().string());
+    video.replace_filename(video.stem().string() + "-" + name + video.extension().string());
   }
-  return {settings.output / (name.string() + ".txt"), video};
+  return {settings.is_csv() ? settings.output : settings.output / (name + ".txt"), video};
 }
 
 OutputGuard guard_outputs(const Settings& settings) {
-  std::map<fs::path, fs::path> input_of;
+  std::map<fs::path, std::string> input_of;
   std::vector<fs::path> paths;
-  for (const fs::path& input : settings.inputs) {
+  const auto claim = [&](const fs::path& path, const std::string& input) {
+    const auto [other, is_new] = input_of.emplace(path, input);
+    require(is_new || path.empty(), other->second, " and ", input, " would both write ",
+            path.string(), "; give one another name, as by a link");
+    paths.push_back(path);
+  };
+  if (settings.is_csv()) paths.push_back(settings.output);
+  for (const std::string& input : settings.inputs) {
     const auto [tracks, video] = outputs_of(settings, input);
-    const auto [other, is_new] = input_of.emplace(tracks, input);
-    require(is_new, other->second.string(), " and ", input.string(), " would both write ",
-            tracks.string(), "; give one another name, as by a link");
-    paths.insert(paths.end(), {tracks, video});
+    if (!settings.is_csv()) claim(tracks, input);
+    claim(video, input);
   }
   OutputGuard guard(paths);
   for (const fs::path& file : settings.detector.detections) guard.protect(file);
@@ -165,82 +163,172 @@ OutputGuard guard_outputs(const Settings& settings) {
   return guard;
 }
 
-/// One input on its way through the tracker.
-struct Camera {
-  Camera(const Settings& settings, int number, const OutputGuard& guard)
-      : source(number),
-        outputs(outputs_of(settings, settings.inputs[number])),
-        footage(settings.inputs[number], guard,
-                std::max(decoder_count() / static_cast<int>(settings.inputs.size()), 1)),
-        detector(settings.detector, number),
-        recorder(outputs.tracks, {io::Format::mot}, outputs.video, footage.fps()) {}
+/// The frames of a sequence's folder, a video or a stream. Labels are not read.
+struct Playing {
+  Playing(const std::string& input, const OutputGuard& guard, const io::VideoSettings& video) {
+    if (!is_stream(input) && fs::is_directory(input)) {
+      io::SequenceFiles files = io::find_sequence(input);
+      guard.protect(files);
+      files.labels.clear();
+      images = io::read_sequence(files).frames;
+      guard.protect(*images);
+      footage = io::play_images(*images, video.threads, files.fps);
+      return;
+    }
+    if (!is_stream(input) && !fs::exists(input)) io::fail_on_file("read", input, ENOENT);
+    guard.protect(fs::path(input));
+    footage = io::play_video(input, video);
+  }
 
-  /// Appends its next frame, if it has one.
+  std::optional<io::FrameList> images;
+  std::unique_ptr<io::Footage> footage;
+};
+
+/// One input on its way through the tracker.
+class Camera {
+ public:
+  /// Its tracks go to `shared`, if there is one.
+  Camera(const Settings& settings, int source, const OutputGuard& guard,
+         std::optional<BoxesFile>& shared)
+      : source_(source),
+        is_csv_(settings.is_csv()),
+        outputs_(outputs_of(settings, settings.inputs[source])),
+        playing_(settings.inputs[source], guard, settings.video),
+        detector_(settings.detector, source,
+                  {playing_.images ? &*playing_.images : nullptr, settings.inputs[source]}),
+        boxes_(shared ? *shared : own_boxes_.emplace(outputs_.tracks, "")),
+        video_(outputs_.video, settings.format) {}
+
+  std::size_t size() const { return playing_.footage->size(); }
+  bool has_ended() const { return ended_; }
+
+  /// What ended it early, or nothing.
+  const std::string& failure() const { return failure_; }
+
+  /// Appends its next frame, if it has one. A file is waited for, so that runs repeat.
   void read(std::vector<mot::Input>& inputs) {
-    if (ended) return;
-    frame = footage.frames().next();
-    ended = frame == nullptr;
-    if (!ended) inputs.emplace_back(source, *frame).detections = detector.detect(*frame, frames);
+    picture_.reset();
+    io::Footage& footage = *playing_.footage;
+    if (ended_ || (footage.is_live() && !footage.ready({}))) return;
+    try {
+      picture_ = await_picture(footage);
+    } catch (const io::DataError& error) {
+      failure_ = error.what();
+    }
+    ended_ = !picture_;
+    if (ended_) return;
+    mot::Input& input = inputs.emplace_back(source_, picture_->pixels->frame());
+    input.detections = detector_.detect(*picture_);
+    // No motion carries on over a long pause, and the tracks would end in it. A frame without a
+    // time counts as one step.
+    const double pause = picture_->time - std::exchange(last_time_, picture_->time);
+    if (!playing_.images && pause * footage.fps() < kLongestStep) input.time = picture_->time;
   }
 
   /// Writes those of the batch's tracks that are its own.
   void write(const std::vector<mot::Track>& tracks) {
-    if (ended) return;
-    std::vector<Result> own;
-    for (const mot::Track& track :
-         std::ranges::equal_range(tracks, source, {}, &mot::Track::source)) {
-      own.push_back({track.id, track.box, track.angle, track.detection < 0 ? track.confidence : 1});
+    if (!picture_) return;
+    const std::span<const mot::Track> own =
+        std::ranges::equal_range(tracks, source_, {}, &mot::Track::source);
+    std::vector<Result> results;
+    for (const mot::Track& track : own) {
+      results.push_back(
+          {track.id, track.box, track.angle, track.detection < 0 ? track.confidence : 1});
     }
-    recorder.write(*frame, frames++, own);
+    video_.write(*picture_, playing_.footage->fps(), results);
+    boxes_.write(is_csv_ ? io::track_csv_lines(picture_->index, own, picture_->time)
+                         : io::ResultStyle{io::Format::mot}.lines(picture_->index, results));
+    frames_ = picture_->index + 1;
   }
 
   void close() {
-    recorder.close();
-    warn_if_cut_short(frames, footage.frames().size(), outputs.tracks);
-    detector.warn_of_rows_past(frames);
+    if (own_boxes_) own_boxes_->close();
+    video_.close();
+    if (!failure_.empty()) return;
+    warn_if_interrupted(frames_, boxes_.path());
+    detector_.warn_of_rows_past(frames_);
   }
 
-  int source;
-  Outputs outputs;
-  Footage footage;
-  Detector detector;
-  Recorder recorder;
-  const cv::Mat* frame = nullptr;
-  std::size_t frames = 0;
-  bool ended = false;
+ private:
+  static constexpr double kLongestStep = 20;  // frames
+
+  int source_;
+  bool is_csv_;
+  Outputs outputs_;
+  Playing playing_;
+  Detector detector_;
+  std::optional<BoxesFile> own_boxes_;
+  BoxesFile& boxes_;
+  AnnotatedVideo video_;
+  std::optional<io::Picture> picture_;
+  std::size_t frames_ = 0;
+  double last_time_ = 0;
+  bool ended_ = false;
+  std::string failure_;
 };
+
+/// The next frames of the cameras that have one. A camera that fails leaves the others running.
+std::vector<mot::Input> read_batch(std::deque<Camera>& cameras, mot::Tracker& tracker) {
+  std::vector<mot::Input> inputs;
+  for (int source = 0; source < std::ssize(cameras); ++source) {
+    Camera& camera = cameras[source];
+    const bool had_ended = camera.has_ended();
+    camera.read(inputs);
+    if (had_ended || !camera.has_ended()) continue;
+    tracker.remove_source(source);
+    if (cameras.size() > 1 && !camera.failure().empty()) warn(camera.failure());
+  }
+  return inputs;
+}
+
+void fail_if_any_failed(const std::deque<Camera>& cameras) {
+  const auto failed =
+      std::ranges::count_if(cameras, [](const Camera& one) { return !one.failure().empty(); });
+  if (failed == 0) return;
+  if (cameras.size() == 1) io::fail(cameras.front().failure());
+  io::fail(failed, " of the ", cameras.size(), " inputs could not be read to the end");
+}
 
 }  // namespace
 
 void run_mot(const Arguments& arguments) {
+  constexpr std::chrono::milliseconds kIdlePause(2);
   const Settings settings = parse_settings(arguments);
   const OutputGuard guard = guard_outputs(settings);
+  std::optional<BoxesFile> csv;
+  if (settings.is_csv()) csv.emplace(settings.output, io::track_csv_heading());
+  mot::Tracker tracker(settings.options);
   std::deque<Camera> cameras;
   std::size_t longest = 0;
   for (int i = 0; i < std::ssize(settings.inputs); ++i) {
-    longest = std::max(longest, cameras.emplace_back(settings, i, guard).footage.frames().size());
+    longest = std::max(longest, cameras.emplace_back(settings, i, guard, csv).size());
   }
-  mot::Tracker tracker(settings.options);
 
   defer_interrupts();
   std::size_t frame = 1;
-  for (Progress progress(longest, settings.output != "-"); !interrupted();
-       progress.advance(), ++frame) {
-    std::vector<mot::Input> inputs;
-    for (Camera& camera : cameras) camera.read(inputs);
-    if (inputs.empty()) break;
+  for (Progress progress(longest, settings.output != "-");
+       !interrupted() && !std::ranges::all_of(cameras, &Camera::has_ended);) {
+    const std::vector<mot::Input> inputs = read_batch(cameras, tracker);
+    if (inputs.empty()) {
+      std::this_thread::sleep_for(kIdlePause);
+      continue;
+    }
     try {
       const std::vector<mot::Track>& tracks = tracker.update(inputs);
       for (Camera& camera : cameras) camera.write(tracks);
     } catch (const InvalidArgument& error) {
       io::fail("frame ", frame, ": ", error.what());  // bad data, not misuse
     }
+    progress.advance();
+    ++frame;
   }
   for (Camera& camera : cameras) camera.close();
+  if (csv) csv->close();
   if (tracker.skipped_detections() > 0) {
     warn(text("detections that are empty, not finite or wholly outside the frame were skipped: ",
               tracker.skipped_detections()));
   }
+  fail_if_any_failed(cameras);
 }
 
 }  // namespace kcf::apps

@@ -10,6 +10,7 @@
 #include "apps/kcf_vot/summary.hpp"
 #include "io/data_error.hpp"
 #include "io/file.hpp"
+#include "io/frame_source.hpp"
 #include "io/lines.hpp"
 
 namespace kcf::apps {

@@ -4,8 +4,9 @@
 #include <cerrno>
 #include <utility>
 
-#include "apps/command_line.hpp"
 #include "apps/output_guard.hpp"
+#include "apps/playback.hpp"
+#include "io/address.hpp"
 #include "io/data_error.hpp"
 
 namespace kcf::apps {
@@ -15,9 +16,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* kDefaultOutput = "output.txt";
 
-bool is_camera(const std::string& word) {
-  return !word.empty() && word.find_first_not_of("0123456789") == std::string::npos &&
-         !fs::exists(word);
+// Which of a sequence's images, from 0, is the first that its labels cover.
+std::size_t first_image(const io::SequenceFiles& files, const io::FrameList& covered) {
+  if (files.first_frame) return *files.first_frame - 1;
+  if (!fs::is_directory(files.images)) return 0;
+  const std::vector<std::string> all = io::list_images(files.images).names;
+  const auto first = std::ranges::find(all, covered.names.front());
+  return first == all.end() ? 0 : first - all.begin();
 }
 
 bool has_boxes(const Settings& settings) {
@@ -32,16 +37,17 @@ Input::Input(const Settings& settings) : output_(settings.output) {
     if (output_.empty()) output_ = folder / kDefaultOutput;
   };
   if (words.size() >= 2) {
-    require(!fs::is_directory(words[0]), words[0], " is a folder, so it takes no second argument; ",
-            "name the output with -o");
+    require(io::is_url(words[0]) || !fs::is_directory(words[0]), words[0],
+            " is a folder, so it takes no second argument; ", "name the output with -o");
     for (const std::string& word : {words[0], words[1]}) {
-      require(fs::is_directory(word) || !io::is_video_name(word), word,
+      require(!io::is_url(word) && (fs::is_directory(word) || !io::is_video_name(word)), word,
               " is a video, which takes no label file or ",
               "second argument; give its first box as --box=X,Y,W,H, and the output with -o");
     }
     write_in(fs::path(words[0]).parent_path());
     open_sequence(settings, io::pair_sequence(words[0], words[1]));
-  } else if (const fs::path folder = words.empty() ? "." : words[0]; fs::is_directory(folder)) {
+  } else if (const fs::path folder = words.empty() ? "." : words[0];
+             !io::is_url(folder.native()) && fs::is_directory(folder)) {
     write_in(folder);
     const io::SequenceFiles files = io::find_sequence(folder);
     require(!words.empty() || !files.labels.empty() || has_boxes(settings),
@@ -65,21 +71,26 @@ void Input::open_sequence(const Settings& settings, io::SequenceFiles files) {
   files.first_frame = settings.first_frame;
   sequence_ = io::read_sequence(files);
   guard.protect(sequence_.frames);
-  fps_ = files.fps;
-  source_ = io::open_images(sequence_.frames, decoder_count());
+  // Only CSV shows it, and a folder may be large.
+  const bool counts_all = settings.style.format == io::Format::csv;
+  footage_ = io::play_images(sequence_.frames, settings.video.threads, files.fps,
+                             counts_all ? first_image(files, sequence_.frames) : 0);
 }
 
 void Input::open_stream(const Settings& settings, const std::string& name) {
-  const bool camera = is_camera(name);
-  if (!camera && !fs::exists(name)) io::fail_on_file("read", name, ENOENT);
-  require(!io::is_image_name(name) && !name.ends_with(".txt"), name,
-          " is not a video; give a sequence's folder, or REGION IMAGES");
+  if (!is_stream(name)) {
+    if (!fs::exists(name)) io::fail_on_file("read", name, ENOENT);
+    require(!io::is_image_name(name) && !name.ends_with(".txt"), name,
+            " is not a video; give a sequence's folder, or REGION IMAGES");
+  }
   require(has_boxes(settings) || settings.delay, "a video or camera needs --box=X,Y,W,H, ",
           "or --box to draw it");
-  require(!camera || !settings.first_frame, "a camera has no --first-frame");
+  require(!io::camera_device(name) || !settings.first_frame, "a camera has no --first-frame");
   OutputGuard({output_, settings.box_out, settings.video_out}).protect(name);
-  source_ = camera ? io::open_camera(parse_integer(name, 0, 99))
-                   : io::open_video(name, settings.first_frame.value_or(1) - 1);
+  io::VideoSettings video = settings.video;
+  video.skipped = settings.first_frame.value_or(1) - 1;
+  video.uniform = true;
+  footage_ = io::play_video(name, video);
 }
 
 void Input::check_targets(const Settings& settings) const {
@@ -87,7 +98,7 @@ void Input::check_targets(const Settings& settings) const {
   require(count > 0 || settings.delay, "the folder has no groundtruth.txt or region.txt; ",
           "give the first box as --box=X,Y,W,H, or draw it with --box");
   require(count <= 1 || settings.style.holds_several_targets(), "there are ", count,
-          " targets, which need --format mot or --format jsonl");
+          " targets, which need --format mot, jsonl or csv");
 }
 
 }  // namespace kcf::apps

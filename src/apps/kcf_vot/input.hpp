@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "apps/kcf_vot/settings.hpp"
-#include "io/frame_source.hpp"
+#include "io/footage.hpp"
 #include "io/sequence.hpp"
 
 namespace kcf::apps {
@@ -17,11 +17,10 @@ class Input {
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
 
-  io::FrameSource& frames() { return *source_; }
+  io::Footage& footage() { return *footage_; }
   const std::vector<io::Target>& targets() const { return sequence_.targets; }
   bool labelled() const { return sequence_.labelled; }
   const std::filesystem::path& output() const { return output_; }
-  double fps() const { return source_->fps() > 0 ? source_->fps() : fps_; }
 
  private:
   void open_sequence(const Settings& settings, io::SequenceFiles files);
@@ -29,9 +28,8 @@ class Input {
   void check_targets(const Settings& settings) const;
 
   std::filesystem::path output_;
-  double fps_ = io::SequenceFiles().fps;
   io::Sequence sequence_;
-  std::unique_ptr<io::FrameSource> source_;
+  std::unique_ptr<io::Footage> footage_;
 };
 
 }  // namespace kcf::apps

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "apps/command_line.hpp"
+#include "apps/playback.hpp"
 #include "apps/recorder.hpp"
 #include "apps/tracker_flags.hpp"
 #include "core/text.hpp"
@@ -21,12 +22,13 @@ constexpr const char* kIntroduction = R"(Examples:
   kcf_vot clip.mp4 --box -v --video_out        draw the box, watch, and record
   kcf_vot 0 --box -v                           the same from camera 0
   kcf_vot clip.mp4 -b10,20,50,50 -b200,90,40,60 --format jsonl --backend cuda
+  kcf_vot rtsp://door/main -b10,20,50,50 --format csv -o-
   kcf_vot --demo                               a built-in scene
 
 Usage:
   kcf_vot [DIR]                    a sequence's folder, by default this one; writes output.txt there
   kcf_vot REGION IMAGES [OUTPUT]   labels, and a list or folder of images; writes beside REGION
-  kcf_vot VIDEO | CAMERA_NUMBER    needs --box; writes output.txt here
+  kcf_vot VIDEO | URL | CAMERA     needs --box; writes output.txt here
 )";
 
 cv::Rect2d parse_box(std::string_view word) {
@@ -87,7 +89,7 @@ void add_output_flags(CommandLine& line, Settings& settings) {
              [&](const auto& path) { settings.output = path; });
   line.value("format", "NAME",
              "int (the default), otb (with fractions), vot (turned corners),\n"
-             "or for any number of targets mot or jsonl",
+             "or for any number of targets mot, jsonl or csv",
              [&](const auto& name) { settings.style.format = io::parse_format(name); });
   line.value("when-lost", "WHAT", "report a lost target as a guess (the default) or as empty",
              [&](const auto& name) { settings.style.when_lost = io::parse_when_lost(name); });
@@ -128,9 +130,11 @@ Settings parse_settings(const Arguments& arguments) {
   Settings settings;
   Preset preset = Preset::standard;
   TrackerFlags tracker;
+  PlaybackFlags playback;
   CommandLine line("kcf_vot", kIntroduction);
   add_input_flags(line, settings);
   add_output_flags(line, settings);
+  playback.add_to(line);
   line.section("Tracker");
   add_preset_flag(line, preset);
   tracker.add_to(line);
@@ -144,6 +148,7 @@ Settings parse_settings(const Arguments& arguments) {
           "too many arguments; expected DIR, VIDEO or REGION IMAGES [OUTPUT], and one output");
 
   choose_source(settings);
+  settings.video = playback.settings(settings.options.backend, settings.debug);
   return settings;
 }
 

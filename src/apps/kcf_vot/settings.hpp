@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/program.hpp"
+#include "io/footage.hpp"
 #include "io/result_format.hpp"
 #include "kcf/options.hpp"
 
@@ -18,6 +19,7 @@ struct Settings {
   Options options;
 
   Arguments inputs;
+  io::VideoSettings video;
   std::optional<std::size_t> first_frame;
   std::vector<cv::Rect2d> boxes;
   int boxes_to_draw = 0;

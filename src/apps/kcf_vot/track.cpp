@@ -4,6 +4,7 @@
 #include "apps/kcf_vot/modes.hpp"
 #include "apps/kcf_vot/summary.hpp"
 #include "apps/kcf_vot/viewer.hpp"
+#include "apps/playback.hpp"
 #include "apps/progress.hpp"
 #include "apps/recorder.hpp"
 #include "core/text.hpp"
@@ -31,34 +32,45 @@ void compare_with_labels(const Input& input, std::size_t index, const Session& s
   }
 }
 
-// Returns the number of frames done, and whether the input came to its end.
-std::pair<std::size_t, bool> track_frames(const Settings& settings, Input& input, Session& session,
-                                          Summary& summary) {
+// Returns the number of frames done.
+std::size_t track_frames(const Settings& settings, Input& input, Session& session,
+                         Summary& summary) {
   const std::vector<io::Target>& targets = input.targets();
+  io::Footage& footage = input.footage();
   Viewer viewer(settings, session, targets.empty() ? 0 : targets.back().id + 1);
-  Recorder recorder(input.output(), settings.style, settings.video_out, input.fps());
-  Progress progress(input.frames().size(), !settings.debug && input.output() != "-");
+  BoxesFile boxes(input.output(), settings.style.heading());
+  AnnotatedVideo video(settings.video_out, settings.style.format);
+  Progress progress(footage.size(), !settings.debug && input.output() != "-");
 
-  std::size_t index = 0;
-  bool going = true;
-  for (const cv::Mat* frame = nullptr; going && (frame = input.frames().next()) != nullptr;
-       ++index) {
-    viewer.before_update(*frame);
+  std::size_t done = 0;
+  std::size_t first = 0;
+  for (bool going = true; going; ++done) {
+    const std::optional<io::Picture> picture = await_picture(footage);
+    if (!picture) break;
+    if (done == 0) first = picture->index;
+    const std::size_t index = picture->index - first;
+    const Frame frame = picture->pixels->frame();
+    session.set_sizes(picture->pixels->size(), frame.size());
+    viewer.before_update(frame);
     const double before = session.timing().seconds;
-    session.advance(*frame, index, targets);
-    going = viewer.after_update(*frame, index) && !interrupted();
+    session.advance(frame, index, targets);
+    going = viewer.after_update(*picture->pixels, index);
     if (!going && index == 0 && session.results().empty()) break;  // no box was drawn
 
-    recorder.write(*frame, index, session.results());
+    video.write(*picture, footage.fps(), session.results());
+    boxes.write(
+        settings.style.lines(settings.style.format == io::Format::csv ? picture->index : index,
+                             session.results(), picture->time));
     viewer.save_boxes();
     compare_with_labels(input, index, session, summary);
     if (settings.debug)
       print_debug_line(index, session.timing().seconds - before, session.results());
     progress.advance();
   }
-  recorder.close();
+  boxes.close();
+  video.close();
   viewer.close();
-  return {index, going};
+  return done;
 }
 
 }  // namespace
@@ -68,9 +80,7 @@ void track(const Settings& settings) {
   Session session(settings.options);
   Summary summary;
   defer_interrupts();
-  const auto [frames, ended] = track_frames(settings, input, session, summary);
-
-  if (ended || interrupted()) warn_if_cut_short(frames, input.frames().size(), input.output());
+  warn_if_interrupted(track_frames(settings, input, session, summary), input.output());
   const std::string line = summary.line(session.timing());
   if (input.output() != "-") return print(line);
   std::fputs(line.c_str(), stderr);

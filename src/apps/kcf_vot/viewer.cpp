@@ -33,7 +33,7 @@ Viewer::Viewer(const Settings& settings, Session& session, TargetId first_free_i
   check_boxes_path(settings.box_out);
 }
 
-void Viewer::before_update(const cv::Mat& frame) {
+void Viewer::before_update(const Frame& frame) {
   if (!debug_window_ || session_.results().empty()) return;
   const Inspection seen = session_.inspect(frame);
   const std::vector<cv::Mat> tiles =
@@ -41,18 +41,18 @@ void Viewer::before_update(const cv::Mat& frame) {
   debug_window_->show(io::mosaic(tiles, 5, tiles.size() == 1 ? 384 : 160));
 }
 
-bool Viewer::after_update(const cv::Mat& frame, std::size_t index) {
+bool Viewer::after_update(const io::Pixels& pixels, std::size_t index) {
   if (!window_) return true;
   for (; boxes_to_draw_ > 0; --boxes_to_draw_) {
-    if (!draw_target(frame, index)) return false;
+    if (!draw_target(pixels, index)) return false;
   }
   if (!settings_.delay) {
     window_.reset();
     return true;
   }
-  window_->show(io::annotated(frame, session_.results()));
+  window_->show(io::annotated(pixels.image(), session_.results()));
   const int key = wait_for_key();
-  if (key == 'i') draw_target(frame, index);
+  if (key == 'i') draw_target(pixels, index);
   if (key == 'o') {
     session_.clear();
     record(index, {-1, -1, -1, -1});
@@ -71,15 +71,15 @@ void Viewer::close() {
 }
 
 // The new box joins the others where the format holds several, and else replaces the one.
-bool Viewer::draw_target(const cv::Mat& frame, std::size_t index) {
-  cv::Mat canvas = io::annotated(frame, session_.results());
+bool Viewer::draw_target(const io::Pixels& pixels, std::size_t index) {
+  cv::Mat canvas = io::annotated(pixels.image(), session_.results());
   io::draw_tag(canvas, "Drag a box round the target", {0, 0}, cv::Scalar::all(255));
   const cv::Rect box =
-      window_->draw_box(canvas, interrupted).value_or(cv::Rect()) & cv::Rect({}, frame.size());
+      window_->draw_box(canvas, interrupted).value_or(cv::Rect()) & cv::Rect({}, pixels.size());
   if (box.empty()) return false;
   const bool joins = settings_.style.holds_several_targets();
   if (!joins) session_.clear();
-  session_.add(frame, joins ? next_id_++ : 0, box, "the drawn box");
+  session_.add(pixels.frame(), joins ? next_id_++ : 0, box, "the drawn box");
   record(index, box);
   return true;
 }

@@ -9,6 +9,7 @@
 #include "apps/session.hpp"
 #include "io/file.hpp"
 #include "io/media.hpp"
+#include "io/picture.hpp"
 
 namespace kcf::apps {
 
@@ -21,10 +22,10 @@ class Viewer {
   Viewer(const Settings& settings, Session& session, TargetId first_free_id);
 
   /// Shows what the tracker is about to see in `frame`.
-  void before_update(const cv::Mat& frame);
+  void before_update(const Frame& frame);
 
   /// Shows the results and obeys the user, who may change the session's targets. False to quit.
-  bool after_update(const cv::Mat& frame, std::size_t index);
+  bool after_update(const io::Pixels& pixels, std::size_t index);
 
   /// Writes what the user has drawn. The first call creates the file, so it comes once the run has
   /// started.
@@ -33,7 +34,7 @@ class Viewer {
   void close();
 
  private:
-  bool draw_target(const cv::Mat& frame, std::size_t index);
+  bool draw_target(const io::Pixels& pixels, std::size_t index);
   int wait_for_key();
   void record(std::size_t index, const cv::Rect& box);
 

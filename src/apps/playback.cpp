@@ -1,0 +1,81 @@
+#include "apps/playback.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "io/address.hpp"
+
+namespace kcf::apps {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kDecoderNames{"auto", "cpu", "cuda"};
+constexpr const char* kNoGpuDecoder = "this version of kcf has no GPU decoder";
+
+}  // namespace
+
+void PlaybackFlags::add_to(CommandLine& line) {
+  line.section("Video");
+  line.value(
+      "decoder", "NAME",
+      "auto (the default) or cpu; cuda is refused, as this version\nhas no GPU decoder",
+      [&](const auto& name) { decoder_ = parse_name<Decoder>(name, kDecoderNames, "decoder"); });
+  line.value("reconnect", "SECONDS",
+             text("how long to try a live source that drops; ", settings_.reconnect_seconds,
+                  ". With 0 the\nrun ends when the stream does"),
+             [&](const auto& s) { settings_.reconnect_seconds = parse_number(s, 0, 1e9); });
+  line.flag("ignore-damage",
+            "read on through a damaged file, as a player does; frame\nnumbers may then shift",
+            [&] { settings_.ignore_damage = true; });
+}
+
+io::VideoSettings PlaybackFlags::settings(Backend backend, bool explain) const {
+  if (decoder_ == Decoder::cuda) {
+    throw Unavailable(text("--decoder cuda: ", kNoGpuDecoder, "; use auto or cpu"));
+  }
+  const bool may_use_gpu =
+      backend == Backend::cuda || backend == Backend::cufft || backend == Backend::automatic;
+  if (explain) {
+    warn(text("decoding on the CPU: ", decoder_ == Decoder::cpu ? "--decoder says so"
+                                       : may_use_gpu            ? kNoGpuDecoder
+                                                                : "the back end runs there"));
+  }
+  io::VideoSettings settings = settings_;
+  settings.threads = decoder_count();
+  settings.notify = warn;
+  return settings;
+}
+
+bool is_stream(const std::string& word) { return io::is_url(word) || io::camera_device(word); }
+
+std::string input_name(const std::string& word) {
+  if (!io::is_url(word)) {
+    return (fs::is_directory(word) ? fs::canonical(word).filename() : fs::path(word).stem())
+        .string();
+  }
+  const fs::path location = io::url_location(word);
+  return location.has_parent_path() && location.has_stem() ? location.stem().string()
+                                                           : long_input_name(word);
+}
+
+std::string long_input_name(const std::string& word) {
+  if (!io::is_url(word)) return input_name(word);
+  std::string name = io::url_location(word);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '-');
+  return name;
+}
+
+std::optional<io::Picture> await_picture(io::Footage& footage) {
+  constexpr std::chrono::milliseconds kSlice(50);
+  while (!interrupted()) {
+    if (footage.ready(kSlice)) return footage.next();
+  }
+  return std::nullopt;
+}
+
+}  // namespace kcf::apps

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "apps/command_line.hpp"
+#include "io/footage.hpp"
+#include "kcf/backend.hpp"
+
+// What the programs that read video share.
+
+namespace kcf::apps {
+
+/// The flags that say how video is read.
+class PlaybackFlags {
+ public:
+  /// This object must stay in place until `line` has parsed.
+  void add_to(CommandLine& line);
+
+  /// For frames that go to `backend`. With `explain`, a line on standard error says where they are
+  /// decoded, and why.
+  /// @throws Unavailable if they cannot be decoded where the flags say.
+  io::VideoSettings settings(Backend backend, bool explain) const;
+
+ private:
+  enum class Decoder { automatic, cpu, cuda };
+
+  Decoder decoder_ = Decoder::automatic;
+  io::VideoSettings settings_;
+};
+
+/// Whether `word` is a URL or a camera, and so no file.
+bool is_stream(const std::string& word);
+
+/// A short name for an input's outputs: that of its folder, or of its file without the extension.
+std::string input_name(const std::string& word);
+
+/// The same with a URL's host and whole path, for URLs that end alike.
+std::string long_input_name(const std::string& word);
+
+/// As `footage.next()`, but empty once the program is interrupted.
+std::optional<io::Picture> await_picture(io::Footage& footage);
+
+}  // namespace kcf::apps

@@ -1,0 +1,20 @@
+pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET libavformat>=59 libavcodec libavutil libswscale)
+if(NOT FFMPEG_FOUND)
+  message(WARNING "FFmpeg's libraries, 5 or later, were not found. The programs will have no video.")
+  return()
+endif()
+add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
+
+kcf_add_module(kcf_video
+  decoding.cpp demuxer.cpp host_pixels.cpp reader.cpp scaler.cpp video_module.cpp writer.cpp)
+target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG)
+add_dependencies(kcf_io kcf_video)
+
+pkg_check_modules(AVDEVICE QUIET IMPORTED_TARGET libavdevice>=59)
+if(NOT AVDEVICE_FOUND)
+  message(WARNING "FFmpeg's libavdevice was not found. The programs will open no V4L2 camera.")
+  return()
+endif()
+kcf_add_module(kcf_camera camera_module.cpp)
+target_link_libraries(kcf_camera PRIVATE PkgConfig::AVDEVICE)
+add_dependencies(kcf_io kcf_camera)

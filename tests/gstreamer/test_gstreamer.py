@@ -1,0 +1,98 @@
+"""kcftrack in gst-launch-1.0 pipelines. KCF_GST_TOOLS names the folder that holds that."""
+
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from clips import HEIGHT, PATH, WIDTH, encode, joined_rows
+from programs import BIN, PATIENCE, ProgramTest, environment, rows
+
+PETS09 = Path(os.environ.get("KCF_DATA", "no data")).resolve() / "mot/PETS09-S2L1"
+KINDS = ["analytics=false"] + ["analytics=true"] * bool(os.environ.get("KCF_GST_ANALYTICS"))
+
+
+class Pipeline(ProgramTest):
+    def launch(self, video, shape, tracker, kind=KINDS[0], code=0, naming=()):
+        """The tracks that come out of `tracker`, for det.txt on the frames of `video`."""
+        width, height, rate = shape
+        pipeline = (
+            f"fdsrc blocksize=65536 ! rawvideoparse format=i420 width={width} height={height} "
+            f"framerate={rate}/1 ! {tracker.replace('DETECTOR', f'kcftestfile detections=det.txt {kind}')} "
+            f"! kcftestfile tracks=tracks.txt {kind} ! fakesink"
+        )
+        decode = ["ffmpeg", "-v", "quiet", "-i", video, "-f", "rawvideo", "-"]
+        with subprocess.Popen(decode, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as decoder:
+            done = subprocess.run(
+                [Path(os.environ["KCF_GST_TOOLS"], "gst-launch-1.0"), "-q", *pipeline.split()],
+                stdin=decoder.stdout,
+                capture_output=True,
+                text=True,
+                cwd=self.root,
+                timeout=PATIENCE,
+                env=environment(
+                    GST_PLUGIN_PATH=str(BIN.parent / "lib/gstreamer-1.0"),
+                    GST_REGISTRY=str(BIN.parent / "gstreamer-registry.bin"),
+                ),
+            )
+        self.assertEqual(done.returncode != 0, code != 0, done.stderr)
+        for word in naming:
+            self.assertIn(word, done.stderr)
+        lines = [line.split(",") for line in (self.root / "tracks.txt").read_text().splitlines()]
+        self.assertLessEqual({line[6] for line in lines}, {"person"})
+        return sorted([float(word) for word in line[:6]] for line in lines)
+
+    def on_clip(self, tracker, **options):
+        (self.root / "det.txt").write_text(joined_rows([(3, -1, *PATH[2], 0.9)]))
+        return self.launch(encode(self.root / "clip.mp4"), (WIDTH, HEIGHT, 25), tracker, **options)
+
+    def test_carries_a_detection_through_frames_without_any(self):
+        for kind in KINDS:
+            tracks = self.on_clip("DETECTOR ! kcftrack", kind=kind)
+            self.assertEqual([row[:2] for row in tracks], [[n + 1, 1] for n in range(2, len(PATH))])
+            self.assert_follows([row[2:] for row in tracks], PATH[2:], tolerance=3)
+
+    def test_takes_every_format_that_it_lists(self):
+        for name in [
+            "NV12",
+            "YUY2",
+            "P010_10LE",
+            "BGR",
+            "RGB",
+            "BGRx",
+            "RGBA",
+            "RGBP",
+            "GRAY16_LE",
+        ]:
+            with self.subTest(name):
+                tracks = self.on_clip(
+                    f"videoconvert ! video/x-raw,format={name} ! DETECTOR ! kcftrack"
+                )
+                self.assert_follows([row[2:] for row in tracks], PATH[2:], tolerance=3)
+
+    def test_its_properties_reach_the_tracker(self):
+        self.assertEqual(self.on_clip("DETECTOR ! kcftrack start-score=0.95"), [])
+        tracks = self.on_clip("DETECTOR ! kcftrack detector-interval=4 max-misses=1")
+        self.assertEqual([row[0] for row in tracks], list(range(3, 11)))
+        self.on_clip("DETECTOR ! kcftrack preset=best", code=1, naming=["best", "standard"])
+
+    @unittest.skipUnless(PETS09.exists(), "no PETS09 in KCF_DATA")
+    def test_gives_the_tracks_of_kcf_mot_on_pets09(self):
+        found = rows(PETS09 / "det/det.txt")
+        for every in (1, 5):
+            # Metadata holds whole pixels.
+            kept = [[*map(round, row[:6]), row[6]] for row in found if (row[0] - 1) % every == 0]
+            (self.root / "det.txt").write_text(joined_rows(kept))
+            self.kcf("mot", PETS09 / "video.mp4", "--detections", "det.txt", "-o", "expected.txt")
+            expected = rows(self.root / "expected.txt")
+            self.assertGreater(len(expected), 4000)
+            for kind in KINDS:
+                tracks = self.launch(
+                    PETS09 / "video.mp4", (768, 576, 7), "DETECTOR ! kcftrack", kind
+                )
+                self.assertEqual([row[:2] for row in tracks], [row[:2] for row in expected])
+                self.assert_follows(
+                    [row[2:] for row in tracks],
+                    [row[2:6] for row in expected],
+                    tolerance=0.502 if kind == "analytics=true" else 0.002,
+                )
