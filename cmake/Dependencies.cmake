@@ -6,6 +6,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy>=1.0)
+pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml)
 
 pkg_check_modules(FFTW QUIET IMPORTED_TARGET fftw3f)
 option(KCF_WITH_FFTW "Build the FFTW back end, which is under the GPL" ${FFTW_FOUND})

@@ -5,7 +5,8 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 
 # Debian's and Ubuntu's names.
 build_packages=(g++ cmake ninja-build pkg-config libopencv-dev libhwy-dev libfftw3-dev libjpeg-dev
-  libx11-dev nlohmann-json3-dev libonnx-dev libprotobuf-dev libxnnpack-dev libpthreadpool-dev)
+  libx11-dev nlohmann-json3-dev libonnx-dev libprotobuf-dev libxnnpack-dev libpthreadpool-dev
+  libpugixml-dev libexif-dev libtiff-dev libunistring-dev)
 test_packages=(ccache git libgtest-dev libgmock-dev libbenchmark-dev clang-format clang-tidy
   libomp-dev python3-dev python3-venv xvfb xauth xdotool)
 

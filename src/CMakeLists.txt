@@ -1,7 +1,7 @@
 # The library's layers add their sources to kcf_objects.
 add_library(kcf_objects OBJECT)
 target_link_libraries(kcf_objects PUBLIC
-  kcf_settings kcf_highway opencv_imgproc OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  kcf_settings kcf_highway opencv_imgproc OpenMP::OpenMP_CXX PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
 target_compile_definitions(kcf_objects PRIVATE
   $<$<BOOL:${KCF_WITH_CUDA}>:KCF_WITH_CUDA>
   $<$<BOOL:${KCF_WITH_FFTW}>:KCF_WITH_FFTW>)
@@ -39,10 +39,5 @@ if(KCF_WITH_CUDA)
 endif()
 if(KCF_BUILD_PROGRAMS)
   add_subdirectory(io)
-  # A prefix such as conda's has GNU libiconv, whose header then hides the C library's.
-  find_library(KCF_ICONV_LIBRARY iconv HINTS ${OpenCV_INSTALL_PATH}/lib)
-  if(KCF_ICONV_LIBRARY)
-    target_link_libraries(kcf_io PRIVATE ${KCF_ICONV_LIBRARY})
-  endif()
   add_subdirectory(apps)
 endif()

@@ -17,7 +17,9 @@ bool is_numpy(nb::handle array) {
 
 }  // namespace
 
-nb::object array_helper(const char* name) { return nb::module_::import_("kcf._arrays").attr(name); }
+PythonFunction array_helper(const char* name) {
+  return {nb::module_::import_("kcf._arrays").attr(name)};
+}
 
 Rows::Rows(nb::handle array, const char* accepted)
     : source_(nb::borrow(array)), accepted_(accepted) {

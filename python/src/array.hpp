@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <string>
 
+#include "gil.hpp"
+
 namespace kcf::python {
 
 namespace nb = nanobind;
@@ -26,7 +28,7 @@ class AnyArray : public nb::object {
 };
 
 /// A function of kcf/_arrays.py, which knows the array libraries.
-nb::object array_helper(const char* name);
+PythonFunction array_helper(const char* name);
 
 /// An array of shape (rows, columns) or (rows, columns, channels), on the host or a GPU, with each
 /// row packed. It is the caller's own memory where the strides allow, and otherwise a copy. Work on

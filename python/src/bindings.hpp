@@ -5,6 +5,8 @@
 #include <mutex>
 #include <utility>
 
+#include "gil.hpp"
+
 namespace kcf::python {
 
 namespace nb = nanobind;
@@ -19,7 +21,7 @@ class Released {
   /// Returns a copy of what `work(object)` does. It must not touch Python.
   template <typename Work>
   auto run(const Work& work) {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     const std::scoped_lock lock(mutex_);
     return work(object_);
   }
@@ -27,7 +29,7 @@ class Released {
  private:
   template <typename... Arguments>
   static T make(const Arguments&... arguments) {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     return T(arguments...);
   }
 

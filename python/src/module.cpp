@@ -25,12 +25,13 @@ std::vector<std::string> backend_names() {
 }
 
 void bind(nb::module_& module) {
+  WithoutGil::finish_before_exit();
   nb::register_exception_translator(translate);
   nb::exception<Unavailable>(module, "Unavailable", PyExc_RuntimeError).doc() =
       "The back end that was asked for cannot run in this build or on this machine.";
 
   module.def("version", version, "The library's version, as major.minor.patch.");
-  module.def("available_backends", backend_names, nb::call_guard<nb::gil_scoped_release>(),
+  module.def("available_backends", backend_names, nb::call_guard<WithoutGil>(),
              "The back ends that can run here. Loads CUDA to find out.");
   bind_frame(module);
   bind_tracking(module);

@@ -67,7 +67,7 @@ AnyArray integral_of(const ArrayLike& array) {
       image.sibling(nb::make_tuple(image.rows.rows() + 1LL, image.rows.columns() + 1LL),
                     image.rows.holds<float>() ? "float32" : "int32");
   {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     integral(image.view, sums.view);
   }
   hand_back(image, sums);

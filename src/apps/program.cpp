@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <csignal>
-#include <cstdio>
 #include <new>
 
 #include "core/cores.hpp"
@@ -18,18 +17,16 @@ namespace {
 
 enum ExitCode { kDone = 0, kBadData = 1, kMisuse = 2, kUnavailable = 3, kSignalBase = 128 };
 
-const char* program_name = "";
 std::atomic<int> pending_signal = 0;
 
 int report(const char* message, ExitCode code) {
   warn(message);
-  return code;
+  return interrupted() ? kSignalBase + pending_signal : code;
 }
 
 }  // namespace
 
-int run_program(const char* name, int argc, char** argv, void (*body)(const Arguments&)) {
-  program_name = name;
+int run_program(int argc, char** argv, void (*body)(const Arguments&)) {
   // A closed pipe and a file at its size limit are then errors of the write, which get a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -52,14 +49,16 @@ int run_program(const char* name, int argc, char** argv, void (*body)(const Argu
 
 void print(std::string_view message) { io::write_all(STDOUT_FILENO, message, "standard output"); }
 
-void warn(std::string_view message) {
-  std::fprintf(stderr, "%s: %.*s\n", program_name, static_cast<int>(message.size()),
-               message.data());
-}
-
+// Winding up may be stuck in a system call, as on a pipe that nobody reads. So from the signal on,
+// an alarm each second makes the call that is waiting then fail.
 void defer_interrupts() {
+  struct sigaction tick {};  // without SA_RESTART
+  tick.sa_handler = [](int) { ::alarm(1); };
+  ::sigaction(SIGALRM, &tick, nullptr);
   for (const int number : {SIGINT, SIGTERM}) {
-    std::signal(number, [](int received) { pending_signal = received; });
+    std::signal(number, [](int received) {
+      if (pending_signal.exchange(received) == 0) ::alarm(1);
+    });
   }
 }
 

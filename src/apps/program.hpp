@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/warning.hpp"
+
 namespace kcf::apps {
 
 /// The words of a command line after the program's or subcommand's name.
@@ -11,7 +13,7 @@ using Arguments = std::vector<std::string>;
 
 /// Runs `body` as a program's `main`: prints what it throws, and returns the exit code that
 /// `kExitCodesHelp` lists. `InvalidArgument` is misuse, and `io::DataError` is bad data.
-int run_program(const char* name, int argc, char** argv, void (*body)(const Arguments&));
+int run_program(int argc, char** argv, void (*body)(const Arguments&));
 
 constexpr std::string_view kExitCodesHelp =
     "Exit codes: 0 done, 1 bad data or a failed write, 2 misuse, 3 the back end, display or\n"
@@ -24,10 +26,10 @@ struct Finished {};
 /// @throws io::DataError if the disk is full or the pipe is closed.
 void print(std::string_view message);
 
-/// Writes a line to standard error, after the program's name.
-void warn(std::string_view message);
+using io::warn;
 
 /// From now on Ctrl-C and SIGTERM only make `interrupted` true, so that the work can wind up.
+/// A read or write that is still waiting a second later fails.
 void defer_interrupts();
 bool interrupted();
 

@@ -1,6 +1,7 @@
 #include "core/cores.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,6 +26,12 @@ double quota_of(const fs::path& group) {
     std::ifstream(group / "cpu.cfs_period_us") >> period;
   }
   return quota > 0 && period > 0 ? quota / period : INFINITY;
+}
+
+// A child of fork has none of OpenMP's threads, and GCC's runtime would wait for them for ever. So
+// they end before a fork, and parent and child each start new ones when they next need them.
+[[gnu::constructor]] void release_threads_before_fork() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 }
 
 }  // namespace

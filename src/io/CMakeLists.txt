@@ -1,13 +1,17 @@
 find_package(JPEG REQUIRED)
+pkg_check_modules(IO_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libexif libtiff-4)
+find_library(KCF_UNISTRING_LIBRARY unistring REQUIRED)
+target_link_libraries(PkgConfig::IO_LIBRARIES INTERFACE ${KCF_UNISTRING_LIBRARY})
 
 # Files and streams, for the programs, tests and benchmarks. It is not installed.
 add_library(kcf_io STATIC
-  balloon_scene.cpp dataset.cpp draw.cpp exif.cpp file.cpp flow_file.cpp frame_list.cpp
+  balloon_scene.cpp dataset.cpp draw.cpp file.cpp flow_file.cpp frame_list.cpp
   frame_source.cpp image.cpp jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp
   result_format.cpp score.cpp sequence.cpp trax.cpp video_file.cpp)
+target_sources(kcf_io PRIVATE claimed_size.cpp columns.cpp table.cpp tiff_stack.cpp warning.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
-  PRIVATE JPEG::JPEG)
+  PRIVATE JPEG::JPEG PkgConfig::IO_LIBRARIES)
 # Modules are found beside libkcf, so kcf_internal must never stand in for it. CMake may put that
 # archive first on a link line, but not before this.
 target_link_options(kcf_io INTERFACE

@@ -1,6 +1,7 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +34,32 @@ fs::file_status status_of(const fs::path& path) {
   return status;
 }
 
+// Whether `path` leads to what `descriptor` has open, as /dev/stdout does. A device such as
+// /dev/null is everybody's.
+bool leads_to(const fs::path& path, int descriptor) {
+  struct stat named {};
+  struct stat open {};
+  return ::stat(path.c_str(), &named) == 0 && ::fstat(descriptor, &open) == 0 &&
+         named.st_dev == open.st_dev && named.st_ino == open.st_ino &&
+         (!S_ISCHR(open.st_mode) || ::isatty(descriptor) != 0);
+}
+
+// Opening such a stream anew would empty a log that the shell appends to, and fails on a socket.
+int standard_stream(const fs::path& path) {
+  if (is_standard_output(path)) return STDOUT_FILENO;
+  return leads_to(path, STDERR_FILENO) ? STDERR_FILENO : -1;
+}
+
+// Whether renaming another file to `path` can take the place of writing to it. That rules out
+// pipes, devices, a read-only folder, and a file that is mounted by itself, as in a container.
+bool is_replaceable(const fs::path& path) {
+  struct stat file {};
+  struct stat folder {};
+  return ::stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode) && file.st_uid == ::geteuid() &&
+         ::stat(path.parent_path().c_str(), &folder) == 0 && file.st_dev == folder.st_dev &&
+         ::access(path.parent_path().c_str(), W_OK) == 0;
+}
+
 }  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
@@ -47,18 +74,16 @@ Descriptor::~Descriptor() {
 int Descriptor::release() { return std::exchange(number_, -1); }
 
 std::size_t read_some(int descriptor, char* bytes, std::size_t size, const fs::path& name) {
-  while (true) {
-    const ssize_t count = ::read(descriptor, bytes, size);
-    if (count >= 0) return count;
-    if (errno != EINTR) fail_on_file("read", name, errno);
-  }
+  const ssize_t count = ::read(descriptor, bytes, size);
+  if (count < 0) fail_on_file("read", name, errno);
+  return count;
 }
 
 void write_all(int descriptor, std::string_view bytes, const fs::path& name) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) fail_on_file("write to", name, errno);
-    if (count > 0) bytes.remove_prefix(count);
+    if (count < 0) fail_on_file("write to", name, errno);
+    bytes.remove_prefix(count);
   }
 }
 
@@ -79,19 +104,30 @@ void read_file(const fs::path& path, std::size_t limit, std::string& bytes) {
   fail(path.string(), " is longer than the limit of ", limit / kMebibyte, " MiB");
 }
 
-OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
-  if (path_ == "-") {
-    path_ = "standard output";
-    return;
-  }
+bool is_standard_output(const fs::path& path) {
+  return path == "-" || leads_to(path, STDOUT_FILENO);
+}
+
+Descriptor claim_output(const fs::path& path) {
   std::error_code reported_by_open;
-  fs::create_directories(path_.parent_path(), reported_by_open);
-  file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (file_.get() < 0) fail_on_file("write to", path_, errno);
+  fs::create_directories(path.parent_path(), reported_by_open);
+  Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+  if (file.get() < 0) fail_on_file("write to", path, errno);
+  if (is_file(path) && ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail("cannot write to ", path.string(), ": another run or output is writing to it");
+  }
+  return file;
+}
+
+OutputFile::OutputFile(const fs::path& path)
+    : path_(path == "-" ? "standard output" : path), stream_(standard_stream(path)) {
+  if (stream_ >= 0) return;
+  file_ = claim_output(path);
+  if (is_file(path) && ::ftruncate(file_.get(), 0) != 0) fail_on_file("write to", path, errno);
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (file_.get() < 0) return write_all(STDOUT_FILENO, bytes, path_);
+  if (stream_ >= 0) return write_all(stream_, bytes, path_);
   try {
     write_all(file_.get(), bytes, path_);
     written_ += bytes.size();
@@ -106,7 +142,7 @@ void OutputFile::close() {
 }
 
 void check_writable(const fs::path& path) {
-  if (path.empty() || path == "-") return;
+  if (path.empty() || standard_stream(path) >= 0) return;
   std::error_code error;
   if (!path.has_filename() || fs::is_directory(path, error)) fail_on_file("write to", path, EISDIR);
   fs::path nearest = fs::absolute(path);
@@ -117,9 +153,27 @@ void check_writable(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  OutputFile file(path);
-  file.write(bytes);
-  file.close();
+  std::error_code error;
+  const fs::path target = fs::canonical(path, error);
+  if (standard_stream(path) >= 0 || !is_replaceable(target)) {
+    OutputFile file(path);
+    file.write(bytes);
+    return file.close();
+  }
+  const Descriptor earlier = claim_output(path);
+  std::string draft = target.parent_path() / ".kcf-XXXXXX";
+  Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
+  if (file.get() < 0) fail_on_file("write to", path, errno);
+  try {
+    write_all(file.get(), bytes, path);
+    fs::permissions(draft, status_of(target).permissions(), error);
+    if (::close(file.release()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
+      fail_on_file("write to", path, errno);
+    }
+  } catch (const DataError&) {
+    ::unlink(draft.c_str());
+    throw;
+  }
 }
 
 bool is_present(const fs::path& path) { return fs::exists(status_of(path)); }

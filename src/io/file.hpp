@@ -27,19 +27,28 @@ class Descriptor {
 std::size_t read_some(int descriptor, char* bytes, std::size_t size,
                       const std::filesystem::path& name);
 
-/// Writes all of `bytes`, or throws `DataError` naming `name`.
+/// Writes all of `bytes`, or throws `DataError` naming `name`. A signal whose handler does not
+/// restart system calls is such a failure.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& name);
 
 /// Replaces `bytes` with the file's content, reusing its storage.
 /// @throws DataError if the file cannot be read or is longer than `limit`.
 void read_file(const std::filesystem::path& path, std::size_t limit, std::string& bytes);
 
+/// Whether `path` is `-`, or another way to standard output such as /dev/stdout.
+bool is_standard_output(const std::filesystem::path& path);
+
+/// Opens `path` for writing and leaves its content, creating it and the folders above it if need
+/// be. No other run can claim the file until the descriptor is closed.
+/// @throws DataError if that fails, or another run has it.
+Descriptor claim_output(const std::filesystem::path& path);
+
 /// A file that holds only whole writes, even if the disk fills or the program is killed: nothing
 /// is buffered, and a write that fails is taken back. The path `-` is standard output.
 class OutputFile {
  public:
-  /// Creates or empties the file, and creates the folders above it.
-  explicit OutputFile(std::filesystem::path path);
+  /// Claims the file, and empties it.
+  explicit OutputFile(const std::filesystem::path& path);
 
   void write(std::string_view bytes);
 
@@ -48,6 +57,7 @@ class OutputFile {
 
  private:
   std::filesystem::path path_;
+  int stream_;  // standard output or error, or else -1
   Descriptor file_;
   std::size_t written_ = 0;
 };
@@ -56,7 +66,7 @@ class OutputFile {
 /// An empty path and `-` pass.
 void check_writable(const std::filesystem::path& path);
 
-/// Writes a whole `OutputFile`.
+/// Writes a whole file. If that fails, an earlier file of that name stays as it was.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// As those of `std::filesystem`, but a path that cannot be looked at throws `DataError`.

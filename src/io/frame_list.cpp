@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include "io/data_error.hpp"
@@ -29,14 +30,24 @@ std::string renumbered(std::string name, std::size_t number) {
   return name;
 }
 
-// False for time stamps, and for every nth frame of a video.
-bool mostly_counts_by_one(const FrameList& frames) {
-  std::size_t steps = 0;
-  for (std::size_t i = 1; i < frames.size(); ++i) {
-    const std::optional<std::size_t> before = frame_number(frames.names[i - 1]);
-    steps += before && frame_number(frames.names[i]) == *before + 1;
+std::string_view stem_of(std::string_view name) { return name.substr(0, name.rfind('.')); }
+
+// What the frames of a run share: the name without its extension, with # for each number.
+std::string shape_of(std::string_view name) {
+  std::string shape;
+  for (const char c : lower_case(stem_of(name))) {
+    const bool digit = c >= '0' && c <= '9';
+    if (!digit || !shape.ends_with('#')) shape += digit ? '#' : c;
   }
-  return 2 * steps >= frames.size();
+  return shape;
+}
+
+// How far the number rises from one name to the next; 0 if it does not, or the rest differs.
+std::size_t step_between(const std::string& before, const std::string& name) {
+  const std::optional<std::size_t> from = frame_number(before);
+  const std::optional<std::size_t> to = frame_number(name);
+  const bool rises = from && to && *to > *from && stem_of(renumbered(before, *to)) == stem_of(name);
+  return rises ? *to - *from : 0;
 }
 
 bool has_extension(std::string_view name, std::initializer_list<const char*> extensions) {
@@ -83,35 +94,55 @@ FrameList list_images(const fs::path& folder) {
   return frames;
 }
 
-void fill_gaps(FrameList& frames, std::size_t count) {
-  const std::optional<std::size_t> start = frame_number(frames.names.front());
-  if (!start) return;
-  std::vector<std::string> all;
-  std::size_t present = 0;
-  while (all.size() < count && present < frames.size()) {
-    all.push_back(renumbered(frames.names.front(), *start + all.size()));
-    present += all.back() == frames.names[present];
+std::vector<std::string> take_strays(FrameList& frames) {
+  struct Group {
+    std::size_t count = 0;
+    std::size_t first = 0;
+    std::size_t last = 0;
+  };
+  std::map<std::string, Group> groups;  // a copy's shape comes after its original's
+  std::vector<const Group*> group_of;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    Group& group = groups.try_emplace(shape_of(frames.names[i]), Group{0, i}).first->second;
+    ++group.count;
+    group.last = i;
+    group_of.push_back(&group);
   }
-  if (all.size() == count && present == frames.size()) frames.names = std::move(all);
+  Group most;
+  for (const auto& [shape, group] : groups) most = group.count > most.count ? group : most;
+  if (most.count < 3 || 2 * most.count < frames.size()) return {};
+
+  // Many names of another shape, before or after all the others, are another clip.
+  const auto is_stray = [&](const Group& group) {
+    const bool among = group.first < most.last && group.last > most.first;
+    return group.first != most.first && (among || group.count <= 1 + most.count / 10);
+  };
+  std::vector<std::string> kept;
+  std::vector<std::string> strays;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const bool twin = !kept.empty() && stem_of(kept.back()) == stem_of(frames.names[i]);
+    (twin || is_stray(*group_of[i]) ? strays : kept).push_back(std::move(frames.names[i]));
+  }
+  frames.names = std::move(kept);
+  return strays;
 }
 
-FrameList unbroken_slice(const FrameList& frames, std::size_t first, std::size_t count) {
-  const std::optional<std::size_t> start = frame_number(frames.names[first]);
-  if (!start || !mostly_counts_by_one(frames)) {
-    return frames.slice(first, std::min(count, frames.size() - first));
-  }
-  FrameList run{frames.folder, {}};
-  for (std::size_t next = first; run.size() < count && next < frames.size();) {
-    const std::size_t wanted = *start + run.size();
-    const std::size_t number = frame_number(frames.names[next]).value_or(0);
-    if (number < wanted) {
-      fail(frames[next].string(), " is out of turn after ", run.names.back(),
-           ", which would shift the labels; remove the stray image");
+std::optional<FrameList> with_gaps_filled(const FrameList& frames) {
+  constexpr std::size_t kMostFilled = 100'000;  // past that, a name for each gap stops the reader
+  FrameList filled{frames.folder, {}};
+  std::size_t steps_of_one = 0;
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const std::size_t step = i > 0 ? step_between(frames.names[i - 1], frames.names[i]) : 0;
+    steps_of_one += step == 1;
+    for (std::size_t n = 1; n < step && (n == 1 || filled.size() < i + kMostFilled); ++n) {
+      const std::string& before = frames.names[i - 1];
+      filled.names.push_back(renumbered(before, frame_number(before).value_or(0) + n));
     }
-    run.names.push_back(number == wanted ? frames.names[next++]
-                                         : renumbered(frames.names[first], wanted));
+    filled.names.push_back(frames.names[i]);
   }
-  return run;
+  const bool counts_by_one = 2 * steps_of_one + 1 >= frames.size();
+  if (!counts_by_one || filled.size() == frames.size()) return std::nullopt;
+  return filled;
 }
 
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name) {

@@ -37,14 +37,14 @@ std::optional<std::size_t> frame_number(std::string_view name);
 /// The images in `folder`, in natural order. Other files are ignored.
 FrameList list_images(const std::filesystem::path& folder);
 
-/// If the numbers in the names span exactly `count` frames, puts in the names that are missing, so
-/// that reading stops at the first of those and names it.
-void fill_gaps(FrameList& frames, std::size_t count);
+/// Removes the images that are named unlike the frames, such as `0007 (copy).jpg`, or that repeat a
+/// frame in another format, and returns their names.
+std::vector<std::string> take_strays(FrameList& frames);
 
-/// Up to `count` frames from `first` on. Where the frames are numbered one by one, the names that
-/// are missing are put in, as by `fill_gaps`.
-/// @throws DataError if an image among those is out of turn.
-FrameList unbroken_slice(const FrameList& frames, std::size_t first, std::size_t count);
+/// `frames` with the names that their numbers skip, so that each keeps its place and reading stops
+/// at the first that is missing. Nothing if there is no gap, or if most numbers do not count by
+/// one, as with time stamps or every nth frame of a video.
+std::optional<FrameList> with_gaps_filled(const FrameList& frames);
 
 /// The paths in a list such as `images.txt`, one a line. Quotes around a path are dropped.
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name);

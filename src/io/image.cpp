@@ -1,15 +1,19 @@
 #include "io/image.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <opencv2/imgproc.hpp>
 
 #include "core/levels.hpp"
+#include "io/claimed_size.hpp"
 #include "io/data_error.hpp"
 #include "io/file.hpp"
 #include "io/jpeg.hpp"
 #include "io/limits.hpp"
 #include "io/lines.hpp"
 #include "io/media.hpp"
+#include "io/tiff_stack.hpp"
+#include "io/warning.hpp"
 #include "kcf/frame.hpp"
 
 namespace kcf::io {
@@ -17,10 +21,24 @@ namespace {
 
 constexpr int kJpegQuality = 92;
 
-void decode_image(std::string_view bytes, cv::Mat& image) {
+// Some cameras leave such bytes in every frame, and nothing tells those from damage.
+void warn_of_unused_bytes(const std::filesystem::path& path, std::size_t count) {
+  constexpr int kMostWarnings = 5;
+  static std::atomic<int> warnings = 0;
+  const int number = warnings < kMostWarnings ? ++warnings : kMostWarnings + 1;
+  if (number > kMostWarnings) return;
+  warn(text(path.string(), " may be damaged: its picture ends ", count, " bytes before its data",
+            number == kMostWarnings ? "; further such images go unreported" : ""));
+}
+
+void decode_image(std::string_view bytes, const std::filesystem::path& path, cv::Mat& image) {
   if (bytes.empty()) fail("the file is empty");
-  if (is_jpeg(bytes)) return decode_jpeg(bytes, image);
-  media().decode_image(bytes, image);
+  if (is_jpeg(bytes)) {
+    if (const std::size_t unused = decode_jpeg(bytes, image)) warn_of_unused_bytes(path, unused);
+    return;
+  }
+  const Media& codecs = media();
+  checking_claimed_sizes(bytes.size(), [&] { codecs.decode_image(bytes, image); });
   if (image.empty()) {
     fail("it is damaged, not an image, or above the limit of ", Frame::kMaxSide, " pixels a side");
   }
@@ -47,9 +65,10 @@ Levels levels_of(const cv::Mat& image) {
 }  // namespace
 
 void ImageReader::read(const std::filesystem::path& path, cv::Mat& image) {
-  read_file(path, kMaxImageBytes, bytes_);
+  const std::optional<TiffPage> page = TiffPage::named(path);
+  if (!page) read_file(path, kMaxImageBytes, bytes_);
   try {
-    decode_image(bytes_, image);
+    decode_image(page ? page->bytes() : bytes_, path, image);
   } catch (const DataError& error) {
     fail("cannot decode ", path.string(), ": ", error.what());
   } catch (const Unavailable& error) {

@@ -10,7 +10,7 @@ namespace kcf::io {
 class ImageReader {
  public:
   /// Reads CV_8UC1, CV_16UC1 or CV_8UC3 (BGR) into `image`. Formats other than JPEG load the media
-  /// module.
+  /// module. `path` may be a page of `with_pages`.
   /// @throws DataError naming the file if it is missing, damaged or too large.
   void read(const std::filesystem::path& path, cv::Mat& image);
 

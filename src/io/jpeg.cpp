@@ -1,10 +1,13 @@
 #include "io/jpeg.hpp"
 
+#include <libexif/exif-data.h>
+
 #include <algorithm>
 #include <array>
 #include <csetjmp>
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <opencv2/core.hpp>
 
 // jerror.h needs jpeglib.h, which needs <cstdio>.
@@ -13,10 +16,9 @@
 #include <jerror.h>
 // clang-format on
 
+#include "io/claimed_size.hpp"
 #include "io/data_error.hpp"
-#include "io/exif.hpp"
 #include "io/limits.hpp"
-#include "kcf/frame.hpp"
 
 namespace kcf::io {
 namespace {
@@ -45,6 +47,9 @@ class ErrorTrap : public jpeg_error_mgr {
     std::longjmp(trap.return_point_, 1);
   }
 
+  /// Those that a scan had left when its picture was complete.
+  std::size_t unused_bytes() const { return unused_bytes_; }
+
  private:
   [[noreturn]] static void on_error(j_common_ptr info) {
     auto& trap = *static_cast<ErrorTrap*>(info->err);
@@ -58,15 +63,31 @@ class ErrorTrap : public jpeg_error_mgr {
     const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR ||
                           code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
     if (level < 0 && !harmless) on_error(info);
+    if (code == JWRN_EXTRANEOUS_DATA) {
+      static_cast<ErrorTrap*>(info->err)->count_unused(*reinterpret_cast<j_decompress_ptr>(info));
+    }
   }
 
+  // The skipped bytes end where the source stands. Bytes that are all alike are padding, and the
+  // count may include a few that the decoder read ahead.
+  void count_unused(const jpeg_decompress_struct& info) {
+    constexpr int kReadAhead = 8;
+    const int count = msg_parm.i[0];
+    const JOCTET* end = info.src->next_input_byte;
+    const std::ptrdiff_t read = end - static_cast<const JOCTET*>(info.client_data);
+    const JOCTET* start = end - std::clamp<std::ptrdiff_t>(count - kReadAhead, 0, read);
+    const bool padding = std::adjacent_find(start, end, std::not_equal_to()) == end;
+    if (info.input_scan_number > 0 && !padding) unused_bytes_ += count;
+  }
+
+  std::size_t unused_bytes_ = 0;
   std::jmp_buf return_point_{};
   std::array<char, JMSG_LENGTH_MAX> message_{};
 };
 
 struct Decompressor : jpeg_decompress_struct {
   ~Decompressor() { jpeg_destroy_decompress(this); }
-  int orientation = kUpright;
+  std::string_view exif;  // the first such segment
 };
 
 struct Compressor : jpeg_compress_struct {
@@ -87,11 +108,27 @@ boolean read_exif(j_decompress_ptr decompressor) {
   const std::string_view rest(reinterpret_cast<const char*>(next), info.src->bytes_in_buffer);
   if (rest.size() < kLengthBytes) ERREXIT(decompressor, JERR_INPUT_EOF);
   const auto length = std::max<std::size_t>(next[0] << 8 | next[1], kLengthBytes);
-  if (info.orientation == kUpright) {
-    info.orientation = exif_orientation(rest.substr(kLengthBytes, length - kLengthBytes));
-  }
+  const std::string_view segment = rest.substr(kLengthBytes, length - kLengthBytes);
+  if (info.exif.empty() && segment.starts_with("Exif")) info.exif = segment;
   info.src->skip_input_data(decompressor, static_cast<long>(length));
   return TRUE;
+}
+
+// Cameras store pixels as the sensor saw them. Viewers turn them by the EXIF orientation, and so do
+// we, so that a box read off a viewer is right.
+void turn_upright(cv::Mat& image, std::string_view exif) {
+  ExifData* data =
+      exif_data_new_from_data(reinterpret_cast<const uchar*>(exif.data()), exif.size());
+  if (data == nullptr) throw std::bad_alloc();
+  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  const bool named = entry != nullptr && entry->size >= sizeof(ExifShort);
+  const int orientation = named ? exif_get_short(entry->data, exif_data_get_byte_order(data)) : 1;
+  exif_data_unref(data);
+  if (orientation > 8) return;
+  if (orientation > 4) image = image.t();
+  constexpr std::array kFlips{1, -1, 0};  // left to right, both ways, top to bottom
+  const int flip = (orientation - 1) % 4;
+  if (flip > 0) cv::flip(image, image, kFlips[flip - 1]);
 }
 
 // Adobe's files, which nearly all CMYK files are, store each ink inverted.
@@ -109,7 +146,7 @@ cv::Mat cmyk_to_bgr(const cv::Mat& cmyk, bool inverted) {
 
 bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
 
-void decode_jpeg(std::string_view bytes, cv::Mat& image) {
+std::size_t decode_jpeg(std::string_view bytes, cv::Mat& image) {
   ErrorTrap trap;
   jpeg_progress_mgr progress{};
   progress.progress_monitor = ErrorTrap::limit_scans;
@@ -118,15 +155,13 @@ void decode_jpeg(std::string_view bytes, cv::Mat& image) {
   trap.run([&] {
     jpeg_create_decompress(&info);
     info.progress = &progress;
+    info.client_data = const_cast<char*>(bytes.data());
     jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
     jpeg_set_marker_processor(&info, JPEG_APP0 + 1, read_exif);
     jpeg_read_header(&info, TRUE);
   });
   const cv::Size size(info.image_width, info.image_height);
-  if (size.width > Frame::kMaxSide || size.height > Frame::kMaxSide) {
-    fail("the image is ", size.width, "x", size.height, ", and the limit is ", Frame::kMaxSide,
-         " pixels a side");
-  }
+  check_claimed_size(size, bytes.size());
   const int channels =
       info.num_components == 1 || info.num_components == 4 ? info.num_components : 3;
   info.out_color_space = channels == 1 ? JCS_GRAYSCALE : channels == 4 ? JCS_CMYK : JCS_EXT_BGR;
@@ -141,7 +176,8 @@ void decode_jpeg(std::string_view bytes, cv::Mat& image) {
     jpeg_finish_decompress(&info);
   });
   if (channels == 4) image = cmyk_to_bgr(image, info.saw_Adobe_marker != 0);
-  turn_upright(image, info.orientation);
+  if (!info.exif.empty()) turn_upright(image, info.exif);
+  return trap.unused_bytes();
 }
 
 std::string encode_jpeg(const cv::Mat& image, int quality) {

@@ -9,9 +9,10 @@ namespace kcf::io {
 bool is_jpeg(std::string_view bytes);
 
 /// Decodes into `image`, reusing its storage: CV_8UC1 for a grey file, else CV_8UC3 (BGR), turned
-/// upright by its EXIF orientation.
-/// @throws DataError if pixels are missing or damaged, or a side exceeds `Frame::kMaxSide`.
-void decode_jpeg(std::string_view bytes, cv::Mat& image);
+/// upright by its EXIF orientation. Returns how many bytes of its scans, other than padding, were
+/// left over, which is a sign of damage.
+/// @throws DataError if pixels are missing or damaged, or the size fails `check_claimed_size`.
+std::size_t decode_jpeg(std::string_view bytes, cv::Mat& image);
 
 /// Encodes CV_8UC1 or CV_8UC3 (BGR), with `quality` in 1..100.
 std::string encode_jpeg(const cv::Mat& image, int quality);

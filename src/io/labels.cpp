@@ -1,7 +1,6 @@
 #include "io/labels.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -9,99 +8,10 @@
 #include "io/data_error.hpp"
 #include "io/limits.hpp"
 #include "io/lines.hpp"
-#include "io/numbers.hpp"
+#include "io/table.hpp"
 
 namespace kcf::io {
 namespace {
-
-constexpr std::string_view kMotHeading = "frame,id,bb_left,bb_top,bb_width,bb_height";
-
-// Where a heading says that the box is, in rows that are not plain x,y,w,h.
-class Columns {
- public:
-  static std::optional<Columns> named_by(std::string_view heading) {
-    Columns columns;
-    const std::size_t separator = heading.find_first_of(";\t,");
-    columns.separator_ = separator == std::string_view::npos ? ' ' : heading[separator];
-    columns.in_comment_ = heading.starts_with('#');
-    std::vector<std::string> names;
-    for (const std::string_view name :
-         columns.in_comment_ ? split_at(heading, "# \t,;:=()[]<>") : columns.split(heading)) {
-      names.push_back(lower_case(name));
-    }
-    columns.count_ = names.size();
-
-    const auto find = [&](std::initializer_list<std::string_view> words) -> std::size_t {
-      return std::find_first_of(names.begin(), names.end(), words.begin(), words.end()) -
-             names.begin();
-    };
-    const std::size_t none = names.size();
-    if (find({"cx", "xc", "x_center", "center_x", "centre_x"}) != none) {
-      fail("the columns give the box's centre; x,y,w,h must give its top-left corner");
-    }
-    const bool from_x0 = find({"x0"}) != none;
-    if (find({from_x0 ? "x2" : "x3"}) != none) return std::nullopt;  // a polygon
-    const std::size_t width = find({"w", "width", "bb_width"});
-    columns.corners_ = width == none;
-    columns.index_ = {
-        find({"x", "left", "bb_left", from_x0 ? "x0" : "x1", "xmin", "x_min", "xtl"}),
-        find({"y", "top", "bb_top", from_x0 ? "y0" : "y1", "ymin", "y_min", "ytl"}),
-        columns.corners_ ? find({"right", from_x0 ? "x1" : "x2", "xmax", "x_max", "xbr"}) : width,
-        columns.corners_ ? find({"bottom", from_x0 ? "y1" : "y2", "ymax", "y_max", "ybr"})
-                         : find({"h", "height", "bb_height"})};
-    columns.frame_ = find({"frame", "frame_id"});
-    const bool all_named = std::count(columns.index_.begin(), columns.index_.end(), none) == 0;
-    const bool plain = none == 4 && !columns.corners_ &&
-                       std::is_sorted(columns.index_.begin(), columns.index_.end());
-    return all_named && !plain ? std::optional(columns) : std::nullopt;
-  }
-
-  // A comment may be prose, so its words need not match the row's fields one to one.
-  bool describe(std::string_view line) const {
-    if (!in_comment_) return true;
-    const std::size_t fields = split(line).size();
-    const auto [low, high] = std::minmax_element(index_.begin(), index_.end());
-    return fields == count_ || (fields == 4 && *high - *low == 3);
-  }
-
-  std::optional<cv::Rect2d> box_in(std::string_view line) {
-    const Fields fields = split(line);
-    const bool after_prose = in_comment_ && fields.size() != count_;
-    if (!after_prose && frame_ < std::min(count_, fields.size())) check_frame(fields[frame_]);
-    Fields chosen;
-    for (std::size_t i : index_) {
-      if (after_prose) i -= *std::min_element(index_.begin(), index_.end());
-      if (i >= fields.size()) fail("the row has fewer columns than the heading");
-      chosen.push_back(fields[i]);
-    }
-    if (std::count(chosen.begin(), chosen.end(), "") == 4) return std::nullopt;
-    std::vector<double> values = to_numbers(chosen);
-    if (corners_) values = {values[0], values[1], values[2] - values[0], values[3] - values[1]};
-    return region_bounds(values);
-  }
-
- private:
-  Fields split(std::string_view line) const {
-    return in_comment_ ? split_row(line) : split_at(line, {&separator_, 1});
-  }
-
-  void check_frame(std::string_view field) {
-    const double frame = to_number(field).value_or(NAN);
-    if (frame <= last_frame_) {
-      fail("frame ", frame, " follows frame ", last_frame_,
-           "; several targets need MOTChallenge's rows");
-    }
-    last_frame_ = frame;
-  }
-
-  char separator_ = ',';
-  std::array<std::size_t, 4> index_{};
-  std::size_t count_ = 0;
-  std::size_t frame_ = 0;  // `count_` if there is no such column
-  double last_frame_ = NAN;
-  bool corners_ = false;
-  bool in_comment_ = false;
-};
 
 // The rows by which data sets say "absent".
 bool is_placeholder(const cv::Rect2d& box) {
@@ -124,62 +34,159 @@ void refuse_doubtful_polygon(std::string_view line) {
   if (row.size() == 6 || like_mot) {
     fail(row.size(),
          " numbers are either a polygon or a box among other columns; name the columns in a "
-         "heading, such as ",
-         kMotHeading, ", or start the row with poly:");
+         "heading, such as frame,id,x,y,w,h, or start the row with poly:");
   }
 }
 
-std::size_t whole_number(double value, std::size_t least, const char* what) {
-  if (!(value >= least && value <= kMaxFrames) || value != std::floor(value)) {
-    fail(what, " must be a whole number in ", least, "..", kMaxFrames, ", got ", value);
+bool is_whole(double value, std::size_t least) {
+  return value >= least && value <= kMaxFrames && value == std::floor(value);
+}
+
+std::size_t whole_number(std::string_view cell, std::size_t least, const char* what) {
+  const double value = to_number(cell).value_or(NAN);
+  if (!is_whole(value, least)) {
+    fail(what, " must be a whole number in ", least, "..", kMaxFrames, ", got ", excerpt(cell));
   }
   return static_cast<std::size_t>(value);
 }
 
-// MOTChallenge's frame,id,x,y,w,h,score,...
-struct MotRow {
-  explicit MotRow(std::string_view line) {
-    const std::vector<double> row = to_numbers(split_row(line));
-    if (row.size() < 6) fail("expected frame,id,x,y,w,h, got ", row.size(), " numbers");
-    frame = whole_number(row[0], 1, "the frame");
-    id = row[1];
-    box.assign(row.begin() + 2, row.begin() + 6);
-    if (row.size() > 6) score = row[6];
+// One target's labels as they come, and the frames that empty rows or a column would give them.
+class LabelList {
+ public:
+  void add_empty_row() { ++next_place_; }
+
+  void add(const Label& label, std::optional<double> frame) {
+    if (frame && *frame <= last_frame_) {
+      fail("frame ", *frame, " follows frame ", last_frame_, "; several targets need an id column");
+    }
+    last_frame_ = frame.value_or(NAN);
+    if (labels_.empty()) first_number_ = frame == 0 ? 0 : 1;
+    numbered_ = frame && is_whole(*frame, first_number_);
+    if (numbered_) next_place_ = static_cast<std::size_t>(last_frame_) - first_number_;
+    places_.push_back(next_place_++);
+    labels_.push_back(label);
   }
 
-  std::size_t frame;  // from 1
-  double id;
-  std::vector<double> box;
-  std::optional<double> score;  // in labels, a flag
+  // An empty row is a spreadsheet's spacing or pandas' missing label, and a frame's number need not
+  // be its image's. Only the count tells.
+  std::vector<Label> fitted(const CountFits& fits, std::string_view name) && {
+    const std::size_t count = labels_.size();
+    if (count == 0 || count == next_place_ || !fits || fits(count)) return std::move(labels_);
+    const std::size_t end = std::ranges::max(places_) + 1;
+    for (const std::size_t frames : {std::max(next_place_, end), end}) {
+      if (!fits(frames)) continue;
+      std::vector<Label> spread(frames);
+      for (std::size_t i = 0; i < count; ++i) spread[places_[i]] = labels_[i];
+      return spread;
+    }
+    const bool unbroken = end - places_[0] == count;
+    if (end == count || (numbered_ ? unbroken && count > 1 : count == 1)) return std::move(labels_);
+    if (!numbered_) {
+      fail(name, " has empty rows, which may or may not be frames, and neither count fits the ",
+           "images; remove them, or write NaN,NaN,NaN,NaN for a frame without a label");
+    }
+    fail(name, " has ", count, " rows up to frame ", last_frame_, ", and neither count fits the ",
+         "images; give every frame a row, and --first-frame N for a late start");
+  }
+
+ private:
+  std::vector<Label> labels_;
+  std::vector<std::size_t> places_;
+  std::size_t next_place_ = 0;
+  std::size_t first_number_ = 1;
+  double last_frame_ = NAN;
+  bool numbered_ = false;
 };
+
+// What keyframes, MOTChallenge's labels and detections have in common. A row of kcf's own that says
+// "lost" holds only a guess.
+void for_each_mot_row(std::string_view content, std::string_view name,
+                      const std::function<void(const Row&, const Label&)>& visit) {
+  std::optional<std::string_view> source;
+  const bool headed = for_each_row(content, name, Layout::mot, [&](const Row& row) {
+    if (!row.has(&Columns::frame)) fail("the heading ", excerpt(row.heading()), " names no frame");
+    const std::string_view image = row[&Columns::image];
+    const std::string_view own = is_video_name(image) ? image : row[&Columns::source];
+    if (source.value_or(own) != own)
+      fail("the rows are of several sources; give each its own file");
+    source = own;
+    const Label box = row.box();
+    visit(row, row[&Columns::status] == "lost" ? cv::Rect2d() : box);
+  });
+  if (!source && !headed && !trim(content, " \t\r\n").empty()) {
+    fail(name, " has no row of numbers; expected frame,id,x,y,w,h");
+  }
+}
+
+std::optional<double> score_of(const Row& row) {
+  const std::string_view cell = row[&Columns::score];
+  return cell.empty() ? std::nullopt : std::optional(to_numbers({cell})[0]);
+}
+
+// Finds the frame of a row that names its image.
+class ImageIndex {
+ public:
+  explicit ImageIndex(const FrameList& images) : images_(images) {}
+
+  std::size_t frame_of(const Row& row) {
+    std::string_view cell = row[&Columns::frame];
+    if (cell.empty()) cell = row[&Columns::image];
+    if (row.heading().empty() || !is_image_name(cell))
+      return whole_number(cell, 1, "the frame") - 1;
+    if (images_.size() == 0) {  // a video's frames, saved under their numbers
+      return whole_number(text(frame_number(file_name(cell)).value_or(0)), 1, "its number") - 1;
+    }
+    if (frames_.empty()) {
+      for (std::size_t i = 0; i < images_.size(); ++i)
+        frames_.emplace(file_name(images_.names[i]), i);
+    }
+    const std::size_t count = frames_.count(file_name(cell));
+    if (count != 1) fail(count, " of the frames are called ", excerpt(file_name(cell)));
+    return frames_.find(file_name(cell))->second;
+  }
+
+ private:
+  static std::string_view file_name(std::string_view path) {
+    return path.substr(path.find_last_of("/\\") + 1);
+  }
+
+  const FrameList& images_;
+  std::multimap<std::string_view, std::size_t> frames_;
+};
+
+// Classes that have names are numbered as they come.
+int class_of(const Row& row, std::map<std::string_view, int>& names) {
+  const std::string_view cell = row[&Columns::category];
+  if (cell.empty()) return 0;
+  if (const std::optional<double> number = to_number(cell)) {
+    return std::abs(*number) <= kMaxCoordinate ? static_cast<int>(*number) : 0;
+  }
+  return names.emplace(cell, names.size()).first->second;
+}
 
 }  // namespace
 
-std::vector<Label> parse_labels(std::string_view content, std::string_view name) {
-  std::vector<Label> labels;
-  std::optional<Columns> columns;
+std::vector<Label> parse_labels(std::string_view content, std::string_view name,
+                                const CountFits& fits) {
+  LabelList labels;
   bool started = false;
-  const auto add_label = [&](std::string_view line) {
-    const bool named = columns && columns->describe(line);
-    if (!named && !started) refuse_doubtful_polygon(line);
-    Label box = named ? columns->box_in(line) : parse_region(line);
+  const auto add_label = [&](const Row& row) {
+    if (!started && row.is_region()) refuse_doubtful_polygon(row.line());
+    Label box = row.box();
     if (box && box->empty()) {
       if (!started && !is_placeholder(*box)) fail_without_area(*box);
       box.reset();
     }
+    if (box && !started) refuse_normalised(*box, "the first box");
     started = started || box.has_value();
-    labels.push_back(box);
+    labels.add(box, row.has(&Columns::frame) ? to_number(row[&Columns::frame]) : std::nullopt);
   };
-  for_each_row(content, name, add_label, [&](std::string_view heading) {
-    const std::optional<Columns> named = Columns::named_by(heading);
-    if (named) columns = named;
-    return named.has_value();
-  });
-  return labels;
+  for_each_row(content, name, Layout::region, add_label, [&] { labels.add_empty_row(); });
+  return std::move(labels).fitted(fits, name);
 }
 
-std::vector<Label> read_labels(const std::filesystem::path& path) {
-  return parse_labels(read_text(path), path.string());
+std::vector<Label> read_labels(const std::filesystem::path& path, const CountFits& fits) {
+  return parse_labels(read_text(path), path.string(), fits);
 }
 
 Target target_from(std::vector<Label> labels, std::string origin) {
@@ -190,6 +197,7 @@ Target target_from(std::vector<Label> labels, std::string origin) {
     fail(origin, " has no box to start from: 0,0,0,0 and NaN mark an absent target; expected ",
          "x,y,w,h with a positive width and height");
   }
+  refuse_normalised(start->value_or(cv::Rect2d()), origin);
   Target target;
   target.origin = std::move(origin);
   target.first = start - labels.begin();
@@ -198,25 +206,33 @@ Target target_from(std::vector<Label> labels, std::string origin) {
   return target;
 }
 
-bool is_mot(std::string_view content) {
-  const std::string_view start = trim(content, " \t\r\n").substr(0, 200);
-  std::string heading = lower_case(start);
-  std::erase_if(heading, [](char c) { return c == ' ' || c == '#' || c == '"'; });
-  if (heading.starts_with(kMotHeading)) return true;
-  const Fields fields = split_at(start.substr(0, start.find_first_of("\r\n")), ",");
-  if (fields.empty() || !to_number(fields[0])) return false;
-  // A polygon has an even count, and does not end in MOT's unused world coordinates.
-  if (fields.size() == 9) return to_number(fields[8]).has_value();
-  return fields.size() == 10 && fields[7] == "-1" && fields[8] == "-1" && fields[9] == "-1";
+bool is_mot(std::string_view content, std::string_view name) {
+  bool mot = false;
+  std::optional<std::string_view> first_id;
+  for_each_row(content, name, Layout::region, [&](const Row& row) {
+    const std::string_view id = row[&Columns::id];
+    if (row.has(&Columns::frame) && row.has(&Columns::id)) {
+      mot = mot || (first_id ? !id.empty() && !first_id->empty() && id != first_id
+                             : lower_case(row.heading()).find("bb_left") != std::string::npos);
+    } else if (!first_id && row.is_region()) {
+      // A polygon has an even count, and does not end in MOT's unused world coordinates.
+      const Fields cells = split_row(row.line());
+      const auto unused = [](auto cell) { return to_number(cell) == -1; };
+      mot = (cells.size() == 9 && to_number(cells[0])) ||
+            (cells.size() == 10 && std::all_of(cells.begin() + 7, cells.end(), unused));
+    }
+    if (!first_id || first_id->empty()) first_id = id;
+  });
+  return mot;
 }
 
 std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
-  for_each_row(content, name, [&](std::string_view line) {
-    const auto [frame, given_id, numbers, flag] = MotRow(line);
-    const Label box = region_bounds(numbers);
-    const std::size_t id = whole_number(given_id, 1, "the id");
-    if (flag == 0 || !box || box->empty()) return;
+  for_each_mot_row(content, name, [&](const Row& row, const Label& box) {
+    const std::size_t frame = whole_number(row[&Columns::frame], 1, "the frame");
+    if (score_of(row) == 0 || !box || box->empty()) return;
+    const std::size_t id = row.has(&Columns::id) ? whole_number(row[&Columns::id], 0, "the id") : 1;
+    refuse_normalised(*box, "the box");
     if (!boxes[id].emplace(frame - 1, *box).second) fail("id ", id, " is twice in frame ", frame);
     if (boxes.size() > kMaxTargets) fail("more targets than the limit of ", kMaxTargets);
   });
@@ -240,22 +256,27 @@ std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
   return targets;
 }
 
-Detections parse_detections(std::string_view content, std::string_view name, double min_score) {
+Detections parse_detections(std::string_view content, std::string_view name, double min_score,
+                            const FrameList& images) {
   Detections detections;
-  for_each_row(content, name, [&](std::string_view line) {
-    const MotRow row(line);
-    std::vector<mot::Detection>& boxes = detections[row.frame - 1];
-    const bool finite = std::ranges::all_of(row.box, [](double v) { return std::isfinite(v); });
-    const cv::Rect2d box = (finite ? region_bounds(row.box) : Label()).value_or(cv::Rect2d());
-    if ((finite && is_placeholder(box)) || row.score.value_or(min_score) < min_score) return;
+  ImageIndex index(images);
+  std::map<std::string_view, int> classes;
+  std::vector<cv::Rect2d> normalised;
+  std::size_t in_pixels = 0;
+  for_each_mot_row(content, name, [&](const Row& row, const Label& label) {
+    const std::size_t frame = index.frame_of(row);
+    std::vector<mot::Detection>& boxes = detections[frame];
+    const std::optional<double> score = score_of(row);
+    if ((label && is_placeholder(*label)) || score.value_or(min_score) < min_score) return;
     if (boxes.size() == kMaxDetections) {
-      fail("frame ", row.frame, " has more detections than the limit of ", kMaxDetections);
+      fail("frame ", frame + 1, " has more detections than the limit of ", kMaxDetections);
     }
-    boxes.push_back({box, cv::saturate_cast<float>(row.score.value_or(1))});
+    const cv::Rect2d box = label.value_or(cv::Rect2d());
+    if (looks_normalised(box)) normalised.push_back(box);
+    in_pixels += !box.empty() && !looks_normalised(box);
+    boxes.push_back({box, cv::saturate_cast<float>(score.value_or(1)), class_of(row, classes)});
   });
-  if (detections.empty() && !trim(content, " \t\r\n").empty()) {
-    fail(name, " has no row of numbers; expected frame,id,x,y,w,h,score");
-  }
+  if (normalised.size() > in_pixels) refuse_normalised(normalised[0], name);
   return detections;
 }
 
@@ -264,7 +285,7 @@ Target parse_query(std::string_view content, std::string_view name) {
   std::vector<Label> labels;
   for_each_line(content, name, [&](std::string_view line) {
     if (!first) {
-      first = whole_number(to_numbers({line})[0], 0, "the start frame");
+      first = whole_number(line, 0, "the start frame");
     } else if (labels.empty()) {
       labels.push_back(parse_region(line));
     }

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/frame_list.hpp"
 #include "io/region.hpp"
 #include "kcf/mot.hpp"
 #include "kcf/result.hpp"
@@ -39,31 +41,40 @@ struct Target {
   std::size_t end() const { return first + labels.size(); }
 };
 
-/// A label per row of `content`. Headings above the first row are skipped; one that names the
-/// columns says where x, y, w and h are. A box without area marks an absent target.
+/// Whether a file may hold so many labels, going by the frames that they are for.
+using CountFits = std::function<bool(std::size_t count)>;
+
+/// A label per row of a table. A box without area marks an absent target. If the number of rows
+/// does not fit, empty rows or frames that a `frame` column skips are absent targets too, if that
+/// fits.
 /// @throws DataError with `name` and the line.
-std::vector<Label> parse_labels(std::string_view content, std::string_view name);
+std::vector<Label> parse_labels(std::string_view content, std::string_view name,
+                                const CountFits& fits = {});
 
 /// Reads and parses a file of labels or of results.
-std::vector<Label> read_labels(const std::filesystem::path& path);
+std::vector<Label> read_labels(const std::filesystem::path& path, const CountFits& fits = {});
 
 /// The target that starts at the first box of `labels`.
-/// @throws DataError naming `origin` if there is none.
+/// @throws DataError naming `origin` if there is none, or it looks normalised.
 Target target_from(std::vector<Label> labels, std::string origin);
 
-/// Whether the first row of `content` is MOTChallenge's rather than a region.
-bool is_mot(std::string_view content);
+/// Whether the rows of `content` are MOTChallenge's rather than one target's.
+bool is_mot(std::string_view content, std::string_view name);
 
-/// The targets in MOTChallenge's rows (frame,id,x,y,w,h,flag,...), without those flagged 0.
+/// The targets in a table of labels or keyframes, by default of MOTChallenge's rows
+/// (frame,id,x,y,w,h,flag,...), without those flagged 0. `Target::id` is one less than the file's.
 std::vector<Target> parse_mot(std::string_view content, std::string_view name);
 
 /// A detector's boxes, by the frame from 0 on which it ran.
 using Detections = std::map<std::size_t, std::vector<mot::Detection>>;
 
-/// The boxes in MOTChallenge's rows (frame,id,x,y,w,h,score,...), without those that score below
-/// `min_score`. Ids are ignored. A row that marks an absent target says that the detector ran. Any
-/// other box that is empty or not finite stays, for the tracker to skip and count.
-Detections parse_detections(std::string_view content, std::string_view name, double min_score);
+/// The boxes in a table, by default of MOTChallenge's rows (frame,id,x,y,w,h,score,...), without
+/// those that score below `min_score`. Ids are ignored. Under a heading, a row may name one of the
+/// `images` in place of a frame; if there are none, the number in the name is the frame. A row that
+/// marks an absent target says that the detector ran. Any other box that is empty or not finite
+/// stays, for the tracker to skip and count.
+Detections parse_detections(std::string_view content, std::string_view name, double min_score,
+                            const FrameList& images = {});
 
 /// The target in a `query_<id>.txt` of the VOT toolkit's folder protocol: its first frame, its
 /// region, and properties that are ignored.

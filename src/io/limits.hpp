@@ -14,6 +14,11 @@ constexpr std::size_t kMebibyte = std::size_t{1} << 20;
 constexpr std::size_t kMaxTextBytes = 256 * kMebibyte;
 constexpr std::size_t kMaxImageBytes = 1024 * kMebibyte;
 
+/// An image may have the pixels of an 8K frame, and so many more for each byte of its file. One
+/// flat colour in a PNG has about 1,000 to the byte.
+constexpr std::size_t kFreePixels = std::size_t{1} << 25;
+constexpr std::size_t kMaxPixelsPerByte = 2048;
+
 /// A line of text, which bounds a mask and a TraX message too.
 constexpr std::size_t kMaxLineBytes = 8 * kMebibyte;
 

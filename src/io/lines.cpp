@@ -1,10 +1,10 @@
 #include "io/lines.hpp"
 
-#include <iconv.h>
+#include <uniconv.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cstdint>
+#include <cstdlib>
 #include <utility>
 
 #include "io/data_error.hpp"
@@ -15,23 +15,6 @@ namespace kcf::io {
 namespace {
 
 using namespace std::string_view_literals;
-
-std::string to_utf8(std::string bytes, const char* encoding, std::string_view name) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    fail(name, " is in ", encoding, ", which this system cannot read; save it as UTF-8");
-  }
-  std::string converted(bytes.size() / 2 * 3, '\0');
-  char* in = bytes.data();
-  char* out = converted.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = converted.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) fail(name, " is not valid ", encoding, " at byte ", bytes.size() - in_left);
-  converted.resize(converted.size() - out_left);
-  return converted;
-}
 
 // Removes the first line and its end from `content`.
 std::string_view take_line(std::string_view& content) {
@@ -57,12 +40,16 @@ void limit_lines(std::string_view content, std::string_view name) {
 }  // namespace
 
 std::string decode_text(std::string bytes, std::string_view name) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) {
-    bytes.erase(0, 3);
-  } else if (bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv)) {
-    bytes = to_utf8(std::move(bytes), "UTF-32", name);
-  } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    bytes = to_utf8(std::move(bytes), "UTF-16", name);
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
+  const bool wide = bytes.starts_with("\xFF\xFE\0\0"sv) || bytes.starts_with("\0\0\xFE\xFF"sv);
+  if (wide || bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    const char* encoding = wide ? "UTF-32" : "UTF-16";
+    std::size_t size = 0;
+    auto* utf8 = u8_conv_from_encoding(encoding, iconveh_error, bytes.data(), bytes.size(), nullptr,
+                                       nullptr, &size);
+    if (utf8 == nullptr) fail(name, " is not valid ", encoding);
+    bytes.assign(utf8, utf8 + size);
+    std::free(utf8);
   }
   if (bytes.find('\0') != std::string::npos) {
     fail(name, " is not text, or is UTF-16 without a byte-order mark; save it as UTF-8 text");
@@ -76,17 +63,24 @@ std::string read_text(const std::filesystem::path& path) {
   return decode_text(std::move(bytes), path.string());
 }
 
-void for_each_line(std::string_view content, std::string_view name,
-                   const std::function<void(std::string_view)>& visit) {
+void for_each_untrimmed_line(std::string_view content, std::string_view name,
+                             const std::function<void(std::string_view)>& visit) {
   limit_lines(content, name);
   for (std::size_t number = 1; !content.empty(); ++number) {
-    const std::string_view line = trim(take_line(content));
+    const std::string_view line = take_line(content);
     try {
       if (!line.empty()) visit(line);
     } catch (const DataError& error) {
       fail(name, ":", number, ": ", error.what());
     }
   }
+}
+
+void for_each_line(std::string_view content, std::string_view name,
+                   const std::function<void(std::string_view)>& visit) {
+  for_each_untrimmed_line(content, name, [&](std::string_view line) {
+    if (!trim(line).empty()) visit(trim(line));
+  });
 }
 
 std::map<std::string, std::string> parse_properties(std::string_view content,

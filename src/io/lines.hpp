@@ -21,6 +21,10 @@ std::string read_text(const std::filesystem::path& path);
 void for_each_line(std::string_view content, std::string_view name,
                    const std::function<void(std::string_view line)>& visit);
 
+/// The same with each line that is not empty, as it is.
+void for_each_untrimmed_line(std::string_view content, std::string_view name,
+                             const std::function<void(std::string_view line)>& visit);
+
 /// The `key=value` lines of a VOT `sequence` file or a MOTChallenge `seqinfo.ini`, with the keys
 /// in lower case. Other lines are ignored.
 std::map<std::string, std::string> parse_properties(std::string_view content,

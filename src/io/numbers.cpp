@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 
 #include "io/data_error.hpp"
@@ -21,19 +20,16 @@ bool all_numbers(const Fields& fields) {
   return std::all_of(fields.begin(), fields.end(), [](auto f) { return to_number(f).has_value(); });
 }
 
-// Drops what surrounds a row: brackets, trailing separators, and the quotes of a spreadsheet that
-// held the whole row in one cell.
-std::string_view bare_row(std::string_view line) {
-  line = trim(line.substr(0, line.find_last_not_of(" \t,;") + 1), " \t[]()");
-  const bool one_cell = line.starts_with('"') && line.find('"', 1) == line.size() - 1;
-  return one_cell ? trim(line, " \t\"") : line;
-}
-
 // A row such as "10,5 20,5 30 40": its commas are decimal marks or separators. Between tabs, it is
 // a spreadsheet's.
 Fields split_at_blanks_and_commas(std::string_view line) {
   Fields words = split_at(line, kBlanks);
   if (contains(line, "\t") && words.size() >= 4 && all_numbers(words)) return words;
+  // A polygon's corners would each have a comma.
+  const auto has_comma = [](auto word) { return contains(word, ","); };
+  const bool mixed = words.size() > 4 && !std::ranges::all_of(words, has_comma);
+  if (mixed && all_numbers(words) && line.find(", ") == std::string_view::npos && words.size() != 8)
+    return words;
   Fields all = split_at(line, " \t,");
   if ((words.size() != 4 && words.size() != 8) || !all_numbers(words)) return all;
   if (all.size() % 2 == 0) {
@@ -43,27 +39,20 @@ Fields split_at_blanks_and_commas(std::string_view line) {
   return words;
 }
 
-// A spreadsheet's failed cell starts with # too, and must not pass for a comment.
-bool is_comment(std::string_view line) {
-  constexpr std::array kErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
-  return line.starts_with('#') &&
-         std::none_of(kErrors.begin(), kErrors.end(),
-                      [&](const char* error) { return line.starts_with(error); });
-}
-
-// Whether `line` is a title or names columns, rather than being a row with a mistake in it.
-bool is_heading(std::string_view line) {
-  const Fields words = split_at(trim(bare_row(line), "\""), " \t,;");
-  const auto is_number = [](auto word) { return to_number(word).has_value(); };
-  const auto starts_with_digit = [](auto word) {
-    return !word.empty() && std::isdigit(static_cast<unsigned char>(word[0])) != 0;
-  };
-  if (words.empty() || line.starts_with('#') || is_number(words[0]) || starts_with_digit(words[0]))
-    return false;
-  return std::count_if(words.begin(), words.end(), is_number) < 3;
-}
-
 }  // namespace
+
+std::string_view bare_row(std::string_view line) {
+  line = trim(line.substr(0, line.find_last_not_of(" \t,;") + 1), " \t[]()");
+  const bool one_cell = line.starts_with('"') && line.find('"', 1) == line.size() - 1;
+  return one_cell ? trim(line, " \t\"") : line;
+}
+
+std::string_view without_first_cell(std::string_view row) {
+  row.remove_prefix(std::min(row.find_first_not_of(' '), row.size()));
+  const std::size_t quote = row.starts_with('"') ? row.find('"', 1) : 0;
+  const std::size_t end = row.find_first_of(contains(row, ",;\t") ? ",;\t" : " ", quote);
+  return end == std::string_view::npos ? "" : row.substr(end + 1);
+}
 
 Fields split_at(std::string_view line, std::string_view separators) {
   const bool merge = contains(separators, " ");
@@ -113,23 +102,6 @@ std::vector<double> to_numbers(const Fields& fields) {
     values.push_back(*value);
   }
   return values;
-}
-
-void for_each_row(std::string_view content, std::string_view name,
-                  const std::function<void(std::string_view)>& visit,
-                  const std::function<bool(std::string_view)>& visit_heading) {
-  bool in_rows = false;
-  for_each_line(content, name, [&](std::string_view line) {
-    if (trim(line, " \t,;\"").empty()) return;
-    if (is_comment(line)) {
-      if (!in_rows && visit_heading) visit_heading(line);
-    } else if (in_rows || !is_heading(line)) {
-      in_rows = true;
-      visit(line);
-    } else if (visit_heading) {
-      in_rows = visit_heading(line);
-    }
-  });
 }
 
 std::string fixed(double value, int decimals) {

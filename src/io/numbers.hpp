@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +15,12 @@ using Fields = std::vector<std::string_view>;
 /// field. A run of blanks is one separator.
 Fields split_at(std::string_view line, std::string_view separators);
 
+/// Drops what surrounds a row: brackets, trailing separators, and the quotes of a spreadsheet that
+/// held the whole row in one cell.
+std::string_view bare_row(std::string_view line);
+
+std::string_view without_first_cell(std::string_view row);
+
 /// Splits a row of numbers at whatever separates them: commas, semicolons, tabs or spaces.
 /// Between semicolons, tabs or quotes, a comma is a decimal mark.
 /// @throws DataError if the row has two readings.
@@ -26,13 +31,6 @@ std::optional<double> to_number(std::string_view field);
 
 /// @throws DataError naming the first field that is not a number.
 std::vector<double> to_numbers(const Fields& fields);
-
-/// As `for_each_line`, but skips comments and a spreadsheet's empty rows. Titles and column names
-/// above the first row go to `visit_heading`, which returns true if all lines after it are rows.
-/// So do the comments there, which may name columns too.
-void for_each_row(std::string_view content, std::string_view name,
-                  const std::function<void(std::string_view row)>& visit,
-                  const std::function<bool(std::string_view heading)>& visit_heading = {});
 
 /// `value` with exactly `decimals` decimals.
 std::string fixed(double value, int decimals);

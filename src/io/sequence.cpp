@@ -9,7 +9,9 @@
 #include "io/file.hpp"
 #include "io/limits.hpp"
 #include "io/lines.hpp"
-#include "io/numbers.hpp"
+#include "io/table.hpp"
+#include "io/tiff_stack.hpp"
+#include "io/warning.hpp"
 
 namespace kcf::io {
 namespace {
@@ -90,9 +92,13 @@ bool holds_images(const fs::path& images) {
 
 // Applies VOT's `sequence` or MOTChallenge's `seqinfo.ini`.
 void apply_metadata(const fs::path& folder, SequenceFiles& files) {
-  for (const auto& [key, value] :
-       parse_properties(read_text(files.metadata), files.metadata.string())) {
-    if (key == "channels.color" || key == "imdir") {
+  auto properties = parse_properties(read_text(files.metadata), files.metadata.string());
+  std::string channel = "channels.color";
+  if (!properties.contains(channel) && !holds_images(files.images)) {
+    channel = properties.contains("channels.ir") ? "channels.ir" : "channels.depth";
+  }
+  for (const auto& [key, value] : properties) {
+    if (key == channel || key == "imdir") {
       const fs::path path = folder / value;
       const fs::path images = is_image_name(value) ? path.parent_path() : path;
       // VOT's labels name color/ even where the images were unpacked beside them.
@@ -114,6 +120,7 @@ FrameList read_frames(const SequenceFiles& files) {
     fail(files.metadata.string(), " puts the images in ", files.images.string(),
          ", which does not exist");
   }
+  if (is_tiff_file(files.images)) return {"", {files.images.string()}};
   if (!is_folder(files.images)) return read_image_list(files.images, files.bases);
   FrameList frames = list_images(files.images);
   if (frames.size() == 0) fail(files.images.string(), " holds no images and no images.txt");
@@ -139,8 +146,8 @@ Range numbered_range(std::size_t first, std::size_t last, const std::string& sou
 
 Range tc128_range(const fs::path& file, const FrameList& frames, std::size_t rows) {
   std::vector<double> ends;
-  for_each_row(read_text(file), file.string(), [&](std::string_view line) {
-    ends = to_numbers(split_row(line));
+  for_each_row(read_text(file), file.string(), Layout::region, [&](const Row& row) {
+    ends = to_numbers(split_row(row.line()));
     const bool valid =
         ends.size() == 2 && ends[0] >= 0 && ends[0] <= ends[1] && ends[1] <= kMaxFrames;
     if (!valid) fail("expected first,last");
@@ -173,63 +180,131 @@ std::optional<Range> stated_range(const SequenceFiles& files, const FrameList& f
   return otb_range(files, frames, rows);
 }
 
-// Up to `count` frames. A list, or a folder that is taken whole, may be numbered in any way.
-FrameList take_frames(const SequenceFiles& files, const FrameList& frames, std::size_t skipped,
-                      std::size_t count) {
-  if (is_folder(files.images) && count != frames.size())
-    return unbroken_slice(frames, skipped, count);
-  return frames.slice(skipped, std::min(count, frames.size() - skipped));
-}
+// The frames that a sequence's images stand for. Where there is doubt, the labels' count decides.
+class Images {
+ public:
+  explicit Images(const SequenceFiles& files) : files_(files), frames_(read_frames(files)) {
+    if (is_folder(files.images)) {
+      strays_ = take_strays(frames_);
+      numbered_ = with_gaps_filled(frames_);
+    }
+    pages_ = with_pages(frames_);
+  }
 
-void keep_labelled_frames(const SequenceFiles& files, Sequence& sequence) {
-  const auto longest =
-      std::max_element(sequence.targets.begin(), sequence.targets.end(),
-                       [](const Target& a, const Target& b) { return a.end() < b.end(); });
+  std::size_t present() const { return pages_ ? pages_->size() : frames_.size(); }
+
+  bool has_otb_range() const { return otb_range(files_, frames_, 0).has_value(); }
+
+  bool fits(std::size_t rows) const {
+    const FrameList& all = pages_ ? *pages_ : numbered_ ? *numbered_ : frames_;
+    if (files_.first_frame) return rows == 1 || rows + *files_.first_frame - 1 == all.size();
+    const std::optional<Range> range = stated_range(files_, all, rows);
+    return range ? rows == range->count : rows == all.size() || rows == frames_.size();
+  }
+
+  // `count` is the number of frames that the files give, or 0. `by_number` is whether rows refer to
+  // the frames, so that a gap must not be closed.
+  FrameList frames(std::size_t count, bool by_number) const {
+    const std::string folder = files_.images.string();
+    if (!strays_.empty()) {
+      const bool counted =
+          count == frames_.size() + strays_.size() && (!numbered_ || count != numbered_->size());
+      const std::size_t others = strays_.size() - 1;
+      warn(text(folder, counted ? ": playing, as the labels count them, " : ": skipping ",
+                strays_[0], others > 0 ? text(" and ", others, " more") : "",
+                ", named unlike the frames"));
+      if (counted) return list_images(files_.images);
+    }
+    if (count == frames_.size() && count > 1) return frames_;
+    if (by_number && count == 0 && !files_.first_frame) check_start();
+    if (numbered_) {
+      const auto missing = std::ranges::mismatch(frames_.names, numbered_->names).in2;
+      warn(text(folder, " lacks ", *missing,
+                by_number && !pages_ ? "; to play the images as they are, list them in images.txt"
+                                     : ", so the frames after it count by their position"));
+    }
+    return pages_ ? *pages_ : numbered_ && by_number ? *numbered_ : frames_;
+  }
+
+  // --first-frame counts only the images that are there.
+  std::size_t place_in(const FrameList& frames, std::size_t position) const {
+    if (pages_ || position >= frames_.size()) return position + frames.size() - present();
+    return std::ranges::find(frames.names.begin() + position, frames.names.end(),
+                             frames_.names[position]) -
+           frames.names.begin();
+  }
+
+ private:
+  // MOTChallenge's images count from 1. The second half of a sequence may keep its numbers.
+  void check_start() const {
+    const std::size_t first = frame_number(frames_.names[0]).value_or(0);
+    if (files_.images.filename() != "img1" || first <= 1) return;
+    if (first <= frames_.size() / 2) {
+      fail(files_.images.string(), " lacks the images before ", frames_.names[0],
+           "; if that is frame 1, list the images in images.txt");
+    }
+    warn(text(frames_[0].string(), " counts as frame 1"));
+  }
+
+  const SequenceFiles& files_;
+  FrameList frames_;
+  std::vector<std::string> strays_;
+  std::optional<FrameList> numbered_;
+  std::optional<FrameList> pages_;
+};
+
+void keep_labelled_frames(const SequenceFiles& files, const Images& images, Sequence& sequence) {
+  const auto longest = std::ranges::max_element(sequence.targets, {}, &Target::end);
   const std::size_t rows = sequence.targets.empty() ? 0 : longest->end();
   const bool sparse = rows > 0 && longest->leaves;  // frames may have no row
   sequence.labelled = rows > 1;
+  const bool counts_frames = sequence.labelled && !sparse;
+  // Without labels or a box, the frames are for a file of detections or keyframes.
+  const bool by_number = sequence.labelled || sparse || (rows == 0 && !files.boxes_given) ||
+                         files.length || !files.range.empty() || images.has_otb_range();
   FrameList& frames = sequence.frames;
-  if (rows > frames.size() && is_folder(files.images)) fill_gaps(frames, rows);
+  frames = images.frames(counts_frames ? rows : files.length.value_or(0), by_number);
 
-  const std::size_t images = frames.size();
   const std::optional<Range> stated = stated_range(files, frames, rows);
-  const Range range = stated.value_or(Range());
-  if (range.skipped >= images) {
-    fail("the first frame is ", range.skipped + 1, ", but there are ", images, " images");
+  Range range = stated.value_or(Range());
+  if (files.first_frame) range.skipped = images.place_in(frames, range.skipped);
+  if (range.skipped >= frames.size()) {
+    fail("the first frame is ", files.first_frame.value_or(range.skipped + 1), ", but there are ",
+         images.present(), " images");
   }
-  const std::size_t left = images - range.skipped;
+  const std::size_t left = frames.size() - range.skipped;
   if (sequence.labelled) {
     if (range.count > 0 && (sparse ? rows > range.count : rows != range.count)) {
       fail(range.source, " gives ", range.count, " frames, but ", longest->origin, " labels ",
            rows);
     }
-    const bool placed = stated || sparse || rows == images;
-    FrameList kept = placed ? take_frames(files, frames, range.skipped, rows) : FrameList();
-    if (kept.size() < rows) {
+    if (stated || sparse ? rows > left : rows != left) {
       fail(longest->origin, " labels ", rows, " frames, but ", files.images.string(), " has ",
-           images, " images",
-           left < images ? text(", ", left, " of them from the first frame") : "",
+           images.present(), " images",
+           range.skipped > 0 ? text(", ", left, " of them from the first frame") : "",
            "; --first-frame N gives the 1-based position of the first label's image, where the "
            "labels cover a part of the images");
     }
-    if (sparse && rows < left) {
-      kept.names.insert(kept.names.end(), frames.names.end() - (left - rows), frames.names.end());
-    }
-    frames = std::move(kept);
-  } else if (range.count > 0) {
-    frames = take_frames(files, frames, range.skipped, range.count);
-    if (frames.size() < range.count) {
-      fail(range.source, " gives ", range.count, " frames, but ", files.images.string(), " has ",
-           left, " of them");
-    }
-  } else if (left < images) {
-    frames = frames.slice(range.skipped, left);
+    range.count = sparse ? left : rows;
+  } else if (range.count > left) {
+    fail(range.source, " gives ", range.count, " frames, but ", files.images.string(), " has ",
+         left, " of them");
   }
+  if (range.count == 0) range.count = left;
+  if (range.count < frames.size()) frames = frames.slice(range.skipped, range.count);
 }
 
 }  // namespace
 
+bool is_sequence(const fs::path& path) { return fs::is_directory(path) || is_tiff_file(path); }
+
 SequenceFiles find_sequence(const fs::path& folder) {
+  if (is_tiff_file(folder)) {
+    SequenceFiles stack;
+    stack.name = folder.stem().string();
+    stack.images = folder;
+    return stack;
+  }
   std::vector<std::string> names = list_folder(folder);
   std::erase_if(names, is_image_name);
 
@@ -258,7 +333,7 @@ SequenceFiles pair_sequence(const fs::path& labels, const fs::path& images) {
   return files;
 }
 
-std::vector<Target> read_targets(const SequenceFiles& files) {
+std::vector<Target> read_targets(const SequenceFiles& files, const CountFits& fits) {
   const std::vector<fs::path>& paths = files.labels;
   if (files.boxes_given || paths.empty()) return {};
   if (!files.rival_labels.empty()) {
@@ -269,10 +344,11 @@ std::vector<Target> read_targets(const SequenceFiles& files) {
   std::vector<Target> targets;
   for (const fs::path& path : paths) {
     const std::string content = read_text(path);
-    if (path.parent_path().filename() / path.filename() == "gt/gt.txt" || is_mot(content)) {
+    if (path.parent_path().filename() / path.filename() == "gt/gt.txt" ||
+        is_mot(content, path.string())) {
       return parse_mot(content, path.string());
     }
-    std::vector<Label> labels = parse_labels(content, path.string());
+    std::vector<Label> labels = parse_labels(content, path.string(), fits);
     const bool last_chance = targets.empty() && &path == &paths.back();
     if (labels.empty() && !last_chance) continue;  // as in OTB's Human4
     Target& target = targets.emplace_back(target_from(std::move(labels), path.string()));
@@ -288,8 +364,10 @@ Sequence read_sequence(const SequenceFiles& files) {
          "_2.txt, ...); choose one, as in: kcf_vot ", files.labels[0].string(), " ",
          files.images.string(), " --first-frame 1");
   }
-  Sequence sequence{files.name, read_frames(files), read_targets(files)};
-  keep_labelled_frames(files, sequence);
+  const Images images(files);
+  Sequence sequence{
+      files.name, {}, read_targets(files, [&](std::size_t rows) { return images.fits(rows); })};
+  keep_labelled_frames(files, images, sequence);
   return sequence;
 }
 

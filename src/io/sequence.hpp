@@ -16,7 +16,7 @@ namespace kcf::io {
 struct SequenceFiles {
   std::string name;
 
-  /// A folder of images, or a list of them.
+  /// A folder of images, a list of them, or a TIFF stack.
   std::filesystem::path images;
 
   /// Where the paths in such a list may start.
@@ -57,8 +57,11 @@ struct Sequence {
   bool labelled = false;
 };
 
+/// Whether `path` is a folder or a TIFF stack, rather than a video.
+bool is_sequence(const std::filesystem::path& path);
+
 /// Recognises a folder of OTB, VOT, GOT-10k, LaSOT, UAV123, TC128 or MOTChallenge, one with
-/// `images.txt`, or one of plain images.
+/// `images.txt`, one of plain images, or a TIFF stack.
 SequenceFiles find_sequence(const std::filesystem::path& folder);
 
 /// The sequence of a label file and a list or folder of images.
@@ -66,9 +69,10 @@ SequenceFiles pair_sequence(const std::filesystem::path& labels,
                             const std::filesystem::path& images);
 
 /// The targets in `SequenceFiles::labels`.
-std::vector<Target> read_targets(const SequenceFiles& files);
+std::vector<Target> read_targets(const SequenceFiles& files, const CountFits& fits = {});
 
-/// Lists the frames, reads the labels, and keeps the frames that the labels cover.
+/// Lists the frames, reads the labels, and keeps the frames that the labels cover. Warns of stray
+/// and missing images.
 /// @throws DataError if there is no image, a label is unreadable or the counts do not fit.
 Sequence read_sequence(const SequenceFiles& files);
 

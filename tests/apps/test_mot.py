@@ -146,3 +146,15 @@ class FromACascade(VisionTest):
         self.assertRegex(self.kcf(*command), r"^4,1,20,8,16,16,1,-1,-1,-1\n5,1,.*\n6,1,.*\n$")
         self.assertRegex(self.kcf(*command, "--fill=0.5,0.75"), r"^4,1,24,10,8,12,")
         self.assertEqual(self.kcf(*command, "--min-score=3"), "")
+
+    def test_reads_what_kcf_detect_wrote(self):
+        (self.root / "white.xml").write_text(MODEL)
+        (self.root / "squares").mkdir()
+
+        def square(n):
+            return lambda x, y: 255 * (n > 10 and 20 <= x < 36 and 8 <= y < 24)
+
+        images = [self.put_image(f"squares/a,{n}.pgm", 64, 48, square(n)) for n in (10, 11)]
+        (self.root / "det.csv").write_text(self.kcf("detect", "-mwhite.xml", *ONE_SCALE, *images))
+        tracks = self.kcf("mot", "squares", "--detections=det.csv", "-o-")
+        self.assertEqual(tracks, "2,1,20,8,16,16,1,-1,-1,-1\n")

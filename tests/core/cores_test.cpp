@@ -1,10 +1,14 @@
 #include "core/cores.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <fstream>
 #include <map>
+
+#include "core/parallel.hpp"
 
 namespace kcf::test {
 namespace {
@@ -46,6 +50,25 @@ TEST(CpuQuota, MayBeAbsent) {
                         {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1"},
                         {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}),
             std::nullopt);
+}
+
+TEST(Tasks, RunInAChildOfForkAndThenInItsParent) {
+  if (thread_count(2) < 2) GTEST_SKIP() << "one core needs no team";
+  const auto sum = [] {
+    std::atomic<int> total = 0;
+    run_tasks(10, 2, [&](int i) { total += i; });
+    return total.load();
+  };
+  ASSERT_EQ(sum(), 45);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);  // ends a child that waits for its parent's team
+    _exit(sum());
+  }
+  int status = 0;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_TRUE(testing::ExitedWithCode(45)(status)) << status;
+  EXPECT_EQ(sum(), 45);
 }
 
 }  // namespace

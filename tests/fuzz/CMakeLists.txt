@@ -1,14 +1,18 @@
 # A libFuzzer program for each folder of seeds. They link only where KCF_SANITIZE has
 # fuzzer-no-link; other builds list them for clang-tidy's sake.
 
+find_package(JPEG REQUIRED)
+
 # The parsers alone, which spares an instrumented build of the library.
 set(parsers
-  io/exif.cpp io/file.cpp io/flow_file.cpp io/frame_list.cpp io/labels.cpp io/lines.cpp
-  io/numbers.cpp io/region.cpp io/sequence.cpp io/trax.cpp
+  io/claimed_size.cpp io/columns.cpp io/file.cpp io/flow_file.cpp io/frame_list.cpp io/jpeg.cpp
+  io/labels.cpp io/lines.cpp io/numbers.cpp io/region.cpp io/sequence.cpp io/table.cpp
+  io/tiff_stack.cpp io/trax.cpp
   vision/checks.cpp vision/cascade/model_file.cpp vision/cascade/scaled_cascade.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(fuzz_parsers STATIC ${parsers})
-target_link_libraries(fuzz_parsers PUBLIC kcf_settings)
+target_link_libraries(fuzz_parsers
+  PUBLIC kcf_settings PRIVATE JPEG::JPEG PkgConfig::IO_LIBRARIES PkgConfig::PUGIXML)
 set_target_properties(fuzz_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_library(fuzz_entry OBJECT entry.cpp)

@@ -1,14 +1,18 @@
-// The binary formats: Middlebury's .flo, and the EXIF segment of a JPEG.
+// The binary formats: Middlebury's .flo, and the segments and scans of a JPEG.
 
 #include "fuzz.hpp"
-#include "io/exif.hpp"
 #include "io/flow_file.hpp"
+#include "io/jpeg.hpp"
 
 namespace kcf::fuzz {
 
 void test(std::string_view input) {
-  const int orientation = io::exif_orientation(input);
-  check(orientation >= 1 && orientation <= 8, "an orientation is one of EXIF's eight");
+  unless_refused([&] {
+    cv::Mat image;
+    io::decode_jpeg(input, image);
+    check(image.type() == CV_8UC1 || image.type() == CV_8UC3, "a JPEG is grey or BGR");
+    check(!image.empty(), "a JPEG has pixels");
+  });
 
   unless_refused([&] {
     constexpr std::size_t kHeaderBytes = 12;

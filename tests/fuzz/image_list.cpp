@@ -20,16 +20,17 @@ void check_order(const std::vector<std::string>& sorted) {
   }
 }
 
-void check_gaps(const io::FrameList& frames, std::size_t count) {
-  io::FrameList filled = frames;
-  io::fill_gaps(filled, count);
-  check(filled.names == frames.names || filled.size() == count, "gaps are filled wholly or not");
+void check_turns(const io::FrameList& images) {
+  io::FrameList frames = images;
+  const std::size_t strays = io::take_strays(frames).size();
+  check(frames.size() > 0 && frames.size() + strays == images.size(),
+        "an image is a frame or a stray");
+  const io::FrameList filled = io::with_gaps_filled(frames).value_or(frames);
+  auto next = filled.names.begin();
   for (const std::string& name : frames.names) {
-    check(std::ranges::count(filled.names, name) > 0, "filling gaps drops no image");
+    next = std::find(next, filled.names.end(), name);
+    check(next++ != filled.names.end(), "filling gaps keeps the frames, in order");
   }
-  const std::size_t first = count % frames.size();
-  const io::FrameList run = io::unbroken_slice(frames, first, count);
-  check(run.size() <= count && run.names.at(0) == frames.names[first], "a slice starts in place");
 }
 
 }  // namespace
@@ -44,7 +45,7 @@ void test(std::string_view input) {
     if (frames.names.empty()) return;
     std::ranges::sort(frames.names, io::natural_less);
     check_order(frames.names);
-    check_gaps(frames, 1 + input.size() % 16);
+    check_turns(frames);
   });
 }
 

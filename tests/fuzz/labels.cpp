@@ -11,7 +11,7 @@ namespace kcf::fuzz {
 namespace {
 
 std::string plain_rows(const std::vector<io::Label>& labels) {
-  std::string rows;
+  std::string rows = "x,y,w,h\n";
   for (const io::Label& label : labels) {
     const cv::Rect2d box = label.value_or(cv::Rect2d());
     rows += text(std::setprecision(17), box.x, ",", box.y, ",", box.width, ",", box.height, "\n");
@@ -43,6 +43,14 @@ void test(std::string_view input) {
     }
     check_reads_as(plain_rows(labels), labels, "labels survive being written");
     check_reads_as(with_crlf(content), labels, "line ends do not matter");
+    unless_refused([&] {
+      const auto fits = [&](std::size_t count) { return count == labels.size() + 2; };
+      std::vector<io::Label> spread = io::parse_labels(content, "labels", fits);
+      std::vector<io::Label> boxes = labels;
+      std::erase(spread, std::nullopt);
+      std::erase(boxes, std::nullopt);
+      check(spread == boxes, "empty rows and frame numbers add only absent targets");
+    });
     check(io::target_from(labels, "labels").end() == labels.size(), "a target keeps every frame");
   });
   unless_refused([&] {

@@ -1,4 +1,4 @@
-// MOTChallenge's rows, as labels and as detections.
+// Tables with frames, as labels or keyframes and as detections.
 
 #include "fuzz.hpp"
 #include "io/labels.hpp"
@@ -8,7 +8,7 @@ namespace kcf::fuzz {
 namespace {
 
 void check_targets(const std::vector<io::Target>& targets) {
-  TargetId last = -1;
+  TargetId last = -2;
   for (const io::Target& target : targets) {
     check(target.id > last, "ids are distinct and in order");
     last = target.id;
@@ -31,7 +31,9 @@ std::size_t count_usable(const io::Detections& detections) {
 }  // namespace
 
 void test(std::string_view input) {
-  io::is_mot(input);
+  static const io::FrameList images{"", {"1.jpg", "2.jpg", "a/3.jpg", "b/3.jpg"}};
+  unless_refused([&] { io::is_mot(input, "labels"); });
+  unless_refused([&] { count_usable(io::parse_detections(input, "detections", 0, images)); });
   unless_refused([&] { check_targets(io::parse_mot(input, "labels")); });
   unless_refused([&] {
     const std::size_t all = count_usable(io::parse_detections(input, "detections", -DBL_MAX));

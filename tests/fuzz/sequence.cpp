@@ -1,4 +1,5 @@
-// A folder's `sequence` file, its labels and its range of frames, which form feeds set apart.
+// A folder's `sequence` file, its labels, its range of frames and a TIFF stack, which form feeds
+// set apart.
 
 #include "io/sequence.hpp"
 
@@ -8,6 +9,7 @@
 #include "fuzz.hpp"
 #include "io/file.hpp"
 #include "io/lines.hpp"
+#include "io/tiff_stack.hpp"
 
 namespace kcf::fuzz {
 namespace {
@@ -26,7 +28,7 @@ class Folder {
   ~Folder() { fs::remove_all(path_); }
 
   const fs::path& holding(std::string_view parts) const {
-    for (const char* name : {"sequence", "groundtruth.txt", "a_frames.txt"}) {
+    for (const char* name : {"sequence", "groundtruth.txt", "a_frames.txt", "color/7.tif"}) {
       const std::string_view part = parts.substr(0, parts.find('\f'));
       parts.remove_prefix(std::min(part.size() + 1, parts.size()));
       fs::remove(path_ / name);
@@ -57,6 +59,11 @@ void test(std::string_view input) {
     check(files.fps > 0 && std::isfinite(files.fps), "the frame rate is usable");
     const io::Sequence sequence = io::read_sequence(files);
     check(sequence.frames.size() > 0, "a sequence has a frame");
+    for (std::size_t i = 0; i < sequence.frames.size(); ++i) {
+      const std::optional<io::TiffPage> page = io::TiffPage::named(sequence.frames[i]);
+      check(!page || page->bytes().size() == fs::file_size(folder / "color/7.tif"),
+            "a page is its whole file");
+    }
     for (const io::Target& target : sequence.targets) {
       check(target.end() <= sequence.frames.size(), "every label has a frame");
       check(!target.start_box().empty(), "a target starts with a box");

@@ -1,5 +1,7 @@
 #include "io/image.hpp"
 
+#include <tiffio.h>
+
 #include <cstdio>
 #include <opencv2/core.hpp>
 
@@ -7,6 +9,7 @@
 #include "io/jpeg.hpp"
 #include "io/limits.hpp"
 #include "io/scratch.hpp"
+#include "io/sequence.hpp"
 
 // After <cstdio>, which it needs.
 #include <jpeglib.h>
@@ -87,7 +90,22 @@ TEST(Jpeg, RefusesEveryTruncation) {
 TEST(Jpeg, AcceptsThePaddingThatWebcamsWrite) {
   std::string bytes = encode_jpeg(picture(), 90);
   bytes.insert(bytes.size() - 2, 64, '\0');
-  EXPECT_LT(mean_error(decoded(bytes), picture()), 4);
+  bytes.insert(bytes.find("\xFF\xDB"), "stray bytes between segments");
+  cv::Mat image;
+  EXPECT_EQ(decode_jpeg(bytes, image), 0U);
+  EXPECT_LT(mean_error(image, picture()), 4);
+}
+
+TEST(Jpeg, CountsWhatADamagedScanLeavesOver) {
+  cv::Mat noise(64, 64, CV_8UC3);
+  cv::RNG(1).fill(noise, cv::RNG::UNIFORM, 0, 256);
+  std::string bytes = encode_jpeg(noise, 90);
+  cv::Mat image;
+  EXPECT_EQ(decode_jpeg(bytes, image), 0U);
+  // Blocks without detail, of which few bytes hold many.
+  const std::size_t scan = bytes.find("\xFF\xDA") + 14;
+  for (std::size_t i = 0; i < 8; ++i) bytes.replace(scan + 4 * i, 4, "\x28\xA2\x8A\0"s);
+  EXPECT_GT(decode_jpeg(bytes, image), 1000U);
 }
 
 TEST(Jpeg, RefusesAHugeHeaderBeforeAllocating) {
@@ -95,6 +113,8 @@ TEST(Jpeg, RefusesAHugeHeaderBeforeAllocating) {
   bytes.replace(bytes.find("\xFF\xC0") + 5, 4, "\xFD\xE8\xFD\xE8");
   cv::Mat image;
   EXPECT_THAT([&] { decode_jpeg(bytes, image); }, refused_naming("65000x65000", "16384"));
+  bytes.replace(bytes.find("\xFF\xC0") + 5, 4, "\x2E\xE0\x2E\xE0");
+  EXPECT_THAT([&] { decode_jpeg(bytes, image); }, refused_naming("12000x12000", "bytes"));
   EXPECT_TRUE(image.empty());
 }
 
@@ -163,6 +183,52 @@ TEST_F(Images, OtherFormatsAreRefusedWhenCutShort) {
     std::filesystem::resize_file(at(name), std::filesystem::file_size(at(name)) * 3 / 4);
     EXPECT_THAT([&] { read_image(at(name)); }, refused_naming(name));
   }
+}
+
+TEST_F(Images, ATinyFileMayNotClaimAHugeSize) {
+  EXPECT_THAT([&] { read_image(put("a.ppm", "P6 12000 11000 255\n123")); },
+              refused_naming("a.ppm", "12000x11000", "22 bytes"));
+  write_image(at("flat.png"), cv::Mat(4320, 8192, CV_8UC1, cv::Scalar(0)));
+  EXPECT_EQ(read_image(at("flat.png")).cols, 8192);
+}
+
+// Page n, from 1, is flat at 1000 n. A thumbnail follows the first.
+void write_stack(const std::filesystem::path& path, const char* mode, int pages) {
+  TIFF* tiff = TIFFOpen(path.c_str(), mode);
+  for (int page = 1; page <= pages; ++page) {
+    for (const int side : page == 1 ? std::vector{8, 2} : std::vector{8}) {
+      TIFFSetField(tiff, TIFFTAG_SUBFILETYPE, side == 2 ? FILETYPE_REDUCEDIMAGE : 0);
+      TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, side);
+      TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, side);
+      TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 16);
+      TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+      cv::Mat pixels(side, side, CV_16UC1, cv::Scalar(1000 * page));
+      TIFFWriteEncodedStrip(tiff, 0, pixels.data, static_cast<tmsize_t>(2 * pixels.total()));
+      TIFFWriteDirectory(tiff);
+    }
+  }
+  TIFFClose(tiff);
+}
+
+TEST_F(Images, TiffStacksPlayPageByPage) {
+  const auto levels = [](const std::filesystem::path& input) {
+    const FrameList frames = read_sequence(find_sequence(input)).frames;
+    const auto source = open_images(frames, 2);
+    std::vector<int> found;
+    while (const cv::Mat* frame = source->next()) found.push_back(frame->at<ushort>(7, 7) / 1000);
+    return found;
+  };
+  for (const char* mode : {"wl", "wb", "wl8", "wb8"}) {  // either byte order, and BigTIFF
+    write_stack(at("part1.tif"), mode, 3);
+    EXPECT_THAT(levels(at("part1.tif")), testing::ElementsAre(1, 2, 3)) << mode;
+  }
+  write_stack(at("part2.tif"), "w", 1);
+  write_stack(at("part3.TIFF"), "w", 2);
+  EXPECT_THAT(levels(at("")), testing::ElementsAre(1, 2, 3, 1, 1, 2));
+  put("groundtruth.txt", "1,2,3,4\n1,2,3,4\n1,2,3,4\n");
+  EXPECT_THAT(levels(at("")), testing::ElementsAre(1, 1, 1));
+  std::filesystem::resize_file(at("part1.tif"), std::filesystem::file_size(at("part1.tif")) - 200);
+  EXPECT_THAT([&] { levels(at("part1.tif")); }, refused_naming("part1.tif", "after page 2"));
 }
 
 TEST_F(Images, ArriveInOrderUpToABadOneOnAnyNumberOfThreads) {

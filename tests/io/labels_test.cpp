@@ -86,7 +86,6 @@ TEST(Labels, NameTheLineThatHasNoReadingOrTwo) {
   EXPECT_THAT(parsing("1,2,3,4\n17"), refused_naming("gt.txt:2", "1 number"));
   EXPECT_THAT(parsing("10,5 20,5 30,5 40,5"), refused_naming("gt.txt:1", "decimal"));
   EXPECT_THAT(parsing("10,20,-5,8"), refused_naming("gt.txt:1", "10,20,-5,8", "x,y,w,h"));
-  EXPECT_THAT(parsing("cx,cy,w,h\n1,2,3,4"), refused_naming("gt.txt:1", "centre"));
   EXPECT_THAT(parsing(utf16("1,2,3,4", false).substr(2)), refused_naming("UTF-8"));
 }
 
@@ -102,12 +101,12 @@ TEST(Labels, DoNotTakeOtherColumnsForAPolygon) {
   const std::string world = "1,1,69,48,26,39,1,4.4,5.5,0\n";
   EXPECT_THAT(parsing("1,69,48,26,39,1"), refused_naming("gt.txt:1", "heading"));
   EXPECT_THAT(parsing(world), refused_naming("gt.txt:1", "heading"));
-  EXPECT_THAT(parsing("frame,id,x,y,w,h\n1,1,1,2,3,4\n1,2,1,2,3,4"),
+  EXPECT_THAT(parsing("frame,x,y,w,h\n1,1,2,3,4\n1,1,2,3,4"),
               refused_naming("gt.txt:3", "several"));
   EXPECT_THAT(parse("poly:1,69,48,26,39,1"), ElementsAre(Rect2d(1, 1, 47, 68)));
   for (const std::string& row : {world, std::string("1,1,69,48,26,39")}) {
     const std::string file = "frame,id,bb_left,bb_top,bb_width,bb_height\n" + row;
-    EXPECT_TRUE(is_mot(file));
+    EXPECT_TRUE(is_mot(file, "gt.txt"));
     EXPECT_EQ(parse_mot(file, "gt.txt")[0].start_box(), Rect2d(69, 48, 26, 39));
   }
 }
@@ -115,8 +114,8 @@ TEST(Labels, DoNotTakeOtherColumnsForAPolygon) {
 TEST(Labels, ReadMotRowsAsTargetsThatComeAndGo) {
   const std::string rows =
       "2,7,1,2,3,4,1,1,0.5\n1,3,9,9,9,9,0,7,1\n4,7,5,6,7,8,1,1,1\n1,2,1,1,5,5,1,1,1\n";
-  EXPECT_TRUE(is_mot(rows));
-  EXPECT_FALSE(is_mot("1,2,3,4,5,6,7,8,9,10\n"));
+  EXPECT_TRUE(is_mot(rows, "gt.txt"));
+  EXPECT_FALSE(is_mot("1,2,3,4,5,6,7,8,9,10\n", "gt.txt"));
   const std::vector<Target> targets = parse_mot(rows, "gt.txt");
   ASSERT_EQ(targets.size(), 2U);
   EXPECT_EQ(targets[1].id, 6);
@@ -138,7 +137,7 @@ TEST(Labels, ReadThePublishedFiles) {
   EXPECT_EQ(read("uav123-bird1_1.txt")[115], std::nullopt);
   EXPECT_EQ(read("vot2018-book/groundtruth.txt")[0], Rect2d(199, 49, 88, 64));
   const std::string mot = read_text(test::data_path("labels/mot15-Venice-2-first-rows.txt"));
-  ASSERT_TRUE(is_mot(mot));
+  ASSERT_TRUE(is_mot(mot, "gt.txt"));
   EXPECT_EQ(parse_mot(mot, "gt.txt")[0].start_box(), Rect2d(415, 449, 129, 269));
 }
 

@@ -1,3 +1,4 @@
+#include "io/lines.hpp"
 #include "io/result_format.hpp"
 #include "io/score.hpp"
 #include "io/scratch.hpp"
@@ -74,6 +75,27 @@ TEST(Trax, WritesOneLineOfAscii) {
 }
 
 using Files = WithScratchFolder;
+
+TEST_F(Files, HaveOneWriterAtATime) {
+  OutputFile first(at("a"));
+  first.write("first");
+  std::filesystem::create_symlink("a", at("link"));
+  EXPECT_THAT([&] { const OutputFile second(at("link")); }, refused_naming("link", "another run"));
+  EXPECT_THAT([&] { write_file(at("a"), "second"); }, refused_naming("another run"));
+  first.close();
+  EXPECT_EQ(read_text(at("a")), "first");
+}
+
+TEST_F(Files, KeepTheirLinksAndPermissionsWhenReplaced) {
+  namespace fs = std::filesystem;
+  const fs::perms given = fs::perms::owner_all | fs::perms::group_read;
+  fs::permissions(put("a", "earlier"), given);
+  fs::create_symlink("a", at("link"));
+  write_file(at("link"), "new");
+  EXPECT_EQ(read_text(at("a")), "new");
+  EXPECT_EQ(fs::status(at("a")).permissions(), given);
+  EXPECT_EQ(std::distance(fs::directory_iterator(at("")), {}), 2);
+}
 
 TEST_F(Files, AreReadUpToALimit) {
   std::string bytes;

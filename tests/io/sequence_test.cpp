@@ -71,7 +71,7 @@ TEST_F(Folders, OtbDavidStartsLate) {
     EXPECT_EQ(frames.names[100], "400.jpg");
   }
   put("David/groundtruth_rect.txt", rows(470));
-  EXPECT_THAT([&] { read("David"); }, refused_naming("470", "770", "--first-frame"));
+  EXPECT_THAT([&] { read("David"); }, refused_naming("470", "769", "--first-frame"));
 }
 
 TEST_F(Folders, AnyOtherMismatchNeedsTheFirstFrame) {
@@ -99,10 +99,72 @@ TEST_F(Folders, AGapOrAStrayDoesNotShiftLabelsThatCoverAPart) {
   put("s/groundtruth.txt", rows(3));
   EXPECT_THAT(read("s", 3).frames.names, ElementsAre("3.jpg", "4.jpg", "5.jpg"));
   put("s/7 (copy).jpg");
-  EXPECT_THAT([&] { read("s", 5); }, refused_naming("7 (copy).jpg", "stray"));
+  EXPECT_THAT(read("s", 5).frames.names, ElementsAre("6.jpg", "7.jpg", "8.jpg"));
   for (const int i : {5, 10, 15, 20}) put(text("fifths/", i, ".jpg"));
   put("fifths/groundtruth.txt", rows(2));
   EXPECT_THAT(read("fifths", 2).frames.names, ElementsAre("10.jpg", "15.jpg"));
+}
+
+TEST_F(Folders, StraysOfAnyNameAreSkipped) {
+  put_images("s", 1, 5);
+  for (const char* stray : {"3 (copy).jpg", "3 (1).jpg", "1 - Copy.jpg", "Copy of 2.jpg", "4.png",
+                            "5_mask.png", "preview1.jpg"}) {
+    const std::filesystem::path file = put(text("s/", stray));
+    EXPECT_THAT(read("s").frames.names, ElementsAre("1.jpg", "2.jpg", "3.jpg", "4.jpg", "5.jpg"))
+        << stray;
+    std::filesystem::remove(file);
+  }
+  for (int i = 1; i <= 5; ++i) put(text("s/", i, " (copy).jpg"));
+  EXPECT_THAT(read("s").frames.names, ElementsAre("1.jpg", "2.jpg", "3.jpg", "4.jpg", "5.jpg"));
+}
+
+TEST_F(Folders, OtherNamesAreFramesIfTheyAreAClipOrTheLabelsCountThem) {
+  for (const char* name : {"a1", "a2", "a3", "a4", "b1", "b2"}) put(text("two/", name, ".jpg"));
+  EXPECT_EQ(read("two").frames.size(), 6U);
+  for (const char* name : {"0_57", "0_58", "0_59", "1_00"}) put(text("clock/", name, ".jpg"));
+  EXPECT_EQ(read("clock").frames.size(), 4U);
+  put_images("s", 1, 4);
+  put("s/2b.jpg");
+  put("s/groundtruth.txt", rows(5));
+  EXPECT_EQ(read("s").frames.names.at(2), "2b.jpg");
+}
+
+TEST_F(Folders, AStrayDoesNotStandInForAMissingFrame) {
+  for (const char* name : {"1", "2", "2 (copy)", "3", "5"}) put(text("s/", name, ".jpg"));
+  put("s/groundtruth.txt", rows(5));
+  EXPECT_THAT(read("s").frames.names, ElementsAre("1.jpg", "2.jpg", "3.jpg", "4.jpg", "5.jpg"));
+}
+
+TEST_F(Folders, AGapStaysOpenWhereRowsGiveFrameNumbers) {
+  for (const int i : {1, 2, 4, 5}) put(text("s/img1/", i, ".jpg"));
+  EXPECT_EQ(read("s").frames.names.at(2), "3.jpg");
+  put("s/gt/gt.txt", "1,1,1,2,3,4\n4,1,1,2,3,4\n");
+  EXPECT_EQ(read("s").frames.names.at(2), "3.jpg");
+  EXPECT_EQ(frames_for_a_box("s").names.at(2), "4.jpg");
+  put_images("late/img1", 2, 9);
+  EXPECT_THAT([&] { read("late"); }, refused_naming("before 2.jpg"));
+  put_images("half/img1", 9, 16);
+  EXPECT_EQ(read("half").frames.size(), 8U);
+}
+
+TEST_F(Folders, TheCountTellsAMissingLabelFromAnEmptyRow) {
+  put_images("s", 1, 4);
+  put("s/groundtruth.txt", "x,y,w,h\n1,2,3,4\n,,,\n3,2,3,4\n4,2,3,4\n");
+  EXPECT_EQ(read("s").targets.at(0).labels.at(1), std::nullopt);
+  EXPECT_EQ(read("s", 2).targets.at(0).labels.at(1), cv::Rect2d(3, 2, 3, 4));
+  put_images("s", 5, 9);
+  EXPECT_THAT([&] { read("s", 2); }, refused_naming("empty rows", "NaN"));
+}
+
+TEST_F(Folders, VotMayHaveOnlyInfraredOrDepth) {
+  put_images("s/depth", 1, 2);
+  put("s/sequence", "channels.depth=depth/%08d.png");
+  EXPECT_EQ(read("s").frames[0], at("s/depth/1.jpg"));
+  put_images("s/ir", 1, 2);
+  put("s/sequence", "channels.depth=depth/%08d.png\nchannels.ir=ir");
+  EXPECT_EQ(read("s").frames[0], at("s/ir/1.jpg"));
+  put_images("s/color", 1, 2);
+  EXPECT_EQ(read("s").frames[0], at("s/color/1.jpg"));
 }
 
 TEST_F(Folders, AStrayLabelFileDoesNotReplaceTheLabels) {

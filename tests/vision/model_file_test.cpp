@@ -64,6 +64,13 @@ TEST(ModelFile, TakesAByteOrderMarkAndCarriageReturns) {
             64);
 }
 
+TEST(ModelFile, TakesUtf16AndCommentsAmongNumbers) {
+  std::string utf16 = "\xFF\xFE";
+  for (const char c : with("0.25 0.5", "+0.25 <!-- a leaf --> 5e-1")) utf16 += {c, '\0'};
+  EXPECT_THAT(parse_cascade_model(utf16).octaves[0].trees[0].leaves,
+              testing::ElementsAre(-1, 0.25F, 0.5F, 1));
+}
+
 TEST(ModelFile, ChecksIndicesRectanglesAndValues) {
   EXPECT_THAT(parsing(with("1 2 1 3.5", "1 2 2 3.5")), throws_naming("feature 2"));
   EXPECT_THAT(parsing(with("1 2 1 3.5", "1 2 -1 3.5")), throws_naming("feature -1"));
@@ -84,8 +91,10 @@ TEST(ModelFile, ChecksIndicesRectanglesAndValues) {
 
 TEST(ModelFile, RefusesDeepNestingHoweverItIsWritten) {
   for (const char* level : {"<a>", "<a><!--</a>-->", "<a b='</a>'>"}) {
-    EXPECT_THAT(parsing("<opencv_storage>" + repeated(level, 200'000)), throws_naming("32 deep"));
+    EXPECT_THAT(parsing("<opencv_storage>" + repeated(level, 200'000)), throws_naming("not XML"));
   }
+  const std::string deep = repeated("<a>", 200'000) + repeated("</a>", 200'000);
+  EXPECT_THAT(parsing(with("BOOST", deep)), throws_naming("stageType"));
 }
 
 TEST(ModelFile, RefusesEveryTruncationAndOtherFormats) {

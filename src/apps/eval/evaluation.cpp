@@ -20,7 +20,9 @@ io::Sequence read_for_scoring(const io::SequenceFiles& files) {
 
 // A results file starts at the sequence's first frame, or at the clip's.
 void score_results(const std::filesystem::path& file, std::size_t contender, Clip& clip) {
-  std::vector<io::Label> boxes = io::read_labels(file);
+  std::vector<io::Label> boxes = io::read_labels(file, [&](std::size_t count) {
+    return count == clip.labels.size() || count == clip.first + clip.labels.size();
+  });
   if (boxes.size() == clip.first + clip.labels.size()) {
     boxes.erase(boxes.begin(), boxes.begin() + clip.first);
   }

@@ -7,6 +7,7 @@
 #include "apps/kcf/cascade_flags.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
+#include "apps/output_guard.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "io/draw.hpp"
@@ -57,8 +58,8 @@ std::vector<fs::path> picture_paths(const Settings& settings) {
   for (const std::string& image : settings.images) {
     const fs::path& path = paths.emplace_back(settings.draw_folder / fs::path(image).filename());
     require(taken.insert(path).second, "two images would be drawn to ", path.string());
-    require_not_an_input(path, {image});
   }
+  protect_from_pictures(paths, settings.images);
   return paths;
 }
 

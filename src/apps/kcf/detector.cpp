@@ -27,8 +27,8 @@ cv::Size2f parse_fill(std::string_view word) {
 void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   line.section("Detections");
   line.value("detections", "FILE",
-             "rows of frame,id,x,y,w,h,score; frames may have none.\nGive one for each input, in "
-             "their order",
+             "rows of frame,id,x,y,w,h,score, or a CSV with a heading; frames\n"
+             "may have none. Give one for each input, in their order",
              [&](const auto& path) { settings.detections.emplace_back(path); });
   line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
@@ -44,10 +44,11 @@ void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   add_cascade_flags(line, settings.cascade);
 }
 
-Detector::Detector(const DetectorSettings& settings, std::size_t input) : settings_(settings) {
+Detector::Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images)
+    : settings_(settings) {
   if (settings.model.empty()) {
     file_ = settings.detections.at(input).string();
-    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score);
+    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score, images);
     return;
   }
   const CascadeModel model = load_model(settings.model);

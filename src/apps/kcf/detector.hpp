@@ -30,8 +30,8 @@ class Detector {
  public:
   using Boxes = std::vector<mot::Detection>;
 
-  /// For the input of that number.
-  Detector(const DetectorSettings& settings, std::size_t input);
+  /// For the input of that number. `images` are its frames, or none for a video.
+  Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images);
 
   /// Nothing if the detector does not run on this frame.
   std::optional<Boxes> detect(const cv::Mat& frame, std::size_t index);

@@ -137,6 +137,7 @@ void protect_inputs(const Request& request, const std::vector<io::SequenceFiles>
   for (const fs::path& path : outputs) io::check_writable(path);
   const OutputGuard guard(outputs);
   for (const io::SequenceFiles& files : sequences) guard.protect(files);
+  for (const Clip& clip : request.evaluation.clips) guard.protect(clip.frames);
   for (const Contender& contender : request.evaluation.contenders) {
     if (contender.options) continue;
     for (const Clip& clip : request.evaluation.clips)
@@ -155,10 +156,16 @@ void write_boxes(const fs::path& path, std::size_t first, const std::vector<io::
 
 void write_reports(const Request& request) {
   const Evaluation& evaluation = request.evaluation;
-  if (request.json != "-" && request.html != "-") print(text_report(evaluation));
-  if (!request.json.empty()) io::write_file(request.json, json_report(evaluation));
-  if (!request.html.empty()) io::write_file(request.html, html_report(evaluation));
+  // Standard output comes last, since its reader may have left.
+  std::string printed;
+  const auto write = [&](const fs::path& path, const std::string& report) {
+    if (!io::is_standard_output(path)) return io::write_file(path, report);
+    printed += report;
+  };
+  if (!request.json.empty()) write(request.json, json_report(evaluation));
+  if (!request.html.empty()) write(request.html, html_report(evaluation));
   for_each_box_file(request, write_boxes);
+  print(printed.empty() ? text_report(evaluation) : printed);
 }
 
 }  // namespace

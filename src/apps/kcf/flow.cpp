@@ -3,6 +3,7 @@
 #include "apps/command_line.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
+#include "apps/output_guard.hpp"
 #include "core/text.hpp"
 #include "io/data_error.hpp"
 #include "io/flow_file.hpp"
@@ -59,7 +60,7 @@ void run_flow(const Arguments& arguments) {
   const bool as_numbers = io::lower_case(output.extension().string()) == ".flo";
   require(as_numbers || io::is_image_name(output.filename().string()),
           "-o must name a .flo file or an image, such as out.flo or out.png");
-  require_not_an_input(output, images);
+  protect_from_pictures({output}, images);
 
   BroxFlow brox(options);
   const cv::Mat first = read_intensities(images[0]);

@@ -56,6 +56,4 @@ void dispatch(const Arguments& arguments) {
 }  // namespace
 }  // namespace kcf::apps
 
-int main(int argc, char** argv) {
-  return kcf::apps::run_program("kcf", argc, argv, kcf::apps::dispatch);
-}
+int main(int argc, char** argv) { return kcf::apps::run_program(argc, argv, kcf::apps::dispatch); }

@@ -4,6 +4,7 @@
 #include "apps/command_line.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
+#include "apps/output_guard.hpp"
 #include "core/text.hpp"
 #include "io/image.hpp"
 #include "kcf/matcher.hpp"
@@ -48,7 +49,7 @@ void run_match(const Arguments& arguments) {
   add_backend_flag(line, backend);
   const Arguments images = line.parse(arguments);
   require(images.size() == 2, "two images are needed, got ", images.size());
-  require_not_an_input(output, images);
+  protect_from_pictures({output}, images);
 
   Matcher matcher(Norm::hamming, backend);
   const Features first(images[0], most);

@@ -108,7 +108,7 @@ Settings parse_settings(const Arguments& arguments) {
 class Footage {
  public:
   Footage(const fs::path& input, const OutputGuard& guard, int decoders) {
-    if (fs::is_directory(input)) {
+    if (io::is_sequence(input)) {
       io::SequenceFiles files = io::find_sequence(input);
       guard.protect(files);
       files.labels.clear();
@@ -123,6 +123,7 @@ class Footage {
     }
   }
 
+  const io::FrameList& images() const { return images_; }
   io::FrameSource& frames() { return *source_; }
   double fps() const { return source_->fps() > 0 ? source_->fps() : fps_; }
 
@@ -172,7 +173,7 @@ struct Camera {
         outputs(outputs_of(settings, settings.inputs[number])),
         footage(settings.inputs[number], guard,
                 std::max(decoder_count() / static_cast<int>(settings.inputs.size()), 1)),
-        detector(settings.detector, number),
+        detector(settings.detector, number, footage.images()),
         recorder(outputs.tracks, {io::Format::mot}, outputs.video, footage.fps()) {}
 
   /// Appends its next frame, if it has one.
@@ -224,7 +225,7 @@ void run_mot(const Arguments& arguments) {
 
   defer_interrupts();
   std::size_t frame = 1;
-  for (Progress progress(longest, settings.output != "-"); !interrupted();
+  for (Progress progress(longest, !io::is_standard_output(settings.output)); !interrupted();
        progress.advance(), ++frame) {
     std::vector<mot::Input> inputs;
     for (Camera& camera : cameras) camera.read(inputs);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <filesystem>
-
 #include "apps/command_line.hpp"
 #include "core/text.hpp"
 #include "kcf/backend.hpp"
@@ -14,15 +12,6 @@ namespace kcf::apps {
 inline void add_backend_flag(CommandLine& line, Backend& backend) {
   line.value("backend", "NAME", "cpu (the default), cuda or automatic",
              [&backend](const auto& name) { backend = parse_backend(name); });
-}
-
-/// These outputs are images, and may replace those of an earlier run, which `OutputGuard` refuses.
-inline void require_not_an_input(const std::filesystem::path& output, const Arguments& inputs) {
-  std::error_code missing;
-  for (const std::string& input : inputs) {
-    require(!std::filesystem::equivalent(output, input, missing), "will not overwrite the input ",
-            input, "; choose another output");
-  }
 }
 
 }  // namespace kcf::apps

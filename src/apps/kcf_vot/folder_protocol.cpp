@@ -8,6 +8,7 @@
 #include "apps/kcf_vot/input.hpp"
 #include "apps/kcf_vot/modes.hpp"
 #include "apps/kcf_vot/summary.hpp"
+#include "apps/output_guard.hpp"
 #include "io/data_error.hpp"
 #include "io/file.hpp"
 #include "io/lines.hpp"
@@ -27,10 +28,10 @@ std::vector<std::string> find_names(std::string_view prefix) {
   return middles;
 }
 
-io::FrameList read_frames() {
+std::string frames_file() {
   const std::vector<std::string> channels = find_names("frames_");
   const bool has_colour = std::count(channels.begin(), channels.end(), "color") > 0;
-  return io::read_image_list(text("frames_", has_colour ? "color" : channels[0], ".txt"), {""});
+  return text("frames_", has_colour ? "color" : channels[0], ".txt");
 }
 
 std::vector<io::Target> read_queries(std::size_t frame_count) {
@@ -54,37 +55,47 @@ bool has_folder_queries() {
 }
 
 void answer_folder_queries(const Settings& settings) {
-  const io::FrameList frames = read_frames();
+  const io::FrameList frames = io::read_image_list(frames_file(), {""});
   const std::vector<io::Target> targets = read_queries(frames.size());
   const io::ResultStyle style = settings.style.for_toolkit();
   Session session(settings.options);
 
-  struct Answer {
-    io::OutputFile regions;
-    io::OutputFile confidences;
-  };
-  std::vector<Answer> answers;
-  answers.reserve(targets.size());
+  std::vector<std::filesystem::path> files;  // two for each target
   for (const io::Target& target : targets) {
-    answers.push_back({io::OutputFile(text("output_", target.name, ".txt")),
-                       io::OutputFile(text("output_", target.name, "_confidence.txt"))});
+    files.emplace_back(text("output_", target.name, ".txt"));
+    files.emplace_back(text("output_", target.name, "_confidence.txt"));
   }
+  for (const std::filesystem::path& file : files) io::check_writable(file);
+  const OutputGuard guard(files);
+  guard.protect(frames);
+  guard.protect(frames_file());
+  for (const io::Target& target : targets) guard.protect(target.origin);
 
-  const auto source = io::open_images(frames, decoder_count());
-  for (std::size_t index = 0; const cv::Mat* frame = source->next(); ++index) {
-    session.advance(*frame, index, targets);
-    for (const io::Target& target : targets) {
-      const Result* result = session.find(target.id);
-      const bool absent = result == nullptr || style.hides(*result);
-      answers[target.id].regions.write(absent ? "0\n" : style.region(*result) + "\n");
-      answers[target.id].confidences.write(result == nullptr ? "0\n"
-                                                             : io::confidence_text(*result) + "\n");
+  // The answers wait in memory, as a process may not have a file open for each.
+  std::vector<std::string> answers(files.size());
+  const auto write_answers = [&] {
+    for (std::size_t i = 0; i < files.size() && !answers[i].empty(); ++i) {
+      io::write_file(files[i], answers[i]);
     }
+  };
+  defer_interrupts();
+  try {
+    const auto source = io::open_images(frames, decoder_count());
+    for (std::size_t index = 0; index < frames.size() && !interrupted(); ++index) {
+      session.advance(*source->next(), index, targets);
+      for (const io::Target& target : targets) {
+        const Result* result = session.find(target.id);
+        const bool absent = result == nullptr || style.hides(*result);
+        answers[2 * target.id] += absent ? "0\n" : style.region(*result) + "\n";
+        answers[2 * target.id + 1] +=
+            result == nullptr ? "0\n" : io::confidence_text(*result) + "\n";
+      }
+    }
+  } catch (const Error&) {
+    write_answers();
+    throw;
   }
-  for (Answer& answer : answers) {
-    answer.regions.close();
-    answer.confidences.close();
-  }
+  write_answers();
   print(Summary().line(session.timing()));
 }
 

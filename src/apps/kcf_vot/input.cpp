@@ -41,8 +41,8 @@ Input::Input(const Settings& settings) : output_(settings.output) {
     }
     write_in(fs::path(words[0]).parent_path());
     open_sequence(settings, io::pair_sequence(words[0], words[1]));
-  } else if (const fs::path folder = words.empty() ? "." : words[0]; fs::is_directory(folder)) {
-    write_in(folder);
+  } else if (const fs::path folder = words.empty() ? "." : words[0]; io::is_sequence(folder)) {
+    write_in(fs::is_directory(folder) ? folder : "");
     const io::SequenceFiles files = io::find_sequence(folder);
     require(!words.empty() || !files.labels.empty() || has_boxes(settings),
             "this folder has no groundtruth.txt or region.txt; see kcf_vot --help");

@@ -15,5 +15,5 @@ void choose_mode(const Arguments& arguments) {
 }  // namespace kcf::apps
 
 int main(int argc, char** argv) {
-  return kcf::apps::run_program("kcf_vot", argc, argv, kcf::apps::choose_mode);
+  return kcf::apps::run_program(argc, argv, kcf::apps::choose_mode);
 }

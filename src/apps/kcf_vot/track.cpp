@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 
 #include "apps/kcf_vot/input.hpp"
@@ -35,9 +36,11 @@ void compare_with_labels(const Input& input, std::size_t index, const Session& s
 std::pair<std::size_t, bool> track_frames(const Settings& settings, Input& input, Session& session,
                                           Summary& summary) {
   const std::vector<io::Target>& targets = input.targets();
-  Viewer viewer(settings, session, targets.empty() ? 0 : targets.back().id + 1);
+  Viewer viewer(settings, session,
+                targets.empty() ? 0 : std::max<TargetId>(targets.back().id + 1, 1));
   Recorder recorder(input.output(), settings.style, settings.video_out, input.fps());
-  Progress progress(input.frames().size(), !settings.debug && input.output() != "-");
+  Progress progress(input.frames().size(),
+                    !settings.debug && !io::is_standard_output(input.output()));
 
   std::size_t index = 0;
   bool going = true;
@@ -72,7 +75,7 @@ void track(const Settings& settings) {
 
   if (ended || interrupted()) warn_if_cut_short(frames, input.frames().size(), input.output());
   const std::string line = summary.line(session.timing());
-  if (input.output() != "-") return print(line);
+  if (!io::is_standard_output(input.output())) return print(line);
   std::fputs(line.c_str(), stderr);
 }
 

@@ -79,6 +79,7 @@ class TraxServer {
     }
     const io::Label box = io::parse_region(region);
     if (!box || box->empty()) io::fail("the region ", io::excerpt(region), " has no area");
+    io::refuse_normalised(*box, "initialize");
     pending_.emplace_back(*box);
   }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <climits>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <opencv2/core.hpp>
+#include <pugixml.hpp>
 
 #include "core/text.hpp"
 #include "vision/cascade/scaled_cascade.hpp"
@@ -14,58 +16,50 @@ namespace kcf {
 namespace {
 
 constexpr std::uintmax_t kMaxBytes = 64 << 20;
-constexpr int kMaxDepth = 32;
 
-// Keeps only the elements and their text. cv::FileStorage recurses without a limit, so the depth is
-// checked here, and nothing that is passed on, such as a comment or an attribute, could hide a tag.
-std::string bare_elements(std::string_view xml) {
-  std::string bare = "<?xml version=\"1.0\"?>\n";
-  int depth = 0;
-  for (std::size_t open = xml.find('<'); open != std::string_view::npos; open = xml.find('<')) {
-    if (depth > 0) bare += xml.substr(0, open);
-    xml.remove_prefix(open);
-    const std::string_view end = xml.starts_with("<!--") ? "-->" : ">";
-    const std::size_t close = xml.find(end);
-    require(close != std::string_view::npos, "the XML ends within a tag");
-    const std::string_view tag = xml.substr(0, close);
-    xml.remove_prefix(close + end.size());
-    if (tag.starts_with("<!") || tag.starts_with("<?")) continue;
+using pugi::xml_node;
 
-    depth += tag.starts_with("</") ? -1 : 1;
-    require(depth >= 0, "the XML closes an element that is not open");
-    require(depth <= kMaxDepth, "the XML is nested more than ", kMaxDepth, " deep");
-    (bare += tag.substr(0, tag.find_first_of(" \t\r\n"))) += '>';
+xml_node field(xml_node parent, const char* name) {
+  require(!parent.child(name).first_child().empty(), "<", name, "> is missing");
+  return parent.child(name);
+}
+
+// OpenCV calls each item of a list <_>.
+auto list(xml_node parent, const char* name) {
+  require(!field(parent, name).child("_").empty(), "<", name, "> must be a list");
+  return parent.child(name).children("_");
+}
+
+// Comments may part the words, and each may be an item of its own.
+std::vector<std::string_view> words(xml_node node) {
+  constexpr const char* kBetween = " \t\r\n\"";
+  std::vector<std::string_view> found;
+  for (const xml_node part : node) {
+    std::string_view rest = part.text().get();
+    for (std::size_t start = 0; (start = rest.find_first_not_of(kBetween)) < rest.size();) {
+      found.push_back(rest.substr(start, rest.find_first_of(kBetween, start) - start));
+      rest.remove_prefix(start + found.back().size());
+    }
   }
-  require(depth == 0, "the XML ends within an element");
-  require(bare.back() == '>', "it is not XML");
-  std::replace(bare.begin(), bare.end(), '\r', '\n');
-  return bare + '\n';
+  return found;
 }
 
-cv::FileNode field(const cv::FileNode& parent, const char* name) {
-  require(parent.isMap() && !parent[name].empty(), "<", name, "> is missing");
-  return parent[name];
-}
+bool holds_word(xml_node node, std::string_view word) { return words(node) == std::vector{word}; }
 
-cv::FileNode list(const cv::FileNode& parent, const char* name) {
-  const cv::FileNode node = field(parent, name);
-  require(node.isSeq(), "<", name, "> must be a list");
-  return node;
-}
-
-void require_word(const cv::FileNode& parent, const char* name, const char* word) {
-  require(field(parent, name).string() == word, "<", name, "> must be ", word);
+void require_word(xml_node parent, const char* name, const char* word) {
+  require(holds_word(field(parent, name), word), "<", name, "> must be ", word);
 }
 
 template <std::size_t N>
-std::array<double, N> numbers(const cv::FileNode& parent, const char* name) {
-  const cv::FileNode node = field(parent, name);
-  require(node.size() == N, "<", name, "> must hold ", N, " numbers, not ", node.size());
+std::array<double, N> numbers(xml_node parent, const char* name) {
+  const std::vector<std::string_view> items = words(field(parent, name));
+  require(items.size() == N, "<", name, "> must hold ", N, " numbers, not ", items.size());
   std::array<double, N> values{};
-  std::size_t i = 0;
-  for (const cv::FileNode& item : node) {
-    require(item.isInt() || item.isReal(), "<", name, "> must hold numbers");
-    values[i++] = item.real();
+  for (std::size_t i = 0; i < N; ++i) {
+    const std::string_view item = items[i].substr(items[i].starts_with('+') ? 1 : 0);
+    const auto [end, error] = std::from_chars(item.data(), item.data() + item.size(), values[i]);
+    require(error == std::errc() && end == item.data() + item.size(), "<", name,
+            "> must hold finite numbers");
   }
   return values;
 }
@@ -76,19 +70,16 @@ int whole(double value, const char* name) {
   return static_cast<int>(value);
 }
 
-int integer(const cv::FileNode& parent, const char* name) {
-  return whole(numbers<1>(parent, name)[0], name);
-}
+int integer(xml_node parent, const char* name) { return whole(numbers<1>(parent, name)[0], name); }
 
-CascadeModel::Node read_feature(const cv::FileNode& node, bool corners) {
+CascadeModel::Node read_feature(xml_node node, bool corners) {
   const auto [x, y, c, d] = numbers<4>(node, "rect");
   const cv::Rect cells(whole(x, "rect"), whole(y, "rect"), whole(corners ? c - x : c, "rect"),
                        whole(corners ? d - y : d, "rect"));
   return {integer(node, "channel"), cells, 0};
 }
 
-CascadeModel::Tree read_tree(const cv::FileNode& node,
-                             const std::vector<CascadeModel::Node>& features) {
+CascadeModel::Tree read_tree(xml_node node, const std::vector<CascadeModel::Node>& features) {
   CascadeModel::Tree tree;
   // Three groups of left, right, feature and threshold. The shape of a tree is fixed.
   const auto groups = numbers<12>(node, "internalNodes");
@@ -104,25 +95,25 @@ CascadeModel::Tree read_tree(const cv::FileNode& node,
   return tree;
 }
 
-CascadeModel::Octave read_octave(const cv::FileNode& node, bool corners) {
+CascadeModel::Octave read_octave(xml_node node, bool corners) {
   std::vector<CascadeModel::Node> features;
-  for (const cv::FileNode& feature : list(node, "features")) {
+  for (const xml_node feature : list(node, "features")) {
     features.push_back(read_feature(feature, corners));
   }
   CascadeModel::Octave octave{integer(node, "scale"), {}};
-  for (const cv::FileNode& tree : list(node, "trees")) {
+  for (const xml_node tree : list(node, "trees")) {
     octave.trees.push_back(read_tree(tree, features));
   }
   return octave;
 }
 
-CascadeModel read_model(const cv::FileNode& root) {
+CascadeModel read_model(xml_node root) {
   require_word(root, "stageType", "BOOST");
   require_word(root, "featureType", "ICF");
   require(integer(root, "shrinkage") == kCellSide, "<shrinkage> must be ", kCellSide);
-  const bool corners = root["featureFormat"].string() == "BOX";
+  const bool corners = holds_word(root.child("featureFormat"), "BOX");
   CascadeModel model{{integer(root, "width"), integer(root, "height")}, {}};
-  for (const cv::FileNode& octave : list(root, "octaves")) {
+  for (const xml_node octave : list(root, "octaves")) {
     model.octaves.push_back(read_octave(octave, corners));
   }
   require_valid(model);
@@ -144,14 +135,13 @@ std::string read_text(const std::string& path) {
 }  // namespace
 
 CascadeModel parse_cascade_model(std::string_view xml) {
-  require(xml.find('\0') == std::string_view::npos, "it is not XML");
-  try {
-    const cv::FileStorage storage(bare_elements(xml),
-                                  cv::FileStorage::READ | cv::FileStorage::MEMORY);
-    return read_model(storage.getFirstTopLevelNode());
-  } catch (const cv::Exception& error) {
-    throw InvalidArgument(text("OpenCV cannot read the XML: ", error.err, " ", error.func));
-  }
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = document.load_buffer(xml.data(), xml.size());
+  require(static_cast<bool>(parsed), "it is not XML: ", parsed.description(), " at byte ",
+          parsed.offset);
+  return read_model(document.child("opencv_storage").find_child([](xml_node node) {
+    return node.type() == pugi::node_element;
+  }));
 }
 
 CascadeModel CascadeModel::load(const std::string& path) {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace kcf::io {
+
+/// Writes a line to standard error, after the program's name. Any thread may call it.
+void warn(std::string_view message);
+
+}  // namespace kcf::io

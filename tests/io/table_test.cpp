@@ -1,0 +1,168 @@
+#include "io/labels.hpp"
+#include "io/scratch.hpp"
+
+namespace kcf::io {
+namespace {
+
+using cv::Rect2d;
+using testing::ElementsAre;
+using testing::FieldsAre;
+using testing::IsEmpty;
+using testing::Pair;
+
+const Rect2d kBox(10, 20, 30, 40);
+
+std::vector<Label> labels_for(std::size_t frames, const std::string& content) {
+  return parse_labels(content, "gt.txt", [&](std::size_t count) { return count == frames; });
+}
+
+Detections detections(const std::string& content, const FrameList& images = {}) {
+  return parse_detections(content, "det.txt", 0, images);
+}
+
+auto only_the_box(std::size_t frame, float score, int class_id = 0) {
+  return ElementsAre(Pair(frame, ElementsAre(FieldsAre(cv::Rect2f(kBox), score, class_id))));
+}
+
+TEST(Headings, NameABoxInAnyFormAndOrder) {
+  for (const char* file : {
+           "h,w,y,x\n40,30,20,10",
+           "top,left,bottom,right\n20,10,60,40",
+           "x1,x2,y1,y2\n10,40,20,60",
+           "l t r b\n10 20 40 60",
+           "x_center,y_center,width,height\n25,40,30,40",
+           "\"X Min (px)\";\"Y Min (px)\";\"X Max (px)\";\"Y Max (px)\"\n10;20;40;60",
+           "filename,width,height,class,xmin,ymin,xmax,ymax\n\"a,b.jpg\",640,480,red "
+           "car,10,20,40,60",
+           "width,height,bbox_x,bbox_y,bbox_w,bbox_h\n640,480,10,20,30,40",
+           "frame,x1,x2,x3,x4,y1,y2,y3,y4\n1,10,40,40,10,20,20,60,60",
+           "x,y,w,h,r,g,b\n10,20,30,40,255,255,255",
+           "Columns: y, x, h, w\n20,10,40,30",
+           "The boxes are x1,y1,x2,y2\n10,20,40,60",
+           "y,x,h,w\npx,px,px,px\n20,10,40,30",
+           "\"y,x,h,w\"\n\"20,10,40,30\"",
+       }) {
+    EXPECT_THAT(parse_labels(file, "gt.txt"), ElementsAre(kBox)) << file;
+  }
+}
+
+TEST(Headings, MayBeMereTitles) {
+  for (const char* title : {"Top view, left camera", "The top left player", "a,b,c,d", "Run 7,,,",
+                            "width,640,height,480", "# x and y are at the top left"}) {
+    EXPECT_THAT(parse_labels(text(title, "\n10,20,30,40"), "gt.txt"), ElementsAre(kBox)) << title;
+  }
+}
+
+TEST(Headings, ThatNameHalfABoxAreErrors) {
+  for (const char* heading :
+       {"x,y,dx,dy", "x,y,w,w", "x1,y1,x2", "x,y,right,h", "# y,x,a,b", "x_mm,y_mm,w_mm,h_mm",
+        "x (%),y (%),w (%),h (%)", "y x height breadth"}) {
+    EXPECT_THAT([&] { parse_labels(text(heading, "\n10 20 30 40"), "gt.txt"); },
+                refused_naming("gt.txt:2", heading));
+  }
+  EXPECT_THAT([] { detections("frame,id,y,x,a,b\n1,1,20,10,40,30"); }, refused_naming("whole box"));
+  EXPECT_THAT([] { detections("id,frame,a,b,c,d\n1,1,20,10,40,30"); }, refused_naming("whole box"));
+  EXPECT_THAT([] { detections("x,y,w,h,score\n10,20,30,40,1"); }, refused_naming("no frame"));
+}
+
+TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
+  for (const char* file : {
+           "3,7,10,20,30,40,0.5,-1,-1,-1",
+           "3 7 10,0 20,0 30 40 0,5",
+           "frame,id,x1,y1,x2,y2,score\n3,7,10,20,40,60,0.5",
+           "conf;track_id;Frame;top;left;height;width\n0,5;7;3;20;10;40;30",
+           "frame,id,x,y,w,h,conf,x,y,z\n3,7,10,20,30,40,0.5,1,2,3",
+           "frame,id,x1,y1,w,h,conf,x,y,z\n3,7,10,20,30,40,0.5,1,2,3",
+           "frame,id,x,y,w,h\n3,7,10,20,30,40,0.5,-1,-1,-1",
+           "Bild,Nr,x,y,w,h,Wert\n3,7,10,20,30,40,0.5",
+           "<frame>, <id>, <bb_left>, <bb_top>, <bb_width>, <bb_height>, "
+           "<conf>\n3,7,10,20,30,40,0.5",
+           "# frame id x1 y1 x2 y2 score\n3e0 7e0 1e1 2e1 4e1 6e1 5e-1",
+           "# boxes are x1 y1 x2 y2\n3,7,10,20,40,60,0.5",
+           "frame,time,id,x,y,w,h,angle,confidence,status\n3,0.08,7,10,20,30,40,0,0.5,tracking",
+           // pandas and R
+           ",frame,id,x,y,w,h,score\n0,3.0,7.0,10,20,30,40,0.5",
+           "Unnamed: 0,frame,id,x,y,w,h,score\n0,3,7,10,20,30,40,0.5",
+           "\tframe\tid\tx\ty\tw\th\tscore\n5\t3\t7\t10\t20\t30\t40\t0.5",
+           "   frame  id   x   y   w   h  score\n0      3   7  10  20  30  40    0.5",
+           "0,1,2,3,4,5,6\n3,7,10,20,30,40,0.5",
+           ",0,1,2,3,4,5,6\n0,3,7,10,20,30,40,0.5",
+           "\"frame\" \"id\" \"x\" \"y\" \"w\" \"h\" \"score\"\n\"1\" 3 7 10 20 30 40 0.5",
+       }) {
+    SCOPED_TRACE(file);
+    EXPECT_THAT(detections(file), only_the_box(2, 0.5F));
+    const Target target = parse_mot(file, "keyframes.txt").at(0);
+    EXPECT_EQ(std::tuple(target.name, target.first, target.start_box()), std::tuple("7", 2U, kBox));
+  }
+}
+
+TEST(Headings, MayRepeatOrStandAlone) {
+  EXPECT_THAT(labels_for(2, "y,x,h,w\n20,10,40,30\ny,x,h,w\n20,10,40,30"), ElementsAre(kBox, kBox));
+  EXPECT_THAT(detections("image,x,y,w,h,score\n"), IsEmpty());
+}
+
+TEST(Tables, HaveMissingValues) {
+  for (const char* file :
+       {"x,y,w,h\n,,,\n10,20,30,40\n,,,\n", "x\ty\tw\th\n\t\t\t\n10\t20\t30\t40\n\t\t\t\n",
+        ",,,\n10,20,30,40\n,,,\n", ",x,y,w,h\n0,,,,\n1,10,20,30,40\n2,,,,\n",
+        ",0,1,2,3\n0,,,,\n1,10,20,30,40\n2,,,,\n", "x,y,w,h\nNA,NA,NA,NA\n10,20,30,40\nNA,NA,NA,NA",
+        "file,x,y,w,h\na.jpg,,,,\nb.jpg,10,20,30,40\nc.jpg,,,,\n",
+        "x1,y1,x2,y2\n-1,-1,-1,-1\n10,20,40,60\n0,0,0,0\n"}) {
+    EXPECT_THAT(labels_for(3, file), ElementsAre(std::nullopt, kBox, std::nullopt)) << file;
+  }
+  EXPECT_THAT(labels_for(2, "10;20;30;40\n;;;\n10;20;30;40\n;;;\n"), ElementsAre(kBox, kBox));
+  EXPECT_THAT(detections("frame,x,y,w,h,score\n4,,,,,\n,,,,,\n"), ElementsAre(Pair(3, IsEmpty())));
+}
+
+TEST(Tables, PutLabelsAtTheirFrames) {
+  const std::string file = "frame,x,y,w,h\n2,10,20,30,40\n4,10,20,30,40\n";
+  EXPECT_THAT(labels_for(4, file), ElementsAre(std::nullopt, kBox, std::nullopt, kBox));
+  EXPECT_THAT(labels_for(2, file), ElementsAre(kBox, kBox));
+  EXPECT_THAT([&] { labels_for(9, file); }, refused_naming("2 rows", "frame 4"));
+  EXPECT_THAT([] { labels_for(9, "frame,x,y,w,h\n5,1,2,3,4"); }, refused_naming("--first-frame"));
+}
+
+TEST(Tables, HoldSeveralTargetsIfTheirIdsDiffer) {
+  const std::string one = "id,frame,x,y,w,h\n0,1,10,20,30,40\n0,2,10,20,30,40\n";
+  EXPECT_FALSE(is_mot(one, "gt.txt"));
+  EXPECT_TRUE(is_mot(one + "1,1,5,5,5,5", "gt.txt"));
+  EXPECT_TRUE(is_mot("A title\n1;0;10;20;30;40;1;1;0,5", "gt.txt"));
+  EXPECT_EQ(parse_mot(one, "gt.txt").at(0).name, "0");
+}
+
+TEST(Detections, MayNameTheirImages) {
+  const std::string file = "image,x,y,w,h,score\n\"./run/a,9.jpg\",10,20,30,40,2.5\n";
+  EXPECT_THAT(detections(file, {"img", {"a,8.jpg", "a,9.jpg"}}), only_the_box(1, 2.5F));
+  EXPECT_THAT(detections(file), only_the_box(8, 2.5F));
+  EXPECT_THAT(
+      [&] {
+        detections(file, {"img", {"b.jpg"}});
+      },
+      refused_naming("det.txt:2", "a,9.jpg"));
+  EXPECT_THAT([] { detections("9.jpg,10,20,30,40,2.5"); }, refused_naming("the frame"));
+}
+
+TEST(Detections, HaveClassesAndMayBeKcfsOwnTracks) {
+  const std::string heading = "frame,time,id,x,y,w,h,angle,confidence,status,source,class,score\n";
+  const std::string row = "1,0,1,10,20,30,40,0,1,tracking,0,2,0.5\n";
+  EXPECT_THAT(detections(heading + row + "1,0,2,5,5,5,5,0,0.1,lost,0,2,0.5"),
+              only_the_box(0, 0.5F, 2));
+  EXPECT_THAT([&] { detections(heading + row + "1,0,2,5,5,5,5,0,1,tracking,1,2,0.5"); },
+              refused_naming("det.txt:3", "sources"));
+  const auto named =
+      detections("frame,id,x,y,w,h,label\n1,,1,1,9,9,cat\n1,,1,1,9,9,dog\n1,,5,5,9,9,cat");
+  const auto of_class = [](int id) { return FieldsAre(testing::_, 1.0F, id); };
+  EXPECT_THAT(named.at(0), ElementsAre(of_class(0), of_class(1), of_class(0)));
+}
+
+TEST(Tables, RefuseNormalisedBoxes) {
+  const std::string row = "1,1,0.2,0.3,0.1,1\n";
+  EXPECT_THAT([] { parse_labels("0.2,0.3,0.1,1", "gt.txt"); }, refused_naming("gt.txt:1", "0..1"));
+  EXPECT_THAT([&] { parse_mot(row, "gt.txt"); }, refused_naming("gt.txt:1", "0..1"));
+  EXPECT_THAT([&] { detections(row + row + "1,1,0,0,1,1"); }, refused_naming("det.txt", "0..1"));
+  EXPECT_EQ(detections(row + "1,1,5,5,9,9").at(0).size(), 2U);
+  EXPECT_EQ(parse_labels("0,0,1,1", "gt.txt").at(0), Rect2d(0, 0, 1, 1));
+}
+
+}  // namespace
+}  // namespace kcf::io
