@@ -1,5 +1,7 @@
 #include "io/claimed_size.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <opencv2/core/mat.hpp>
 #include <optional>
 
@@ -30,6 +32,29 @@ class CheckingAllocator : public cv::MatAllocator {
   }
 };
 
+// OpenJPEG allocates for each tile and component while it reads the header, though each takes at
+// least a byte of a whole file. The offsets are those of the marker segment SIZ.
+void check_jpeg2000_tiles(std::string_view file) {
+  constexpr std::string_view kStart = "\xFF\x4F\xFF\x51";
+  if (!file.starts_with(kStart) && file.find("jP  ") != 4) return;
+  const std::string_view siz = file.substr(std::min(file.find(kStart), file.size()), 42);
+  const auto number = [&](std::size_t offset, std::size_t bytes) {
+    double value = 0;
+    for (const char byte : siz.substr(std::min(offset, siz.size()), bytes)) {
+      value = 256 * value + static_cast<unsigned char>(byte);
+    }
+    return value;
+  };
+  const auto along = [&](std::size_t axis) {
+    return std::ceil((number(8 + axis, 4) - number(32 + axis, 4)) /
+                     std::max(number(24 + axis, 4), 1.0));
+  };
+  const double tiles = along(0) * along(4);
+  if (tiles * number(40, 2) > static_cast<double>(file.size())) {
+    fail("it claims ", tiles, " tiles, past the limit for a file of ", file.size(), " bytes");
+  }
+}
+
 }  // namespace
 
 void check_claimed_size(cv::Size size, std::size_t file_bytes) {
@@ -43,7 +68,8 @@ void check_claimed_size(cv::Size size, std::size_t file_bytes) {
   }
 }
 
-void checking_claimed_sizes(std::size_t file_bytes, const std::function<void()>& decode) {
+void checking_claimed_sizes(std::string_view file, const std::function<void()>& decode) {
+  check_jpeg2000_tiles(file);
   // Never destroyed, since other static objects may allocate to the last.
   [[maybe_unused]] static const cv::MatAllocator* const allocator = [] {
     auto* checking = new CheckingAllocator;
@@ -53,7 +79,7 @@ void checking_claimed_sizes(std::size_t file_bytes, const std::function<void()>&
   struct Scope {
     ~Scope() { bytes_being_decoded.reset(); }
   } const scope;
-  bytes_being_decoded = file_bytes;
+  bytes_being_decoded = file.size();
   decode();
 }
 

@@ -127,11 +127,13 @@ bool find_columns(Names names, Columns& columns) {
   return find_box(names, columns);
 }
 
-// Around a box in MOTChallenge's place, a column of no known name has MOTChallenge's meaning.
-void default_to_mot(Names names, Columns& columns) {
+// Around a box in MOTChallenge's place, a column of numbers with no known name has MOTChallenge's
+// meaning.
+void default_to_mot(Names names, const Fields& values, Columns& columns) {
   const Columns mot(Layout::mot);
   if (!std::ranges::is_permutation(columns.box, mot.box)) return;
   const auto unknown = [&](std::size_t i) {
+    if (i < values.size() && !to_number(values[i])) return false;
     return i >= names.size() ||
            std::ranges::none_of(std::array{kFrame, kImage, kId, kScore, kCategory, kOthers},
                                 [&](auto spellings) { return is_one_of(names[i], spellings); });
@@ -234,7 +236,7 @@ std::optional<Columns> columns_named_by(std::string_view heading, std::string_vi
   const bool comment = trim(heading).starts_with('#');
   const bool prose = comment || columns.separator == ' ';
   if (find_columns(names, columns)) {
-    if (layout == Layout::mot) default_to_mot(names, columns);
+    if (layout == Layout::mot) default_to_mot(names, values, columns);
     // Names may stop short of the row's end, unless they tell only of the box.
     const bool box_alone =
         layout == Layout::mot ? columns.frame == kNone : values.size() == kBoxColumns;

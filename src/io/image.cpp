@@ -38,7 +38,14 @@ void decode_image(std::string_view bytes, const std::filesystem::path& path, cv:
     return;
   }
   const Media& codecs = media();
-  checking_claimed_sizes(bytes.size(), [&] { codecs.decode_image(bytes, image); });
+  const auto decode = [&] {
+    checking_claimed_sizes(bytes, [&] { codecs.decode_image(bytes, image); });
+  };
+  if (bytes.starts_with("II") || bytes.starts_with("MM")) {
+    checking_tiff(path, bytes.size(), decode);
+  } else {
+    decode();
+  }
   if (image.empty()) {
     fail("it is damaged, not an image, or above the limit of ", Frame::kMaxSide, " pixels a side");
   }

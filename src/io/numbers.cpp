@@ -11,6 +11,7 @@ namespace kcf::io {
 namespace {
 
 constexpr std::string_view kBlanks = " \t";
+constexpr std::string_view kDigits = "0123456789";
 
 bool contains(std::string_view word, std::string_view any_of) {
   return word.find_first_of(any_of) != std::string_view::npos;
@@ -92,11 +93,26 @@ std::optional<double> to_number(std::string_view field) {
   return value;
 }
 
+std::optional<double> to_grouped_number(std::string_view field) {
+  if (const std::optional<double> plain = to_number(field)) return plain;
+  const std::size_t start = field.find_first_not_of(kDigits, 1);
+  const std::size_t end = field.find_first_of(kDigits, start);
+  if (start > 3 || end == std::string_view::npos) return std::nullopt;
+  constexpr std::array kMarks{",", ".", "'", " ", "\xA0", "\u00A0", "\u202F"};
+  const std::string_view mark = field.substr(start, end - start);
+  const std::string_view rest = field.substr(end);
+  if (std::ranges::count(kMarks, mark) == 0 || rest.find(mark) != std::string_view::npos ||
+      std::min(rest.find_first_not_of(kDigits), rest.size()) != 3) {
+    return std::nullopt;
+  }
+  return to_number(std::string(field.substr(0, start)).append(rest));
+}
+
 std::vector<double> to_numbers(const Fields& fields) {
   std::vector<double> values;
   values.reserve(fields.size());
   for (const std::string_view field : fields) {
-    const std::optional<double> value = to_number(field);
+    const std::optional<double> value = to_grouped_number(field);
     if (field.empty()) fail("field ", values.size() + 1, " is empty");
     if (!value) fail(excerpt(field), " is not a number");
     values.push_back(*value);

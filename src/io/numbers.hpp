@@ -29,6 +29,9 @@ Fields split_row(std::string_view line);
 /// The number in `field`, with a point or a comma as its decimal mark. It may be NaN.
 std::optional<double> to_number(std::string_view field);
 
+/// The same, but its thousands may be set off where that has one reading, as in 1,200.5.
+std::optional<double> to_grouped_number(std::string_view field);
+
 /// @throws DataError naming the first field that is not a number.
 std::vector<double> to_numbers(const Fields& fields);
 

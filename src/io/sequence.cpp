@@ -385,7 +385,7 @@ bool is_dataset_file(const fs::path& path) {
   constexpr std::array<std::string_view, 10> kNames{
       "region.txt",    "images.txt", "sequence",           "seqinfo.ini",     "list.txt",
       "meta_info.ini", "nlp.txt",    "full_occlusion.txt", "out_of_view.txt", "gt.txt"};
-  constexpr std::array kEndings{"_gt.txt", "_frames.txt", ".label", ".tag"};
+  constexpr std::array kEndings{"_gt.txt", "_frames.txt", ".label", ".tag", ".onnx"};
   return std::count(kNames.begin(), kNames.end(), name) > 0 || name.starts_with("groundtruth") ||
          std::any_of(kEndings.begin(), kEndings.end(),
                      [&](const char* ending) { return name.ends_with(ending); });

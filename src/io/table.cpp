@@ -12,8 +12,11 @@ namespace {
 
 constexpr std::size_t kMostTitles = 1000;  // of those above the rows, that may be the heading
 
-// As pandas and R write it. NaN is a number.
-bool is_missing(std::string_view cell) { return cell.empty() || cell == "NA" || cell == "<NA>"; }
+// NaN is a number.
+bool is_missing(std::string_view cell) {
+  constexpr std::array kWords{"", "NA", "<NA>", "N/A", "n/a", "None", "NULL", "null"};
+  return std::ranges::count(kWords, cell) > 0;
+}
 
 // A spreadsheet's failed cell starts with # too, and must not pass for a comment.
 bool is_comment(std::string_view line) {
@@ -25,8 +28,9 @@ bool is_comment(std::string_view line) {
 // Whether `line` is a title or names columns, rather than being a row with a mistake in it.
 bool is_title(std::string_view line) {
   const Fields words = split_at(bare_row(line), " \t,;");
-  const auto is_number = [](auto word) { return to_number(word).has_value(); };
-  if (words.empty() || line.starts_with('#') || is_number(words[0]) || words[0] == "NA")
+  const auto is_number = [](auto word) { return to_grouped_number(word).has_value(); };
+  if (words.empty() || line.starts_with('#') || is_number(words[0]) ||
+      std::ranges::all_of(words, is_missing))
     return false;
   if (!words[0].empty() && std::isdigit(static_cast<unsigned char>(words[0][0])) != 0) return false;
   return std::ranges::count_if(words, is_number) < 3;
@@ -39,6 +43,42 @@ bool holds_only_a_region(const Columns& columns) {
          (in_order && std::ranges::is_sorted(columns.box) &&
           std::max(columns.count, columns.box.back() + 1) == columns.box.size());
 }
+
+// In a spreadsheet's cell, 1,200 is a fraction or over a thousand. Only other cells can tell.
+class DecimalMarks {
+ public:
+  void add(std::string_view line) {
+    const std::size_t first = line.find_first_of(";\t\"");
+    if (first == std::string_view::npos) return;
+    const bool points_too = line.find(';') != std::string_view::npos;
+    const char separator = points_too                                  ? ';'
+                           : line.find('\t') != std::string_view::npos ? '\t'
+                                                                       : ',';
+    for (const std::string_view cell : split_at(line, {&separator, 1})) {
+      const std::size_t mark = cell.find_first_of(points_too ? ",." : ",");
+      if (mark == std::string_view::npos || !to_number(cell)) continue;
+      Use& use = uses_[cell[mark] == '.'];
+      const bool like_thousands = mark == 1 && cell[0] != '0' && cell.size() == 5;
+      if (like_thousands) use.doubtful = cell;
+      use.decimal = use.decimal || !like_thousands;
+    }
+  }
+
+  void check() const {
+    for (const auto& [doubtful, decimal] : uses_) {
+      if (doubtful.empty() || decimal) continue;
+      fail(excerpt(doubtful), " is either a fraction or over a thousand; save the numbers without ",
+           "separators of thousands, or with four decimals");
+    }
+  }
+
+ private:
+  struct Use {
+    std::string_view doubtful;
+    bool decimal = false;
+  };
+  std::array<Use, 2> uses_;  // of the comma, and of the point
+};
 
 }  // namespace
 
@@ -94,6 +134,7 @@ bool for_each_row(std::string_view content, std::string_view name, Layout layout
   std::size_t rows_above = 0;  // titles and empty rows
   Columns columns(layout);
   std::string_view heading;
+  DecimalMarks marks;
   bool in_rows = false;
 
   // The last line that names columns is the heading. What is between it and the first row may be
@@ -124,11 +165,13 @@ bool for_each_row(std::string_view content, std::string_view name, Layout layout
     } else if (!is_comment(line) && line != heading) {
       if (!in_rows) find_heading(untrimmed);
       in_rows = true;
+      marks.add(line);
       visit(Row(untrimmed, columns, heading));
     }
   });
   try {
     if (!in_rows) find_heading("");
+    marks.check();
   } catch (const DataError& error) {
     fail(name, ": ", error.what());
   }

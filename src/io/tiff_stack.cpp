@@ -5,9 +5,14 @@
 #include <tiffio.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <climits>
+#include <cstdarg>
 #include <cstdint>
 
+#include "io/claimed_size.hpp"
 #include "io/data_error.hpp"
 #include "io/file.hpp"
 #include "io/limits.hpp"
@@ -27,11 +32,36 @@ bool is_page(const fs::path& path) {
   return path.filename().string().starts_with("page ") && is_tiff_file(path.parent_path());
 }
 
-// Where each page's directory starts. A file that is no TIFF has none, and its reader says why.
+std::uint64_t offset_of(const fs::path& page) {
+  return frame_number(page.filename().string()).value_or(0);
+}
+
+thread_local bool pixels_damaged = false;
+
+// An error in a tag leaves the pixels whole.
+void note_error(thandle_t /*file*/, const char* module, const char* /*format*/,
+                va_list /*values*/) {
+  const std::string_view place = module != nullptr ? module : "";
+  constexpr std::array kOfTags{"Field", "Fetch", "Directory"};
+  pixels_damaged = pixels_damaged || std::ranges::none_of(kOfTags, [&](const char* word) {
+                     return place.find(word) != std::string_view::npos;
+                   });
+}
+
+// Null for a file that is no TIFF, whose decoder will say so.
+std::unique_ptr<TIFF, void (*)(TIFF*)> open_tiff(const fs::path& file) {
+  [[maybe_unused]] static const bool quiet = [] {
+    TIFFSetWarningHandler(nullptr);
+    TIFFSetErrorHandler(nullptr);
+    TIFFSetErrorHandlerExt(note_error);
+    return true;
+  }();
+  return {is_file(file) ? TIFFOpen(file.c_str(), "rO") : nullptr, TIFFClose};
+}
+
+// Where each page's directory starts.
 std::vector<std::uint64_t> page_offsets(const fs::path& file) {
-  TIFFSetWarningHandler(nullptr);
-  TIFFSetErrorHandler(nullptr);
-  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(file.c_str(), "rO"), TIFFClose);
+  const auto tiff = open_tiff(file);
   std::vector<std::uint64_t> offsets;
   while (tiff) {
     std::uint32_t kind = 0;
@@ -55,9 +85,8 @@ std::optional<FrameList> with_pages(const FrameList& frames) {
   std::optional<FrameList> pages;
   for (std::size_t i = 0; i < frames.size(); ++i) {
     const std::string& name = frames.names[i];
-    const bool tiff = is_tiff_name(name) && is_file(frames[i]);
-    const std::vector<std::uint64_t> offsets =
-        tiff ? page_offsets(frames[i]) : std::vector<std::uint64_t>();
+    std::vector<std::uint64_t> offsets;
+    if (is_tiff_name(name)) offsets = page_offsets(frames[i]);
     if (offsets.size() <= 1) {
       if (pages) pages->names.push_back(name);
       continue;
@@ -72,6 +101,24 @@ std::optional<FrameList> with_pages(const FrameList& frames) {
 }
 
 fs::path file_of(const fs::path& frame) { return is_page(frame) ? frame.parent_path() : frame; }
+
+void checking_tiff(const fs::path& path, std::size_t file_bytes,
+                   const std::function<void()>& decode) {
+  if (const auto tiff = open_tiff(file_of(path))) {
+    if (is_page(path)) TIFFSetSubDirectory(tiff.get(), offset_of(path));
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    TIFFGetField(tiff.get(), TIFFTAG_TILEWIDTH, &width);
+    TIFFGetField(tiff.get(), TIFFTAG_TILELENGTH, &height);
+    const auto side = [](std::uint32_t n) {
+      return static_cast<int>(std::min<std::uint32_t>(n, INT_MAX));
+    };
+    check_claimed_size({side(width), side(height)}, file_bytes);
+  }
+  pixels_damaged = false;
+  decode();
+  if (pixels_damaged) fail("its pixels are damaged or cut short");
+}
 
 std::optional<TiffPage> TiffPage::named(const fs::path& path) {
   if (!is_page(path)) return std::nullopt;
@@ -93,7 +140,7 @@ std::optional<TiffPage> TiffPage::named(const fs::path& path) {
   char* header = page.bytes_.get();
   const bool big_endian = header[0] == 'M';
   const int width = header[big_endian ? 3 : 2] == TIFF_VERSION_BIG ? 8 : 4;
-  const std::uint64_t offset = frame_number(path.filename().string()).value_or(0);
+  const std::uint64_t offset = offset_of(path);
   for (int i = 0; i < width; ++i) {
     header[width + (big_endian ? width - 1 - i : i)] = static_cast<char>(offset >> (8 * i));
   }

@@ -1,12 +1,15 @@
-// The binary formats: Middlebury's .flo, and the segments and scans of a JPEG.
+// The binary formats: Middlebury's .flo, the segments and scans of a JPEG, and the header of a
+// JPEG 2000.
 
 #include "fuzz.hpp"
+#include "io/claimed_size.hpp"
 #include "io/flow_file.hpp"
 #include "io/jpeg.hpp"
 
 namespace kcf::fuzz {
 
 void test(std::string_view input) {
+  unless_refused([&] { io::checking_claimed_sizes(input, [] {}); });
   unless_refused([&] {
     cv::Mat image;
     io::decode_jpeg(input, image);

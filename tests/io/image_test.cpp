@@ -192,6 +192,33 @@ TEST_F(Images, ATinyFileMayNotClaimAHugeSize) {
   EXPECT_EQ(read_image(at("flat.png")).cols, 8192);
 }
 
+TEST_F(Images, TilesMayNotBeHugeOrCountless) {
+  write_image(at("a.jp2"), cv::Mat(64, 64, CV_8UC3, cv::Scalar::all(0)));
+  std::string bytes;
+  read_file(at("a.jp2"), kMaxImageBytes, bytes);
+  bytes.replace(bytes.find("\xFF\x4F\xFF\x51") + 24, 8, "\0\0\0\1\0\0\0\1"s);
+  EXPECT_THAT([&] { read_image(put("a.jp2", bytes)); }, refused_naming("4096 tiles"));
+
+  TIFF* tiff = TIFFOpen(at("a.tif").c_str(), "w");
+  for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_BITSPERSAMPLE}) {
+    TIFFSetField(tiff, tag, 8);
+  }
+  for (const int tag : {TIFFTAG_TILEWIDTH, TIFFTAG_TILELENGTH}) TIFFSetField(tiff, tag, 12000);
+  TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_LZW);
+  TIFFWriteRawTile(tiff, 0, bytes.data(), 8);
+  TIFFClose(tiff);
+  EXPECT_THAT([&] { read_image(at("a.tif")); }, refused_naming("claims 12000x12000"));
+}
+
+TEST_F(Images, ADamagedTiffIsRefused) {
+  write_image(at("a.tif"), picture());
+  EXPECT_EQ(mean_error(read_image(at("a.tif")), picture()), 0);
+  std::string bytes;
+  read_file(at("a.tif"), kMaxImageBytes, bytes);
+  EXPECT_THAT([&] { read_image(put("a.tif", bytes.replace(20, 20, 20, '\xFF'))); },
+              refused_naming("a.tif", "damaged"));
+}
+
 // Page n, from 1, is flat at 1000 n. A thumbnail follows the first.
 void write_stack(const std::filesystem::path& path, const char* mode, int pages) {
   TIFF* tiff = TIFFOpen(path.c_str(), mode);

@@ -96,6 +96,11 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
   }
 }
 
+TEST(Headings, MayNameColumnsOfNoUse) {
+  EXPECT_THAT(detections("frame,id,x,y,w,h,review\n1,1,10,20,30,40,checked"), only_the_box(0, 1));
+  EXPECT_EQ(parse_mot("frame,id,x,y,w,h,occluded\n1,1,10,20,30,40,0", "gt.txt").size(), 1U);
+}
+
 TEST(Headings, MayRepeatOrStandAlone) {
   EXPECT_THAT(labels_for(2, "y,x,h,w\n20,10,40,30\ny,x,h,w\n20,10,40,30"), ElementsAre(kBox, kBox));
   EXPECT_THAT(detections("image,x,y,w,h,score\n"), IsEmpty());
@@ -112,6 +117,17 @@ TEST(Tables, HaveMissingValues) {
   }
   EXPECT_THAT(labels_for(2, "10;20;30;40\n;;;\n10;20;30;40\n;;;\n"), ElementsAre(kBox, kBox));
   EXPECT_THAT(detections("frame,x,y,w,h,score\n4,,,,,\n,,,,,\n"), ElementsAre(Pair(3, IsEmpty())));
+}
+
+TEST(Tables, MaySetOffThousandsUnlessThatHasTwoReadings) {
+  for (const char* row :
+       {"\"1,200.5\",2,3,4", "1.200,5;2;3;4", "1\u00A0200,5;2;3;4", "1'200.5;2;3;4"}) {
+    EXPECT_THAT(parse_labels(row, "gt.txt"), ElementsAre(Rect2d(1200.5, 2, 3, 4))) << row;
+  }
+  for (const char* row : {"\"1,200\",2,3,4", "1.200;2;3;4", "1,200\t2\t3\t4.5"}) {
+    EXPECT_THAT([&] { parse_labels(row, "gt.txt"); }, refused_naming("gt.txt", "200'", "thousand"));
+  }
+  EXPECT_EQ(parse_labels("1,250;2;3;4\n5;6;7,5;8", "gt.txt").at(0), Rect2d(1.25, 2, 3, 4));
 }
 
 TEST(Tables, PutLabelsAtTheirFrames) {
@@ -134,6 +150,9 @@ TEST(Detections, MayNameTheirImages) {
   const std::string file = "image,x,y,w,h,score\n\"./run/a,9.jpg\",10,20,30,40,2.5\n";
   EXPECT_THAT(detections(file, {"img", {"a,8.jpg", "a,9.jpg"}}), only_the_box(1, 2.5F));
   EXPECT_THAT(detections(file), only_the_box(8, 2.5F));
+  const std::string video = "image,x,y,w,h,score,frame\na.mp4,10,20,30,40,2.5,4\n";
+  EXPECT_THAT(detections(video), only_the_box(3, 2.5F));
+  EXPECT_THAT([&] { detections(video + "b.mp4,1,2,3,4,1,4"); }, refused_naming("sources"));
   EXPECT_THAT(
       [&] {
         detections(file, {"img", {"b.jpg"}});
