@@ -50,7 +50,7 @@ struct KCF_API CascadeModel {
   cv::Size window;              ///< In pixels, each side 4 to 4,096.
   std::vector<Octave> octaves;  ///< 1 to 17.
 
-  /// Reads a model in OpenCV's soft-cascade XML, of at most 64 MiB and nested at most 32 deep.
+  /// Reads a model in OpenCV's soft-cascade XML, of at most 64 MiB.
   /// @throws InvalidArgument naming the file and what is wrong with it.
   static CascadeModel load(const std::string& path);
 };

@@ -16,7 +16,7 @@ using Form = Columns::Form;
 using Names = std::span<const std::string>;
 constexpr std::size_t kNone = Columns::kNone;
 constexpr std::size_t kBoxColumns = 4;
-constexpr std::size_t kMostNames = 1000;
+constexpr std::size_t kMostNames = 500;
 constexpr std::string_view kBetweenWords = "# \t,;:=()[]<>";
 
 // The spellings of each column, the surest first. Those of a box are along x, then along y.
@@ -55,16 +55,24 @@ std::vector<std::string> plain_names(const Fields& cells) {
   return names;
 }
 
-std::size_t find(Names names, std::string_view spellings) {
-  for (const std::string_view spelling : split_at(spellings, " ")) {
-    const auto found = std::ranges::find(names, spelling);
-    if (found != names.end()) return found - names.begin();
+// Where `name` stands among `spellings`, or kNone.
+std::size_t rank(const std::string& name, std::string_view spellings) {
+  for (std::size_t start = 0; start < spellings.size();) {
+    const std::string_view spelling = spellings.substr(start, spellings.find(' ', start) - start);
+    if (spelling == name) return start;
+    start += spelling.size() + 1;
   }
   return kNone;
 }
 
 bool is_one_of(const std::string& name, std::string_view spellings) {
-  return find({&name, 1}, spellings) != kNone;
+  return rank(name, spellings) != kNone;
+}
+
+std::size_t find(Names names, std::string_view spellings) {
+  const auto best =
+      std::ranges::min_element(names, {}, [&](const auto& name) { return rank(name, spellings); });
+  return best != names.end() && is_one_of(*best, spellings) ? best - names.begin() : kNone;
 }
 
 bool is_box_name(const std::string& name) {
@@ -122,7 +130,7 @@ bool find_columns(Names names, Columns& columns) {
   const bool polygon = numbered_corners(names).size() > kBoxColumns;
   for (std::size_t i = 0; i < names.size() && !polygon; ++i) {
     const bool size = is_one_of(names[i], kSize[0]) || is_one_of(names[i], kSize[1]);
-    if (!size && find_box_at(names, i, i, columns)) return true;
+    if (!size && is_box_name(names[i]) && find_box_at(names, i, i, columns)) return true;
   }
   return find_box(names, columns);
 }
@@ -202,7 +210,8 @@ Fields Columns::split(std::string_view row) const {
 }
 
 bool numbers_its_columns(std::string_view line) {
-  const Fields cells = split_at(trim(line, " \t,;\""), " \t,;");
+  Fields cells = split_at(bare_row(line), " \t,;");
+  std::erase(cells, "");
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (cells[i] != std::to_string(i)) return false;
   }
@@ -216,12 +225,15 @@ std::optional<Columns> columns_named_by(std::string_view heading, std::string_vi
   if (cells.empty() || cells.size() > kMostNames) return std::nullopt;
   const bool nameless_first = cells[0].empty();
   if (nameless_first) cells.erase(cells.begin());
-  // R leaves the index out of the heading and quotes it. Between blanks, pandas' is an indent.
+  // The heading may leave the index out. R then quotes it, and pandas counts from 0 or indents.
+  columns.count = cells.size() + 1;
+  const Fields whole = columns.split(row);
+  const bool one_more = whole.size() == columns.count && !whole.back().empty();
   const bool indented = std::isblank(heading[0]) != 0 && std::isblank(columns.separator) != 0;
   const bool quoted_first = row.starts_with('"') && !trim(row).ends_with('"');
-  columns.count = cells.size() + 1;
-  columns.indexed =
-      nameless_first || ((indented || quoted_first) && columns.split(row).size() == columns.count);
+  const bool from_zero = one_more && whole[0] == "0";
+  columns.indexed = nameless_first || (one_more && (indented || quoted_first)) ||
+                    (from_zero && layout == Layout::mot);
   columns.count = cells.size();
   if (numbers_its_columns(heading)) {
     Columns usual(layout);
@@ -235,7 +247,11 @@ std::optional<Columns> columns_named_by(std::string_view heading, std::string_vi
   const bool matches_row = values.size() == cells.size() || row.empty();
   const bool comment = trim(heading).starts_with('#');
   const bool prose = comment || columns.separator == ' ';
-  if (find_columns(names, columns)) {
+  const bool of_boxes = std::ranges::any_of(names, is_box_name);
+  if (of_boxes && find_columns(names, columns)) {
+    if (from_zero && !columns.indexed && !prose) {
+      fail("the row has a cell more than the heading, which may be an index; name that column");
+    }
     if (layout == Layout::mot) default_to_mot(names, values, columns);
     // Names may stop short of the row's end, unless they tell only of the box.
     const bool box_alone =

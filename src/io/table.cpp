@@ -10,7 +10,7 @@
 namespace kcf::io {
 namespace {
 
-constexpr std::size_t kMostTitles = 1000;  // of those above the rows, that may be the heading
+constexpr std::size_t kMostTitles = 200;  // of those above the rows, that may be the heading
 
 // NaN is a number.
 bool is_missing(std::string_view cell) {

@@ -32,10 +32,6 @@ bool is_page(const fs::path& path) {
   return path.filename().string().starts_with("page ") && is_tiff_file(path.parent_path());
 }
 
-std::uint64_t offset_of(const fs::path& page) {
-  return frame_number(page.filename().string()).value_or(0);
-}
-
 thread_local bool pixels_damaged = false;
 
 // An error in a tag leaves the pixels whole.
@@ -59,11 +55,25 @@ std::unique_ptr<TIFF, void (*)(TIFF*)> open_tiff(const fs::path& file) {
   return {is_file(file) ? TIFFOpen(file.c_str(), "rO") : nullptr, TIFFClose};
 }
 
+void check_tiles(TIFF* tiff, std::size_t file_bytes) {
+  const auto side = [&](std::uint32_t tag) {
+    std::uint32_t pixels = 0;
+    TIFFGetField(tiff, tag, &pixels);
+    return static_cast<int>(std::min<std::uint32_t>(pixels, INT_MAX));
+  };
+  check_claimed_size({side(TIFFTAG_TILEWIDTH), side(TIFFTAG_TILELENGTH)}, file_bytes);
+}
+
 // Where each page's directory starts.
 std::vector<std::uint64_t> page_offsets(const fs::path& file) {
   const auto tiff = open_tiff(file);
   std::vector<std::uint64_t> offsets;
   while (tiff) {
+    try {
+      if (TIFFIsTiled(tiff.get()) != 0) check_tiles(tiff.get(), fs::file_size(file));
+    } catch (const DataError& error) {
+      fail("cannot decode ", file.string(), ": ", error.what());
+    }
     std::uint32_t kind = 0;
     TIFFGetField(tiff.get(), TIFFTAG_SUBFILETYPE, &kind);
     if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
@@ -104,17 +114,9 @@ fs::path file_of(const fs::path& frame) { return is_page(frame) ? frame.parent_p
 
 void checking_tiff(const fs::path& path, std::size_t file_bytes,
                    const std::function<void()>& decode) {
-  if (const auto tiff = open_tiff(file_of(path))) {
-    if (is_page(path)) TIFFSetSubDirectory(tiff.get(), offset_of(path));
-    std::uint32_t width = 0;
-    std::uint32_t height = 0;
-    TIFFGetField(tiff.get(), TIFFTAG_TILEWIDTH, &width);
-    TIFFGetField(tiff.get(), TIFFTAG_TILELENGTH, &height);
-    const auto side = [](std::uint32_t n) {
-      return static_cast<int>(std::min<std::uint32_t>(n, INT_MAX));
-    };
-    check_claimed_size({side(width), side(height)}, file_bytes);
-  }
+  // A page's were checked when it was listed, since libtiff finds it only by passing all the
+  // others.
+  if (const auto tiff = open_tiff(path)) check_tiles(tiff.get(), file_bytes);
   pixels_damaged = false;
   decode();
   if (pixels_damaged) fail("its pixels are damaged or cut short");
@@ -140,7 +142,7 @@ std::optional<TiffPage> TiffPage::named(const fs::path& path) {
   char* header = page.bytes_.get();
   const bool big_endian = header[0] == 'M';
   const int width = header[big_endian ? 3 : 2] == TIFF_VERSION_BIG ? 8 : 4;
-  const std::uint64_t offset = offset_of(path);
+  const std::uint64_t offset = frame_number(path.filename().string()).value_or(0);
   for (int i = 0; i < width; ++i) {
     header[width + (big_endian ? width - 1 - i : i)] = static_cast<char>(offset >> (8 * i));
   }

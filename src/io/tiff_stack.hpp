@@ -19,7 +19,7 @@ bool is_tiff_file(const std::filesystem::path& path);
 
 /// `frames` with each multi-page TIFF replaced by its pages, without thumbnails. Nothing if there
 /// is no such file.
-/// @throws DataError if one breaks off.
+/// @throws DataError if one breaks off, or its tiles fail `check_claimed_size`.
 std::optional<FrameList> with_pages(const FrameList& frames);
 
 /// The file that holds `frame`, which may be a page.

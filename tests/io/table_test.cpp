@@ -63,6 +63,8 @@ TEST(Headings, ThatNameHalfABoxAreErrors) {
   EXPECT_THAT([] { detections("frame,id,y,x,a,b\n1,1,20,10,40,30"); }, refused_naming("whole box"));
   EXPECT_THAT([] { detections("id,frame,a,b,c,d\n1,1,20,10,40,30"); }, refused_naming("whole box"));
   EXPECT_THAT([] { detections("x,y,w,h,score\n10,20,30,40,1"); }, refused_naming("no frame"));
+  EXPECT_THAT([] { parse_labels("x1,y1,x2,y2\n0,10,20,40,60", "gt.txt"); },
+              refused_naming("index"));
 }
 
 TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
@@ -86,6 +88,9 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
            "\tframe\tid\tx\ty\tw\th\tscore\n5\t3\t7\t10\t20\t30\t40\t0.5",
            "   frame  id   x   y   w   h  score\n0      3   7  10  20  30  40    0.5",
            "0,1,2,3,4,5,6\n3,7,10,20,30,40,0.5",
+           "frame,id,x,y,w,h,score\n0,3,7,10,20,30,40,0.5",
+           "\"\",\"0\",\"1\",\"2\",\"3\",\"4\",\"5\",\"6\"\n0,3,7,10,20,30,40,0.5",
+           "\"0\",\"1\",\"2\",\"3\",\"4\",\"5\",\"6\"\n3,7,10,20,30,40,0.5",
            ",0,1,2,3,4,5,6\n0,3,7,10,20,30,40,0.5",
            "\"frame\" \"id\" \"x\" \"y\" \"w\" \"h\" \"score\"\n\"1\" 3 7 10 20 30 40 0.5",
        }) {
