@@ -31,8 +31,8 @@ class Source {
   /// to search it. Returns how many detections were not fit.
   int predict(const Input& input, int frame, Lists& lists);
 
-  /// Matches what the searches settle, and lists the pairs to probe.
-  void associate(std::vector<Job*>& probes);
+  /// Matches what the searches settle, and lists the pairs to try a filter on.
+  void associate(std::vector<Job*>& trials);
 
   /// Ends the frame for every track, and lists those that need a new filter.
   void update(TargetId& next_id, std::vector<TrackRecord*>& starting);
@@ -62,6 +62,7 @@ class Source {
   int frame_ = 0;
   Vec2 frame_size_{};
   float frames_ = 1;  ///< Since the last one.
+  Vec2 shift_{};      ///< Of the picture, since then.
   bool detector_ran_ = false;
 };
 
