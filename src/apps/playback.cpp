@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cerrno>
 #include <filesystem>
 
 #include "core/text.hpp"
 #include "io/address.hpp"
+#include "io/data_error.hpp"
+#include "io/file.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -48,6 +51,23 @@ io::VideoSettings PlaybackFlags::settings(Backend backend, bool explain) const {
   settings.threads = decoder_count();
   settings.notify = warn;
   return settings;
+}
+
+Playback::Playback(const std::string& input, const OutputGuard& guard,
+                   const io::VideoSettings& video) {
+  const bool is_file = !is_stream(input);
+  if (is_file && !io::is_present(input)) io::fail_on_file("read", input, ENOENT);
+  guard.protect(fs::path(input));
+  if (!is_file || !io::is_sequence(input)) {
+    footage_ = io::play_video(input, video);
+    return;
+  }
+  io::SequenceFiles files = io::find_sequence(input);
+  guard.protect(files);
+  files.labels.clear();
+  images_ = io::read_sequence(files).frames;
+  guard.protect(images_);
+  footage_ = io::play_images(images_, video.threads, files.fps);
 }
 
 bool is_stream(const std::string& word) { return io::is_url(word) || io::camera_device(word); }

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "apps/command_line.hpp"
+#include "apps/output_guard.hpp"
 #include "io/footage.hpp"
 #include "kcf/backend.hpp"
 
@@ -27,6 +29,24 @@ class PlaybackFlags {
 
   Decoder decoder_ = Decoder::automatic;
   io::VideoSettings settings_;
+};
+
+/// The frames of a sequence, a video or a stream. Labels are not read.
+class Playback {
+ public:
+  /// `guard` protects the files that it reads.
+  Playback(const std::string& input, const OutputGuard& guard, const io::VideoSettings& video);
+  Playback(const Playback&) = delete;
+  Playback& operator=(const Playback&) = delete;
+
+  io::Footage& footage() const { return *footage_; }
+
+  /// None, unless it is a sequence.
+  const io::FrameList& images() const { return images_; }
+
+ private:
+  io::FrameList images_;
+  std::unique_ptr<io::Footage> footage_;
 };
 
 /// Whether `word` is a URL or a camera, and so no file.

@@ -286,8 +286,7 @@ class DetectThenTrack(VisionTest):
 
         (self.root / "found.csv").write_text(found.replace("a, b/", "C:\\frames\\"))
         self.assertEqual(self.mot("a, b", "--exact-boxes"), expected)
-        self.mot(self.folder, code=1, naming=["3.pgm", "no frame of"])
-        self.mot(encode(self.root / "a.mp4"), code=1, naming=["no frame numbers"])
+        self.mot(self.folder, code=1, naming=["found.csv:2", "3.pgm"])
         (self.root / "found.csv").write_text(found.replace("20,", "twenty,", 1))
         self.mot("a, b", code=1, naming=["found.csv:2", "twenty"])
 
@@ -302,4 +301,3 @@ class DetectThenTrack(VisionTest):
         self.assertRegex(found[1], r"^a.nut,20,8,16,16,[^,]+,3,0.08$")
         self.assertEqual(len(probe(self.root / "drawn/a.mp4", "frames")), 6)
         self.assertRegex(self.mot("a.nut"), r"^3,1,20,8,16,16,1,.*\n4,1,.*\n5,1,.*\n6,1,.*\n$")
-        self.mot("a, b", code=1, naming=["of a video"])

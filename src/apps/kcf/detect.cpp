@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <iomanip>
 #include <set>
 #include <string>
 
@@ -6,13 +7,15 @@
 #include "apps/kcf/cascade_flags.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
+#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "io/detect_table.hpp"
+#include "io/address.hpp"
 #include "io/draw.hpp"
 #include "io/image.hpp"
 #include "io/numbers.hpp"
+#include "io/result_format.hpp"
 #include "io/video_file.hpp"
 #include "kcf/soft_cascade.hpp"
 
@@ -82,9 +85,31 @@ std::vector<fs::path> picture_paths(const Settings& settings) {
                                                           : fs::path(image).filename();
     const fs::path& path = paths.emplace_back(settings.draw_folder / name);
     require(taken.insert(path).second, "two images would be drawn to ", path.string());
-    require_not_an_input(path, {image});
   }
+  protect_from_pictures(paths, settings.images);
   return paths;
+}
+
+std::string csv_field(std::string path) {
+  if (io::is_url(path)) path = io::without_password(path);
+  // A spreadsheet would take such a name for a formula.
+  if (path.find_first_of("=+-@\t\r") == 0) path = "./" + path;
+  if (path.find_first_of(",\"\r\n") == std::string::npos) return path;
+  return text(std::quoted(path, '"', '"'));
+}
+
+/// Each line ends in `further` fields.
+std::string csv_lines(const std::string& image, const std::vector<Detection>& found,
+                      std::string_view further) {
+  std::string lines;
+  for (const auto& [box, score] : found) {
+    lines += csv_field(image);
+    for (const float value : {box.x, box.y, box.width, box.height, score}) {
+      lines += "," + io::rounded(value, 2);
+    }
+    lines.append(further).append("\n");
+  }
+  return lines;
 }
 
 cv::Mat with_boxes(cv::Mat canvas, const std::vector<Detection>& found) {
@@ -102,7 +127,8 @@ void detect_in_video(const Settings& settings, SoftCascade& cascade, const std::
   while (const std::optional<io::Picture> picture = await_picture(*footage)) {
     const cv::Mat image = io::converted(picture->pixels->image(), CV_8UC3);
     const std::vector<Detection> found = cascade.detect(image);
-    print(io::detect_rows(input, found, true, &*picture));
+    print(
+        csv_lines(input, found, text(",", picture->index + 1, ",", io::time_text(picture->time))));
     if (!video && !drawn.empty()) video.emplace(drawn, footage->fps(), image.size());
     if (video) video->write(with_boxes(image, found), picture->time);
   }
@@ -117,7 +143,7 @@ void run_detect(const Arguments& arguments) {
   SoftCascade cascade(load_model(settings.model), settings.options);
   const bool has_videos = !settings.videos.empty();
   if (has_videos) defer_interrupts();
-  print(io::detect_heading(has_videos));
+  print(has_videos ? "image,x,y,w,h,score,frame,time\n" : "image,x,y,w,h,score\n");
   for (std::size_t i = 0; i < settings.images.size() && !interrupted(); ++i) {
     const std::string& input = settings.images[i];
     if (settings.videos.contains(input)) {
@@ -126,7 +152,7 @@ void run_detect(const Arguments& arguments) {
     }
     const cv::Mat image = io::converted(io::read_image(input), CV_8UC3);
     const std::vector<Detection> found = cascade.detect(image);
-    print(io::detect_rows(input, found, has_videos, nullptr));
+    print(csv_lines(input, found, has_videos ? ",," : ""));
     if (!pictures.empty()) io::write_image(pictures[i], with_boxes(image, found));
   }
 }

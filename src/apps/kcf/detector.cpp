@@ -32,8 +32,8 @@ cv::Rect2f filled(const cv::Rect2f& window, cv::Size2f fill) {
 void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   line.section("Detections");
   line.value("detections", "FILE",
-             "rows of frame,id,x,y,w,h,score; frames may have none. Or the\n"
-             "CSV of kcf detect. Give one for each input, in their order",
+             "rows of frame,id,x,y,w,h,score, or a CSV with a heading; frames\n"
+             "may have none. Give one for each input, in their order",
              [&](const auto& path) { settings.detections.emplace_back(path); });
   line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
@@ -49,14 +49,11 @@ void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
   add_cascade_flags(line, settings.cascade);
 }
 
-Detector::Detector(const DetectorSettings& settings, std::size_t number,
-                   const io::DetectedInput& input)
+Detector::Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images)
     : settings_(settings) {
   if (settings.model.empty()) {
-    file_ = settings.detections.at(number).string();
-    const std::string content = io::read_text(file_);
-    auto table = io::parse_detect_table(content, file_, input, settings.min_score);
-    listed_ = table ? std::move(*table) : io::parse_detections(content, file_, settings.min_score);
+    file_ = settings.detections.at(input).string();
+    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score, images);
     return;
   }
   const CascadeModel model = load_model(settings.model);

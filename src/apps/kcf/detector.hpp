@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "apps/command_line.hpp"
-#include "io/detect_table.hpp"
 #include "io/labels.hpp"
+#include "io/picture.hpp"
 #include "kcf/soft_cascade.hpp"
 
 namespace kcf::apps {
@@ -31,8 +31,8 @@ class Detector {
  public:
   using Boxes = std::vector<mot::Detection>;
 
-  /// For `input`, which has that `number`.
-  Detector(const DetectorSettings& settings, std::size_t number, const io::DetectedInput& input);
+  /// For the input of that number. `images` are its frames, or none for a video.
+  Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images);
 
   /// Nothing if the detector does not run on this frame.
   std::optional<Boxes> detect(const io::Picture& picture);

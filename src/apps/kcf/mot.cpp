@@ -1,4 +1,3 @@
-#include <cerrno>
 #include <deque>
 #include <filesystem>
 #include <limits>
@@ -163,27 +162,6 @@ OutputGuard guard_outputs(const Settings& settings) {
   return guard;
 }
 
-/// The frames of a sequence's folder, a video or a stream. Labels are not read.
-struct Playing {
-  Playing(const std::string& input, const OutputGuard& guard, const io::VideoSettings& video) {
-    if (!is_stream(input) && fs::is_directory(input)) {
-      io::SequenceFiles files = io::find_sequence(input);
-      guard.protect(files);
-      files.labels.clear();
-      images = io::read_sequence(files).frames;
-      guard.protect(*images);
-      footage = io::play_images(*images, video.threads, files.fps);
-      return;
-    }
-    if (!is_stream(input) && !fs::exists(input)) io::fail_on_file("read", input, ENOENT);
-    guard.protect(fs::path(input));
-    footage = io::play_video(input, video);
-  }
-
-  std::optional<io::FrameList> images;
-  std::unique_ptr<io::Footage> footage;
-};
-
 /// One input on its way through the tracker.
 class Camera {
  public:
@@ -193,13 +171,12 @@ class Camera {
       : source_(source),
         is_csv_(settings.is_csv()),
         outputs_(outputs_of(settings, settings.inputs[source])),
-        playing_(settings.inputs[source], guard, settings.video),
-        detector_(settings.detector, source,
-                  {playing_.images ? &*playing_.images : nullptr, settings.inputs[source]}),
+        playback_(settings.inputs[source], guard, settings.video),
+        detector_(settings.detector, source, playback_.images()),
         boxes_(shared ? *shared : own_boxes_.emplace(outputs_.tracks, "")),
         video_(outputs_.video, settings.format) {}
 
-  std::size_t size() const { return playing_.footage->size(); }
+  std::size_t size() const { return playback_.footage().size(); }
   bool has_ended() const { return ended_; }
 
   /// What ended it early, or nothing.
@@ -208,7 +185,7 @@ class Camera {
   /// Appends its next frame, if it has one. A file is waited for, so that runs repeat.
   void read(std::vector<mot::Input>& inputs) {
     picture_.reset();
-    io::Footage& footage = *playing_.footage;
+    io::Footage& footage = playback_.footage();
     if (ended_ || (footage.is_live() && !footage.ready({}))) return;
     try {
       picture_ = await_picture(footage);
@@ -222,7 +199,8 @@ class Camera {
     // No motion carries on over a long pause, and the tracks would end in it. A frame without a
     // time counts as one step.
     const double pause = picture_->time - std::exchange(last_time_, picture_->time);
-    if (!playing_.images && pause * footage.fps() < kLongestStep) input.time = picture_->time;
+    if (playback_.images().size() == 0 && pause * footage.fps() < kLongestStep)
+      input.time = picture_->time;
   }
 
   /// Writes those of the batch's tracks that are its own.
@@ -235,7 +213,7 @@ class Camera {
       results.push_back(
           {track.id, track.box, track.angle, track.detection < 0 ? track.confidence : 1});
     }
-    video_.write(*picture_, playing_.footage->fps(), results);
+    video_.write(*picture_, playback_.footage().fps(), results);
     boxes_.write(is_csv_ ? io::track_csv_lines(picture_->index, own, picture_->time)
                          : io::ResultStyle{io::Format::mot}.lines(picture_->index, results));
     frames_ = picture_->index + 1;
@@ -255,7 +233,7 @@ class Camera {
   int source_;
   bool is_csv_;
   Outputs outputs_;
-  Playing playing_;
+  Playback playback_;
   Detector detector_;
   std::optional<BoxesFile> own_boxes_;
   BoxesFile& boxes_;
@@ -306,7 +284,7 @@ void run_mot(const Arguments& arguments) {
 
   defer_interrupts();
   std::size_t frame = 1;
-  for (Progress progress(longest, settings.output != "-");
+  for (Progress progress(longest, !io::is_standard_output(settings.output));
        !interrupted() && !std::ranges::all_of(cameras, &Camera::has_ended);) {
     const std::vector<mot::Input> inputs = read_batch(cameras, tracker);
     if (inputs.empty()) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 
 #include "apps/kcf_vot/input.hpp"
@@ -37,10 +38,11 @@ std::size_t track_frames(const Settings& settings, Input& input, Session& sessio
                          Summary& summary) {
   const std::vector<io::Target>& targets = input.targets();
   io::Footage& footage = input.footage();
-  Viewer viewer(settings, session, targets.empty() ? 0 : targets.back().id + 1);
+  Viewer viewer(settings, session,
+                targets.empty() ? 0 : std::max<TargetId>(targets.back().id + 1, 1));
   BoxesFile boxes(input.output(), settings.style.heading());
   AnnotatedVideo video(settings.video_out, settings.style.format);
-  Progress progress(footage.size(), !settings.debug && input.output() != "-");
+  Progress progress(footage.size(), !settings.debug && !io::is_standard_output(input.output()));
 
   std::size_t done = 0;
   std::size_t first = 0;
@@ -82,7 +84,7 @@ void track(const Settings& settings) {
   defer_interrupts();
   warn_if_interrupted(track_frames(settings, input, session, summary), input.output());
   const std::string line = summary.line(session.timing());
-  if (input.output() != "-") return print(line);
+  if (!io::is_standard_output(input.output())) return print(line);
   std::fputs(line.c_str(), stderr);
 }
 
