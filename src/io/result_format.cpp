@@ -100,8 +100,6 @@ std::string time_text(double seconds) { return rounded(seconds, 6); }
 
 std::string confidence_text(const Result& result) { return rounded(result.confidence, 4); }
 
-const char* status_text(const Result& result) {
-  return result.status == Status::lost ? "lost" : "tracking";
-}
+const char* status_text(const Result& result) { return to_string(result.status); }
 
 }  // namespace kcf::io
