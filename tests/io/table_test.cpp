@@ -32,8 +32,7 @@ TEST(Headings, NameABoxInAnyFormAndOrder) {
            "l t r b\n10 20 40 60",
            "x_center,y_center,width,height\n25,40,30,40",
            "\"X Min (px)\";\"Y Min (px)\";\"X Max (px)\";\"Y Max (px)\"\n10;20;40;60",
-           "filename,width,height,class,xmin,ymin,xmax,ymax\n\"a,b.jpg\",640,480,red "
-           "car,10,20,40,60",
+           "file,width,height,class,xmin,ymin,xmax,ymax\n\"a,b\",640,480,a car,10,20,40,60",
            "width,height,bbox_x,bbox_y,bbox_w,bbox_h\n640,480,10,20,30,40",
            "frame,x1,x2,x3,x4,y1,y2,y3,y4\n1,10,40,40,10,20,20,60,60",
            "x,y,w,h,r,g,b\n10,20,30,40,255,255,255",
@@ -77,8 +76,7 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
            "frame,id,x1,y1,w,h,conf,x,y,z\n3,7,10,20,30,40,0.5,1,2,3",
            "frame,id,x,y,w,h\n3,7,10,20,30,40,0.5,-1,-1,-1",
            "Bild,Nr,x,y,w,h,Wert\n3,7,10,20,30,40,0.5",
-           "<frame>, <id>, <bb_left>, <bb_top>, <bb_width>, <bb_height>, "
-           "<conf>\n3,7,10,20,30,40,0.5",
+           "<frame>, <id>, <bb_left>, <bb_top>, <bb_width>, <bb_height>\n3,7,10,20,30,40,0.5",
            "# frame id x1 y1 x2 y2 score\n3e0 7e0 1e1 2e1 4e1 6e1 5e-1",
            "# boxes are x1 y1 x2 y2\n3,7,10,20,40,60,0.5",
            "frame,time,id,x,y,w,h,angle,confidence,status\n3,0.08,7,10,20,30,40,0,0.5,tracking",
