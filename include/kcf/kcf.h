@@ -29,7 +29,19 @@ KCF_API const char* kcf_last_error(void);
 KCF_API const char* kcf_version(void);
 
 /// As `kcf::PixelFormat`.
-enum { KCF_GRAY8, KCF_GRAY16, KCF_BGR8, KCF_RGB8, KCF_BGRA8, KCF_RGBA8, KCF_NV12 };
+enum {
+  KCF_GRAY8,
+  KCF_GRAY16,
+  KCF_BGR8,
+  KCF_RGB8,
+  KCF_BGRA8,
+  KCF_RGBA8,
+  KCF_NV12,
+  KCF_I420,
+  KCF_YUYV,
+  KCF_P010,
+  KCF_RGB8_PLANAR
+};
 
 /// A view of an image. The members after `format` may be left at zero.
 typedef struct kcf_frame {

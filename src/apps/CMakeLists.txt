@@ -3,7 +3,7 @@ add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 # What the programs share.
 add_library(kcf_apps STATIC
   command_line.cpp output_guard.cpp program.cpp progress.cpp recorder.cpp session.cpp
-  tracker_flags.cpp)
+  playback.cpp tracker_flags.cpp)
 target_link_libraries(kcf_apps PUBLIC kcf_io)
 
 add_executable(kcf_vot

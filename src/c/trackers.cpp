@@ -27,7 +27,8 @@ mot::Options options_of(const kcf_options* options) {
 
 PixelFormat format_of(const kcf_frame& frame) {
   using enum PixelFormat;
-  constexpr std::array kFormats{gray8, gray16, bgr8, rgb8, bgra8, rgba8, nv12};
+  constexpr std::array kFormats{gray8, gray16, bgr8, rgb8, bgra8,      rgba8,
+                                nv12,  i420,   yuyv, p010, rgb8_planar};
   require(frame.format >= 0 && frame.format < std::ssize(kFormats), "unknown pixel format ",
           frame.format);
   return kFormats[frame.format];
@@ -41,7 +42,8 @@ Frame frame_of(const kcf_frame& frame) {
     return frame.on_device != 0 ? Frame::on_device(frame.data, size, frame.pitch, format, stream)
                                 : Frame::on_host(frame.data, size, frame.pitch, format);
   }
-  require(format == PixelFormat::nv12, "a frame in ", to_string(format), " has no chroma plane");
+  require(format == PixelFormat::nv12, "a frame in ", to_string(format),
+          " has no chroma plane of its own");
   return frame.on_device != 0
              ? Frame::on_device(frame.data, frame.pitch, frame.chroma, frame.chroma_pitch, size,
                                 stream)

@@ -1,13 +1,18 @@
 find_package(JPEG REQUIRED)
+pkg_check_modules(IO_LIBRARIES REQUIRED IMPORTED_TARGET GLOBAL libexif libtiff-4)
+find_library(KCF_UNISTRING_LIBRARY unistring REQUIRED)
+target_link_libraries(PkgConfig::IO_LIBRARIES INTERFACE ${KCF_UNISTRING_LIBRARY})
 
 # Files and streams, for the programs, tests and benchmarks. It is not installed.
 add_library(kcf_io STATIC
-  balloon_scene.cpp dataset.cpp draw.cpp exif.cpp file.cpp flow_file.cpp frame_list.cpp
+  balloon_scene.cpp dataset.cpp draw.cpp file.cpp flow_file.cpp frame_list.cpp
   frame_source.cpp image.cpp jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp
   result_format.cpp score.cpp sequence.cpp trax.cpp video_file.cpp)
+target_sources(kcf_io PRIVATE claimed_size.cpp columns.cpp table.cpp tiff_stack.cpp warning.cpp)
+target_sources(kcf_io PRIVATE address.cpp image_footage.cpp video.cpp video_footage.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
-  PRIVATE JPEG::JPEG)
+  PRIVATE JPEG::JPEG PkgConfig::IO_LIBRARIES)
 # Modules are found beside libkcf, so kcf_internal must never stand in for it. CMake may put that
 # archive first on a link line, but not before this.
 target_link_options(kcf_io INTERFACE
@@ -16,12 +21,14 @@ target_link_options(kcf_io INTERFACE
 target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:-O1>)
 
 find_package(X11 QUIET)
-if(X11_FOUND AND TARGET opencv_imgcodecs AND TARGET opencv_videoio AND TARGET opencv_highgui)
+if(X11_FOUND AND TARGET opencv_imgcodecs AND TARGET opencv_highgui)
   kcf_add_module(kcf_media media_module.cpp)
   target_link_libraries(kcf_media PRIVATE
-    opencv_imgproc opencv_imgcodecs opencv_videoio opencv_highgui X11::X11)
+    opencv_imgproc opencv_imgcodecs opencv_highgui X11::X11)
   add_dependencies(kcf_io kcf_media)
 else()
-  message(WARNING "OpenCV's imgcodecs, videoio or highgui, or Xlib, was not found. "
-    "The programs will read only JPEG, and have no video or windows.")
+  message(WARNING "OpenCV's imgcodecs or highgui, or Xlib, was not found. "
+    "The programs will read no images but JPEG, and have no windows.")
 endif()
+
+add_subdirectory(ffmpeg)

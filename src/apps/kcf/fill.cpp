@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <cerrno>
 
 #include "apps/fill/cvat.hpp"
 #include "apps/fill/filler.hpp"
 #include "apps/fill/mot_rows.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "apps/output_guard.hpp"
+#include "apps/playback.hpp"
 #include "apps/progress.hpp"
 #include "apps/tracker_flags.hpp"
 #include "io/data_error.hpp"
@@ -77,20 +77,6 @@ Settings parse_settings(const Arguments& arguments) {
   return settings;
 }
 
-/// A folder's images are listed in `images`. Its labels are not read.
-std::unique_ptr<io::FrameSource> open_input(const fs::path& input, const OutputGuard& guard,
-                                            io::FrameList& images) {
-  if (!io::is_present(input)) io::fail_on_file("read", input, ENOENT);
-  guard.protect(input);
-  if (!io::is_folder(input)) return io::open_video(input, 0);
-  io::SequenceFiles files = io::find_sequence(input);
-  guard.protect(files);
-  files.labels.clear();
-  images = io::read_sequence(files).frames;
-  guard.protect(images);
-  return io::open_images(images, decoder_count());
-}
-
 /// The number of frames up to the end of the last gap.
 std::size_t frames_spanned(const Objects& objects) {
   std::size_t frames = 0;
@@ -136,23 +122,26 @@ void run_fill(const Arguments& arguments) {
   if (io::trim(content, " \t\r\n").starts_with('<')) cvat.emplace(content, name);
   Objects objects = cvat ? cvat->objects() : parse_mot_rows(content, name);
 
-  io::FrameList images;
-  const auto source = open_input(settings.input, guard, images);
+  const Playback playback(settings.input.string(), guard, {.threads = decoder_count()});
+  io::Footage& footage = playback.footage();
   Filler filler(objects, settings.options, settings.mebibytes * io::kMebibyte);
   // A new CVAT file holds the video's length.
   const bool to_the_end = !cvat && settings.format == FileFormat::cvat;
-  const std::size_t length = source->size();
+  const std::size_t length = footage.size();
   cv::Size size;
   for (Progress progress(to_the_end ? length : std::min(length, frames_spanned(objects)));
        to_the_end || filler.wants_frames(); progress.advance()) {
-    const cv::Mat* frame = source->next();
-    if (frame == nullptr) break;
-    size = frame->size();
+    const std::optional<io::Picture> picture = footage.next();
+    if (!picture) break;
+    require(!footage.is_live(), settings.input.string(), " is live, and fill needs a file");
+    cv::Mat frame = picture->pixels->image();
+    if (size.empty()) size = frame.size();
+    io::match_first_frame(frame, size, frame.type(), text("frame ", picture->index + 1));
     if (cvat && !cvat->frame_size().empty() && cvat->frame_size() != size) {
       io::fail(name, " is for frames of ", cvat->frame_size().width, "x", cvat->frame_size().height,
                ", but those of ", settings.input.string(), " are ", size.width, "x", size.height);
     }
-    filler.take(*frame);
+    filler.take(frame);
   }
   if (const std::optional<std::size_t> missed = filler.next_keyframe()) {
     io::fail(name, " has a keyframe in frame ", *missed + (cvat ? 0 : 1), ", but ",
