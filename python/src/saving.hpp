@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "gil.hpp"
 #include "kcf/load_options.hpp"
 #include "tracker_class.hpp"
 
@@ -28,7 +29,7 @@ nb::bytes saved_bytes(Bound<T>& self) {
 template <typename T>
 T from_bytes(const nb::bytes& content, const LoadOptions& where) {
   std::istringstream in(std::string(content.c_str(), content.size()));
-  const nb::gil_scoped_release release;
+  const WithoutGil release;
   return T::load(in, where);
 }
 

@@ -55,7 +55,7 @@ def test_long_term_finds_a_target_far_away(scene, make_scene, long_term):
 def test_options_reach_the_tracker(scene):
     plain = scene.track()
     assert scene.track(kernel="linear") != plain
-    assert scene.track(patch_size=(96, 96)) != plain
+    assert scene.track(patch_size=(80, 80)) != plain
     assert scene.track(learning_rate=0.5) != plain
 
 

@@ -36,6 +36,8 @@ cv::Size parse_size(std::string_view word) {
 }
 
 void round_patch_to_powers_of_two(Options& options) {
+  // Rounding a preset's own size down could halve it.
+  if (options.patch_size == Options(options.preset()).patch_size) options.patch_size = {128, 128};
   for (int* side : {&options.patch_size.width, &options.patch_size.height}) {
     *side = static_cast<int>(std::bit_floor(static_cast<unsigned>(*side)));
   }
@@ -65,8 +67,8 @@ void TrackerFlags::add_to(CommandLine& line) {
              [this](const auto& n) { set(&Options::device, parse_integer(n, 0, 1024)); });
   line.optional_value(
       "f,fit", "W[xH]",
-      "resample the search window to WxH pixels; bare: round the\n"
-      "preset's size down to powers of two",
+      "resample the search window to WxH pixels; bare: to 128x128,\n"
+      "or to an earlier size rounded down to powers of two",
       [this](const auto& size) {
         if (size) return set(&Options::patch_size, parse_size(*size));
         changes_.emplace_back(round_patch_to_powers_of_two);

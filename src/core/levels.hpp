@@ -57,7 +57,8 @@ KCF_HOST_DEVICE LevelPoint level_point(const std::uint8_t* pixels, std::size_t p
 
 /// Puts the mean at mid-grey, and the further of the 1st and the 99th percentile most of the way to
 /// black or white. So a flat background keeps its grey whether or not the grid meets a small target
-/// on it.
+/// on it. What lies so far out that it would flatten a textured scene, such as padding or a flame,
+/// is left out of the percentiles.
 ///
 /// P010 has its black and white defined. It is stretched a quarter as far, which leaves an ordinary
 /// picture as it is, and at most until one count is one grey level.
@@ -66,6 +67,8 @@ KCF_HOST_DEVICE LevelPoint level_point(const std::uint8_t* pixels, std::size_t p
 template <typename Points>
 KCF_HOST_DEVICE Levels levels_from(const Points& points, PixelFormat format) {
   constexpr int kTail = kLevelPoints / 100;
+  constexpr int kInnerTail = kLevelPoints / 4;
+  constexpr int kOutlying = 48;        // Times the range between the quartiles.
   constexpr int kPercentileGrey = 96;  // From mid-grey.
   // Noise is not stretched past a deviation of 5 grey levels, nor one count past 4.
   constexpr int kReachPerRoughness = 12;
@@ -81,14 +84,20 @@ KCF_HOST_DEVICE Levels levels_from(const Points& points, PixelFormat format) {
     }
     return found;
   };
-  const int low = ranked(&LevelPoint::value, kTail);
-  const int high = ranked(&LevelPoint::value, kLevelPoints - 1 - kTail);
+  const int inner_low = ranked(&LevelPoint::value, kInnerTail);
+  const int inner_high = ranked(&LevelPoint::value, kLevelPoints - 1 - kInnerTail);
+  const int gap = kOutlying * (inner_high - inner_low);
   const int roughness = ranked(&LevelPoint::roughness, kLevelPoints / 2);
+  const int noise = kReachPerRoughness * within(roughness, kLeastRoughness, 0xFFFF);
+  const auto outlying = [&](int sign, int inner) {
+    if (inner_high - inner_low <= noise) return 0;
+    return points.count([&](LevelPoint point) { return sign * (point.value - inner) > gap; });
+  };
+  const int low = ranked(&LevelPoint::value, outlying(-1, inner_low) + kTail);
+  const int high = ranked(&LevelPoint::value, kLevelPoints - 1 - outlying(1, inner_high) - kTail);
   const int mean =
       points.sum([&](LevelPoint point) { return within(point.value, low, high); }) / kLevelPoints;
-  const int reach =
-      within(2 * mean > low + high ? mean - low : high - mean,
-             kReachPerRoughness * within(roughness, kLeastRoughness, 0xFFFF), 1 << 20);
+  const int reach = within(2 * mean > low + high ? mean - low : high - mean, noise, 1 << 20);
   // It stays within the 16 bits, so a frame that fills them is read by its high byte.
   const int wanted = reach * 128 / kPercentileGrey;
   const int half = format == PixelFormat::p010 ? within(4 * wanted, 1 << 13, 1 << 15)

@@ -45,13 +45,13 @@ class Eval(ProgramTest):
 
     def test_runs_with_their_own_flags_are_compared_and_recorded(self):
         runs = ["--run", "small= --fit=48  --rotation", "--run=plain=", "--run=a=--preset accurate"]
-        found = self.trackers(".", *runs, "--fit=96", "--long-term", "-oout")
+        found = self.trackers(".", *runs, "--fit=80", "--long-term", "-oout")
         self.assertEqual(
             [(tracker["name"], " ".join(tracker["flags"])) for tracker in found],
             [
                 ("small", "--preset=standard --fit=48x48 --rotation --long-term"),
-                ("plain", "--preset=standard --fit=96x96 --long-term"),
-                ("a", "--preset=accurate --fit=96x96 --long-term"),
+                ("plain", "--preset=standard --fit=80x80 --long-term"),
+                ("a", "--preset=accurate --fit=80x80 --long-term"),
             ],
         )
         for tracker in found:

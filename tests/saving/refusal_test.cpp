@@ -85,7 +85,7 @@ TEST_F(Refusal, NamesTheFieldThatIsWrong) {
               throws_naming("trees[0].root.right is 99"));
   EXPECT_THAT(loading_with("/targets/0/long_term", Json::object()),
               throws_naming("long_term.gallery is missing"));
-  EXPECT_THAT(loading_with("/layout/fhog_channels", 18), throws_naming("fhog_channels 18", "27"));
+  EXPECT_THAT(loading_with("/layout/fhog_channels", 18), throws_naming("fhog_channels 18", "12"));
   EXPECT_THAT(loading_with("/options/patch_width", 1 << 20), throws_naming("patch_size"));
 }
 

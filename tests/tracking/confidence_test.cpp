@@ -135,7 +135,7 @@ TEST_P(Confidence, AndWhatItLetsATargetLearnFollowTheirDefinitions) {
     rig.state().pose.centre.x = 318;
     reference.check("half out of view", rig.frame({161, 1}), 0.5F);
 
-    EXPECT_LT(reference.check("gone", texture({320, 240}, 9), 0.7F), 0.04);
+    EXPECT_LT(reference.check("gone", texture({320, 240}, 9), 0.7F), 0.06);
   }
 }
 

@@ -31,6 +31,20 @@ cv::Mat blemished(cv::Mat1w image) {
 using SixteenBits = EveryTracker;
 KCF_INSTANTIATE_ENGINES(SixteenBits);
 
+TEST_P(SixteenBits, AreNotFlattenedByPaddingOrAFlame) {
+  const auto frame = [&](float move) {
+    cv::Mat image = deepened(scene.shifted(move, 0), 1, 30000);
+    image.rowRange(0, 20).setTo(0);
+    image({260, 190, 60, 50}).setTo(55000);
+    return image;
+  };
+  Tracker tracker(options());
+  tracker.init(frame(0), scene.box());
+  const Result result = tracker.update(frame(5));
+  EXPECT_TRUE(near(result.box, scene.box() + cv::Point2f(5, 0), 1.5F));
+  EXPECT_GT(result.confidence, 0.5F);
+}
+
 TEST_P(SixteenBits, AreTrackedInAnyRange) {
   struct Range {
     double gain;

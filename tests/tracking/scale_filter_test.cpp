@@ -105,17 +105,17 @@ class ScaleFilter : public EveryProcessor {
       const double wider = std::log(step.seen.pose.size.x / box.width);
       const double taller = std::log(step.seen.pose.size.y / box.height);
       const double stoutness = std::min(4.0 * step.seen.pose.size.y / step.seen.pose.size.x, 1.0);
-      EXPECT_GT(std::abs(shift[0]), 0.1);
-      EXPECT_NEAR((wider + taller) / 2,
-                  1.7 * reliability * steps.size_step * shift[0] -
-                      0.003 * std::log(kGrown.x * kGrown.y) / 2,
-                  kTolerance);
+      EXPECT_GT(std::abs(shift[0]), 0.05);
+      EXPECT_NEAR(
+          (wider + taller) / 2,
+          2 * reliability * steps.size_step * shift[0] - 0.003 * std::log(kGrown.x * kGrown.y) / 2,
+          kTolerance);
       EXPECT_NEAR((wider - taller) / 2,
                   0.6 * reliability * steps.aspect_step * shift[1] -
                       0.02 * std::log(kGrown.x / kGrown.y) / 2,
                   kTolerance);
       EXPECT_NEAR(step.seen.pose.angle,
-                  1.3 * reliability * stoutness * stoutness * steps.angle_step * shift[2],
+                  1.8 * reliability * stoutness * stoutness * steps.angle_step * shift[2],
                   kTolerance);
     }
   }

@@ -9,10 +9,22 @@ namespace kcf {
 namespace {
 
 constexpr std::size_t kMostCompared = 24;
-constexpr std::size_t kMostVerified = Redetector::kMostJobs - 1;
+constexpr std::size_t kMostVerified = Redetector::kMostJobs - 2;
 
 /// A cascade may miss the size by more than the scale filter can make up.
 constexpr float kResize = 1.2F;
+
+/// The network proposes boxes within about two sides of where it looks. It goes round the place
+/// where the target was last seen well, a step in each search.
+Pose place_for_network(const Query& target) {
+  constexpr std::array<Vec2, 9> kRound{
+      {{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}}};
+  constexpr float kSides = 2.5F;
+  Pose place = target.memory.last_good;
+  const float step = kSides * std::sqrt(place.size.x) * std::sqrt(place.size.y);
+  place.centre = place.centre + kRound[(target.memory.missing - 1) % kRound.size()] * step;
+  return place;
+}
 
 /// Orders candidates. Any box beats a distractor.
 auto merit_for(const LongTermState& memory) {
@@ -34,6 +46,10 @@ std::optional<Candidate> Redetector::find(const Query& target, std::span<const R
     }
   }
   if (guess) poses_.push_back(*guess);
+  static const bool P = getenv("P");
+  if (P && engine_.recipe().has_network() && target.memory.missing > 0) {
+    poses_.push_back(place_for_network(target));
+  }
   if (poses_.empty()) return {};
   const Candidate best = verify(target);
   if (!is_worth_refining(best, target.memory)) return best;

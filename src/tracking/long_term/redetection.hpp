@@ -14,7 +14,7 @@ namespace kcf {
 class Redetector {
  public:
   /// The most jobs that it gives the engine at once.
-  static constexpr int kMostJobs = 4;
+  static constexpr int kMostJobs = 5;
 
   Redetector(Engine& engine, Sampler& sampler, OnlineDetector& detector)
       : engine_(engine), sampler_(sampler), detector_(detector) {}

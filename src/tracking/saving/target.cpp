@@ -102,7 +102,7 @@ void transfer_layout(const Archive& archive, const Recipe& recipe) {
   layout.constant("grid_width", recipe.grid.width);
   layout.constant("grid_height", recipe.grid.height);
   layout.constant("cell_side", kCell);
-  layout.constant("fhog_channels", recipe.features.fhog_channels);
+  layout.constant("fhog_channels", recipe.features.first_colour_channel());
   layout.constant("colour_channels", FeatureSettings::kColourChannels);
   layout.constant("filter_floats_per_bin", recipe.filter.floats_per_bin(recipe.channels()));
   layout.constant("colour_bins", kColourBins);

@@ -93,7 +93,7 @@ std::optional<Plan> make_plan(const FusedKernel& fused, const cudaDeviceProp& gp
   if (plan.shared_bytes > ceiling) return {};
   // Trackers under other policies may share the kernel, so its limit is the GPU's.
   check(cudaFuncSetAttribute(
-            plan.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+            reinterpret_cast<const void*>(plan.kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
             static_cast<int>(gpu.sharedMemPerBlockOptin - attributes.sharedSizeBytes)),
         "reserving shared memory");
   plan.clusters = spill == Spill::nothing && attributes.ptxVersion >= kClusterArchitecture &&

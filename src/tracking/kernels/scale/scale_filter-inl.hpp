@@ -23,8 +23,8 @@ constexpr float kScaleRegularisation = 4;
 
 /// The window over the samples makes the filters underestimate a change, but aspect is too noisy to
 /// be taken at its word.
-constexpr float kSizeGain = 1.7F;
-constexpr float kAngleGain = 1.3F;
+constexpr float kSizeGain = 2;
+constexpr float kAngleGain = 1.8F;
 constexpr float kAspectGain = 0.6F;
 
 /// The share of the way back to the given box that size and aspect go in each frame.
