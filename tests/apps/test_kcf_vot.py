@@ -93,7 +93,7 @@ class Mistakes(ProgramTest):
         self.vot(code=2, naming=["--help"])
         for flags, word in [
             (["--nonsense"], "--nonsense"),
-            (["--format", "csv"], "jsonl"),
+            (["--format", "xml"], "jsonl"),
             (["--preset=fast"], "standard"),
             (["--threads", "two"], "'two'"),
             (["--box=1,2,3"], "x,y,w,h"),
