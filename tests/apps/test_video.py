@@ -27,6 +27,9 @@ class VideoTest(ProgramTest):
         self.vot(source, f"-b{joined(box)}", "--format=csv", "-oout.csv", *flags, **options)
         return table(self.root / "out.csv") if (self.root / "out.csv").exists() else []
 
+    def ffmpeg(self, flags):
+        subprocess.run(["ffmpeg", "-v", "error", *flags.split()], cwd=self.root, check=True)
+
     def assert_on_path(self, records, path=PATH, tolerance=3):
         """Each row has the box of the frame that it names."""
         truth = [path[int(record["frame"]) - 1] for record in records]
@@ -117,9 +120,7 @@ class Reading(VideoTest):
     def test_what_is_no_video_is_named(self):
         (self.root / "empty.mp4").touch()
         (self.root / "words.mp4").write_text("not a video\n" * 100)
-        subprocess.run(
-            "ffmpeg -v error -f lavfi -i sine=d=1 sound.mp4".split(), cwd=self.root, check=True
-        )
+        self.ffmpeg("-f lavfi -i sine=d=1 sound.mp4")
         for name in ("empty.mp4", "words.mp4", "sound.mp4"):
             self.assertEqual(self.track(name, code=1, naming=[name, "as a video"]), [])
         self.track("file:///clip.mp4", code=2, naming=["rtsp"])
@@ -155,9 +156,10 @@ class Damage(VideoTest):
 
     def test_a_cut_file_is_an_error_after_the_frames_that_it_has(self):
         for name, flags in self.CLIPS:
+            heading = 8 * name.endswith("avi")  # of a chunk
             for place, cut in {
                 "within a frame": lambda data, start, end: data[: (start + end) // 2],
-                "between frames": lambda data, start, end: data[: start - 8 * name.endswith("avi")],
+                "between frames": lambda data, start, _, back=heading: data[: start - back],
             }.items():
                 with self.subTest(f"{name} {place}"):
                     self.assert_stops_at_the_fault(self.spoil(name, flags, cut))
@@ -205,9 +207,7 @@ class Damage(VideoTest):
     def test_a_copy_may_start_at_an_open_group_of_pictures(self):
         groups = "-g 10 -sc_threshold 0 -x264-params open-gop=1:b-adapt=0:bframes=3"
         encode(self.root / "whole.mkv", f"{H264} {groups}")
-        subprocess.run(
-            "ffmpeg -v error -ss 0.6 -i whole.mkv -c copy a.mkv".split(), cwd=self.root, check=True
-        )
+        self.ffmpeg("-ss 0.6 -i whole.mkv -c copy a.mkv")
         self.assert_whole(self.track("a.mkv", box=PATH[10]), PATH[10:])
 
     def test_a_transport_stream_that_ends_within_a_packet_is_cut(self):

@@ -16,9 +16,10 @@ class Pipeline(ProgramTest):
     def launch(self, video, shape, tracker, kind=KINDS[0], code=0, naming=()):
         """The tracks that come out of `tracker`, for det.txt on the frames of `video`."""
         width, height, rate = shape
+        tracker = tracker.replace("DETECTOR", f"kcftestfile detections=det.txt {kind}")
         pipeline = (
             f"fdsrc blocksize=65536 ! rawvideoparse format=i420 width={width} height={height} "
-            f"framerate={rate}/1 ! {tracker.replace('DETECTOR', f'kcftestfile detections=det.txt {kind}')} "
+            f"framerate={rate}/1 ! {tracker} "
             f"! kcftestfile tracks=tracks.txt {kind} ! fakesink"
         )
         decode = ["ffmpeg", "-v", "quiet", "-i", video, "-f", "rawvideo", "-"]
