@@ -18,16 +18,26 @@ FPS = 25
 STREAM = f"-f lavfi -i testsrc2=s=160x120:r={FPS}:d=60 -c:v libx264 -preset ultrafast -f mpegts -"
 
 
+def seconds(*command: str | Path) -> tuple[float, float]:
+    """A process's elapsed time, and that of all its threads on the CPU."""
+    before = os.times()
+    elapsed = run(*command)[0]
+    after = os.times()
+    user = after.children_user - before.children_user
+    return elapsed, user + after.children_system - before.children_system
+
+
 def compare_time(programs: Path, video: Path, box: str, repeats: int, scratch: str) -> None:
     threads = min(len(os.sched_getaffinity(0)), MOST_DECODERS)
     ffmpeg = ("ffmpeg", "-nostdin", "-v", "error", "-threads", str(threads), "-i", video)
     decoding, whole = [], []
     for _ in range(repeats):
-        decoding.append(run(*ffmpeg, "-an", "-f", "null", "-")[0])
-        whole.append(run(programs / "kcf_vot", video, f"-b{box}", f"-o{scratch}/boxes.txt")[0])
-    ours, baseline = statistics.median(whole), statistics.median(decoding)
+        decoding.append(seconds(*ffmpeg, "-an", "-f", "null", "-"))
+        whole.append(seconds(programs / "kcf_vot", video, f"-b{box}", f"-o{scratch}/boxes.txt"))
     print(f"{video}, {threads} threads, median of {repeats}")
-    print(f"ffmpeg {baseline:.3f} s, kcf_vot {ours:.3f} s, ratio {ours / baseline:.2f}")
+    for i, kind in enumerate(("elapsed", "CPU time")):
+        ours, baseline = (statistics.median(one[i] for one in runs) for runs in (whole, decoding))
+        print(f"{kind}: ffmpeg {baseline:.3f} s, kcf_vot {ours:.3f} s, ratio {ours / baseline:.2f}")
 
 
 def resident_mib(pid: int) -> float:

@@ -84,12 +84,14 @@ class Pipeline(ProgramTest):
             # Metadata holds whole pixels.
             kept = [[*map(round, row[:6]), row[6]] for row in found if (row[0] - 1) % every == 0]
             (self.root / "det.txt").write_text(joined_rows(kept))
-            self.kcf("mot", PETS09 / "video.mp4", "--detections", "det.txt", "-o", "expected.txt")
+            self.kcf(
+                "mot", PETS09 / "video.mp4", "--detections=det.txt", "--threads=1", "-oexpected.txt"
+            )
             expected = rows(self.root / "expected.txt")
             self.assertGreater(len(expected), 4000)
             for kind in KINDS:
                 tracks = self.launch(
-                    PETS09 / "video.mp4", (768, 576, 7), "DETECTOR ! kcftrack", kind
+                    PETS09 / "video.mp4", (768, 576, 7), "DETECTOR ! kcftrack threads=1", kind
                 )
                 self.assertEqual([row[:2] for row in tracks], [row[:2] for row in expected])
                 self.assert_follows(

@@ -206,8 +206,9 @@ class Camera {
   /// Writes those of the batch's tracks that are its own.
   void write(const std::vector<mot::Track>& tracks) {
     if (!picture_) return;
-    const std::span<const mot::Track> own =
-        std::ranges::equal_range(tracks, source_, {}, &mot::Track::source);
+    const std::span<const mot::Track> own(
+        std::ranges::lower_bound(tracks, source_, {}, &mot::Track::source),
+        std::ranges::upper_bound(tracks, source_, {}, &mot::Track::source));
     std::vector<Result> results;
     for (const mot::Track& track : own) {
       results.push_back(
