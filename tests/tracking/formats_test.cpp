@@ -6,6 +6,7 @@
 
 #include "support/device_image.hpp"
 #include "support/fenced_image.hpp"
+#include "support/yuv_planes.hpp"
 #include "tracking/fixtures.hpp"
 #include "tracking/processors.hpp"
 
@@ -15,18 +16,6 @@ namespace {
 using enum PixelFormat;
 using Mats = std::vector<cv::Mat>;
 
-cv::Mat interleaved(const Mats& channels) {
-  cv::Mat merged;
-  cv::merge(channels, merged);
-  return merged;
-}
-
-cv::Mat high_bits(const cv::Mat& plane) {
-  cv::Mat wide;
-  plane.convertTo(wide, CV_16U, 256, 192);
-  return wide;
-}
-
 /// The planes of one picture in `format`. The YUV formats all hold the same one.
 Mats planes_of(const cv::Mat& picture, PixelFormat format) {
   Mats channels;
@@ -35,16 +24,9 @@ Mats planes_of(const cv::Mat& picture, PixelFormat format) {
   if (format == rgb8_planar) return channels;
   const cv::Size half((picture.cols + 1) / 2, (picture.rows + 1) / 2);
   for (const int i : {1, 2}) cv::resize(channels[i], channels[i], half, 0, 0, cv::INTER_NEAREST);
-  const cv::Mat chroma = interleaved({channels[1], channels[2]});
-  if (format == i420) return channels;
-  if (format == nv12) return {channels[0], chroma};
-  if (format == p010) return {high_bits(channels[0]), high_bits(chroma)};
-  cv::Mat_<cv::Vec2b> packed(picture.rows, 2 * half.width);
-  packed.forEach([&](cv::Vec2b& pixel, const int* at) {
-    pixel = {channels[0].at<uchar>(at[0], std::min(at[1], picture.cols - 1)),
-             chroma.at<cv::Vec2b>(at[0] / 2, at[1] / 2)[at[1] % 2]};
-  });
-  return {packed};
+  cv::Mat chroma;
+  cv::merge(&channels[1], 2, chroma);
+  return yuv_planes(channels[0], chroma, format);
 }
 
 /// A picture's planes, each with a pitch of its own, against a fence or on the device.

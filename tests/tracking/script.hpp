@@ -9,6 +9,7 @@
 #include "core/pixel_format.hpp"
 #include "support/device_image.hpp"
 #include "support/fenced_image.hpp"
+#include "support/yuv_planes.hpp"
 #include "tracking/fixtures.hpp"
 
 // A tracker's life as data, so that it can be played again in ways that must not matter.
@@ -36,6 +37,11 @@ struct Video {
       cv::cvtColor(bgr, image, code);
       return image;
     };
+    if (format == PixelFormat::rgb8_planar) {
+      std::vector<cv::Mat> channels;
+      cv::split(bgr, channels);
+      return channels;
+    }
     if (pixel_bytes(format) == 3) return {bgr};
     if (pixel_bytes(format) == 4) return {as(cv::COLOR_BGR2BGRA)};
     const cv::Mat grey = as(cv::COLOR_BGR2GRAY);
@@ -45,7 +51,7 @@ struct Video {
     cv::resize(as(cv::COLOR_BGR2YUV), half, {(size.width + 1) / 2, (size.height + 1) / 2});
     cv::Mat chroma(half.size(), CV_8UC2);
     cv::mixChannels(half, chroma, std::vector{1, 0, 2, 1});
-    return {grey, chroma};
+    return yuv_planes(grey, chroma, format);
   }
 
   cv::Size size;
@@ -174,25 +180,20 @@ class Player {
   }
 
   Frame placed(const Video& video) {
-    std::vector<std::pair<const void*, std::size_t>> planes;
+    Frame::Planes planes;
+    std::size_t count = 0;
     for (const cv::Mat& plane : video.planes(frame_)) {
       if (video.on_device) {
         const DeviceImage& copy = device_planes_.emplace_back(plane);
-        planes.emplace_back(copy.data(), copy.pitch());
+        planes.at(count++) = {copy.data(), copy.pitch()};
         continue;
       }
       const int gap = std::max(layout_.uniform(-10, 40), 0);
       const cv::Mat& copy = host_planes_.emplace_back(plane, kFences[layout_(2)], gap).pixels();
-      planes.emplace_back(copy.data, copy.step);
+      planes.at(count++) = {copy.data, copy.step[0]};
     }
-    const auto [data, pitch] = planes.front();
-    const auto [chroma, chroma_pitch] = planes.back();
-    if (video.format == PixelFormat::nv12) {
-      return video.on_device ? Frame::on_device(data, pitch, chroma, chroma_pitch, video.size)
-                             : Frame::on_host(data, pitch, chroma, chroma_pitch, video.size);
-    }
-    return video.on_device ? Frame::on_device(data, video.size, pitch, video.format)
-                           : Frame::on_host(data, video.size, pitch, video.format);
+    return video.on_device ? Frame::on_device(planes, video.size, video.format)
+                           : Frame::on_host(planes, video.size, video.format);
   }
 
   const Script& script_;
