@@ -7,7 +7,7 @@ namespace {
 
 /// The filter is sure from the first peak on, and fully trusted from the second.
 constexpr float kLeastPeak = 0.25F;
-constexpr float kFullPeak = 0.7F;
+constexpr float kFullPeak = 0.85F;
 
 /// Standard deviations, as shares of the box's sides. The filter counts for less beside a
 /// detection, and its error adds up while it carries a track alone.

@@ -9,8 +9,8 @@
 
 namespace kcf {
 
-/// Colours are binned by the top three bits of each channel.
-constexpr int kColourBins = 1 << 9;
+/// Colours are binned by the top three bits of blue, and four of green and of red.
+constexpr int kColourBins = 1 << 11;
 
 /// A box as a whole is described by a histogram of 8 gradient directions in each of 32 cells.
 constexpr int kHogCells = 32;

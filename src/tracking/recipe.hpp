@@ -16,7 +16,7 @@ constexpr int kMaxPatchSide = 1024;
 /// its area. Around a small box it grows to `min_side` pixels.
 struct WindowSettings {
   float side = 1;
-  float padding = 1.5F;
+  float padding = 1.6F;
   float min_side = 64;
 
   /// The share of the smoothed velocity that the window moves ahead by.
@@ -35,10 +35,10 @@ struct FeatureSettings {
   int axes = 4;
   bool textures = false;      ///< Whether it also has its four texture channels.
   float clip = 0.35F;         ///< The most that a normalised histogram's bin counts for.
-  float noise_floor = 45000;  ///< Gradient energy that FHOG does not amplify.
+  float noise_floor = 55000;  ///< Gradient energy that FHOG does not amplify.
 
   static constexpr int kColourChannels = 3;
-  float chroma_gain = 5;  ///< The weight of the two opponent colours against grey.
+  float chroma_gain = 6;  ///< The weight of the two opponent colours against grey.
 
   KCF_HOST_DEVICE constexpr int first_colour_channel() const {
     return 3 * axes + (textures ? 4 : 0);
@@ -58,7 +58,7 @@ struct FilterSettings {
   Kernel kernel = Kernel::gaussian;
   float kernel_sigma = 0.85F;
   float regularisation = 1e-3F;  ///< KCF's lambda, or BACF's mu.
-  float label_sigma = 0.1F;      ///< As a share of the square root of the box's area.
+  float label_sigma = 0.09F;     ///< As a share of the square root of the box's area.
   float learning_rate = 0.018F;
   bool blend_solutions = false;  ///< Averages each frame's solution instead of solving the average.
 
@@ -85,7 +85,7 @@ struct PyramidSettings {
 /// radians. See kernels/scale/.
 struct ScaleFilterSettings {
   int axes = 2;  ///< The first so many of size, aspect ratio and angle. With none it is off.
-  float size_step = 0.11F;
+  float size_step = 0.09F;
   float aspect_step = 0.08F;
   float angle_step = 10 * kPi / 180;
   float learning_rate = 0.03F;
@@ -95,7 +95,7 @@ struct ScaleFilterSettings {
 
 /// The colour histograms of the target and its surroundings. See kernels/colour/.
 struct ColourSettings {
-  float weight = 0.45F;     ///< In the score of a position, against the filter's response.
+  float weight = 0.5F;      ///< In the score of a position, against the filter's response.
   float first_mask = 0.9F;  ///< How far background colours mute the features of the first patch.
   float mask = 0.3F;        ///< The same for every later patch.
   float learning_rate = 0.04F;
@@ -153,6 +153,7 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
         .axes = 9, .textures = true, .clip = 0.2F, .noise_floor = 30000, .chroma_gain = 4};
     recipe.filter = {.kernel_sigma = 0.5F,
                      .regularisation = 1e-4F,
+                     .label_sigma = 0.1F,
                      .learning_rate = 0.02F,
                      .blend_solutions = true};
     recipe.pyramid = {.scales = 5, .angles = 3};
@@ -161,14 +162,15 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.reliability_power = 0;
   } else if (preset == Preset::accurate || preset == Preset::hybrid) {
     recipe.grid = {32, 32};
-    recipe.window = {.side = 0, .padding = 4, .min_side = 96, .displacement_penalty = 0.6F};
+    recipe.window = {.side = 0, .padding = 4, .min_side = 96, .displacement_penalty = 0.45F};
+    recipe.features.noise_floor = 45000;
     recipe.filter = {.kind = FilterKind::bacf,
                      .kernel = Kernel::linear,
-                     .regularisation = 0.08F,
+                     .regularisation = 0.12F,
                      .label_sigma = 0.08F,
                      .learning_rate = 0.025F};
     recipe.scale_filter.axes = 3;
-    recipe.colour = {.weight = 0.4F, .first_mask = 0};
+    recipe.colour = {.weight = 0.47F, .first_mask = 0, .mask = 0.45F, .learning_rate = 0.05F};
     recipe.reliability_power = 2;
   }
   if (preset == Preset::hybrid) {

@@ -12,7 +12,7 @@ inline std::array<int, 4> cell_colours(const cv::Mat_<cv::Vec3b>& patch, int x, 
   std::array<int, 4> bins{};
   for (int row = 0; row < 4; ++row) {
     const cv::Vec3b& bgr = patch(4 * y + row, 4 * x + kColumns[row]);
-    bins[row] = bgr[0] / 32 + bgr[1] / 32 * 8 + bgr[2] / 32 * 64;
+    bins[row] = bgr[0] / 32 + bgr[1] / 16 * 8 + bgr[2] / 16 * 128;
   }
   return bins;
 }
@@ -67,8 +67,8 @@ struct ReferenceColours {
     return features;
   }
 
-  Plane target = Plane::zeros(1, 512);
-  Plane background = Plane::zeros(1, 512);
+  Plane target = Plane::zeros(1, 2048);
+  Plane background = Plane::zeros(1, 2048);
 };
 
 }  // namespace kcf::test

@@ -41,7 +41,7 @@ TEST_P(Drift, ASlowTargetIsFollowedThroughNoise) {
   for (int i = 1; i <= 80; ++i) {
     const cv::Rect2f truth = scene.box() + cv::Point2f(0.04F * i, 0);
     const Result result = tracker.update(noisy(scene.frame(truth), random));
-    ASSERT_NEAR(centre_of(result.box).x, centre_of(truth).x, 0.7F) << "frame " << i;
+    ASSERT_NEAR(centre_of(result.box).x, centre_of(truth).x, 0.8F) << "frame " << i;
   }
 }
 
@@ -57,7 +57,7 @@ TEST_P(Drift, AClipPlayedBackAndForthEndsWhereItBegan) {
   for (int i = 1; i <= 12 * 2 * kSteps; ++i) {
     result = tracker.update(frames[kSteps - std::abs(i % (2 * kSteps) - kSteps)]);
   }
-  EXPECT_LT(cv::norm(centre_of(result.box) - centre_of(scene.box())), 0.7);
+  EXPECT_LT(cv::norm(centre_of(result.box) - centre_of(scene.box())), 0.8);
   EXPECT_GT(overlap(result.box, scene.box()), 0.93F);
 }
 

@@ -16,8 +16,8 @@ KCF_LANES_BEGIN
 KCF_HOST_DEVICE constexpr int sampled_column(int row) { return 2 * (row + 1) % 5 - 1; }
 
 KCF_INLINE Ints colour_bin(Ints pixel) {
-  return (ShiftRight<5>(pixel) & all(0x7)) | (ShiftRight<10>(pixel) & all(0x38)) |
-         (ShiftRight<15>(pixel) & all(0x1C0));
+  return (ShiftRight<5>(pixel) & all(0x7)) | (ShiftRight<9>(pixel) & all(0x78)) |
+         (ShiftRight<13>(pixel) & all(0x780));
 }
 
 KCF_INLINE Ints low_half(Ints v) { return v & all(0xFFFF); }

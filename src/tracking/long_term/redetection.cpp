@@ -46,8 +46,7 @@ std::optional<Candidate> Redetector::find(const Query& target, std::span<const R
     }
   }
   if (guess) poses_.push_back(*guess);
-  static const bool P = getenv("P");
-  if (P && engine_.recipe().has_network() && target.memory.missing > 0) {
+  if (engine_.recipe().has_network() && target.memory.missing > 0) {
     poses_.push_back(place_for_network(target));
   }
   if (poses_.empty()) return {};

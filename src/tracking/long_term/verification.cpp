@@ -45,13 +45,6 @@ float distance_ratio(const AppearanceDistance& distance) {
 
 float side_of(const Pose& pose) { return std::sqrt(pose.size.x) * std::sqrt(pose.size.y); }
 
-/// What the network's score for a box adds to its odds; 0 for a target without a network.
-float network_evidence(const NetworkState& network) {
-  static const float kWeight = getenv("W") ? atof(getenv("W")) : 0;
-  static const float kNeutralOdds = getenv("O") ? atof(getenv("O")) : 3;
-  return network.countdown == 0 ? 0 : kWeight * (network.odds - kNeutralOdds);
-}
-
 }  // namespace
 
 RankingTerms ranking_terms(const Proposal& proposal) {
@@ -117,8 +110,7 @@ float rank_of(const Proposal& proposal) {
 }
 
 float odds_of(const Candidate& candidate, const LongTermState& memory) {
-  return weighted_sum(kDetectionWeights, detection_terms(candidate, memory)) +
-         network_evidence(candidate.state.network);
+  return weighted_sum(kDetectionWeights, detection_terms(candidate, memory));
 }
 
 float continuity_of(const Candidate& own, const LongTermState& memory) {
