@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
 """Draws the plots in the docs from the benchmarks' output. Needs matplotlib.
 
-peers_benchmark SEQUENCES | plot.py peers docs/images/accuracy-speed.svg
+{ peers_benchmark SEQUENCES; versus_nano.py SEQUENCES MODELS OUT
+  kcf eval SEQUENCES --results OUT/TrackerNano --results OUT/hybrid
+} | plot.py peers docs/images/accuracy-speed.svg
 swarm_benchmark curve | plot.py curve docs/images/throughput.svg
 """
 
@@ -13,11 +15,19 @@ from typing import Any
 import matplotlib.pyplot as plt
 
 
+def peers(text: str) -> dict[str, tuple[float, float]]:
+    """Each tracker's speed and AUC. `standard` is in both runs, and links their speeds."""
+    rows = re.findall(r"^  (.+?) +AUC ([\d.]+),.* ([\d.]+)x CSRT", text, re.M)
+    points = {name: (float(ratio), float(auc)) for name, auc, ratio in rows if " with" not in name}
+    times = {name: float(ms) for name, ms in re.findall(r"^(\w+): ([\d.]+) ms", text, re.M)}
+    for name, auc in re.findall(r"^(TrackerNano|hybrid) +([\d.]+)", text, re.M):
+        speed = points["kcf standard"][0] * times["standard"] / times[name]
+        points[f"{'kcf' if name == 'hybrid' else 'OpenCV'} {name}"] = (speed, float(auc))
+    return points
+
+
 def draw_peers(axes: Any, text: str) -> None:
-    for name, auc, ratio in re.findall(r"^  (.+?) +AUC ([\d.]+),.* ([\d.]+)x CSRT", text, re.M):
-        if " with" in name:
-            continue
-        point = (float(ratio), float(auc))
+    for name, point in peers(text).items():
         axes.scatter(*point, s=50, color="C0" if name.startswith("kcf") else "grey")
         axes.annotate(name, point, xytext=(0, 8), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Speed on one thread, times CSRT's", ylabel="Success AUC")

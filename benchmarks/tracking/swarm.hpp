@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <numeric>
 #include <vector>
 
 #include "kcf/tracker.hpp"
@@ -52,6 +53,9 @@ struct Run {
   double followed = 0;  ///< The share of targets whose last overlap with the truth is above 0.7.
 
   double median() const { return quantile(times, 0.5); }
+  double mean() const {
+    return std::reduce(times.begin(), times.end()) / static_cast<double>(times.size());
+  }
 };
 
 inline void populate(MultiTracker& many, const Footage& footage, int targets) {

@@ -7,7 +7,6 @@
 #include <deque>
 #include <exception>
 #include <future>
-#include <numeric>
 #include <set>
 
 #include "core/cores.hpp"
@@ -76,9 +75,7 @@ std::string step_time(const Run& run) {
 }
 
 std::string latency(const Run& run) {
-  const double mean =
-      std::reduce(run.times.begin(), run.times.end()) / static_cast<double>(run.times.size());
-  return cv::format("%.1f us median, %.1f mean, %.1f at 99%%", 1e6 * run.median(), 1e6 * mean,
+  return cv::format("%.1f us median, %.1f mean, %.1f at 99%%", 1e6 * run.median(), 1e6 * run.mean(),
                     1e6 * quantile(run.times, 0.99));
 }
 
@@ -219,10 +216,10 @@ void measure_gpu(const Swarm& swarm) {
                  [&](Backend backend) { return time_to_probe(backend, device.footage, 1000); });
   compare_routes("100 targets with long_term", [&](Backend backend) {
     Options options = options_for(backend);
-    const double plain = follow(options, device.footage, 100, kUpdates).median();
+    const double plain = follow(options, device.footage, 100, kUpdates).mean();
     options.long_term = true;
-    const double own = follow(options, device.footage, 100, kUpdates).median();
-    return cv::format("%.0f us, %.2fx plain tracking", 1e6 * own, own / plain);
+    const double own = follow(options, device.footage, 100, kUpdates).mean();
+    return cv::format("%.0f us mean, %.2fx plain tracking", 1e6 * own, own / plain);
   });
   compare_routes("making a tracker", [&](Backend backend) {
     return cv::format("%.1f ms", 1e3 * seconds([&] { MultiTracker{options_for(backend)}; }));

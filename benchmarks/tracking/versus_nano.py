@@ -1,4 +1,4 @@
-"""versus_nano.py SEQUENCES MODELS OUTPUT: `hybrid` beside OpenCV's TrackerNano, on one core.
+"""versus_nano.py SEQUENCES MODELS OUTPUT: kcf beside OpenCV's TrackerNano, on one core.
 
 The trackers take turns on each sequence, and times are the process's own. The boxes go to
 OUTPUT/<tracker>/<sequence>.txt, which `kcf eval SEQUENCES --results OUTPUT/<tracker>` scores.
@@ -42,9 +42,15 @@ def start_hybrid(models: Path, frame: Any, box: Any) -> Update:
     return lambda image: tracker.update(image).box
 
 
+def start_standard(_: Path, frame: Any, box: Any) -> Update:
+    tracker = kcf.Tracker(threads=1)
+    tracker.init(frame, box)
+    return lambda image: tracker.update(image).box
+
+
 def main(sequences: Path, models: Path, output: Path) -> None:
     cv2.setNumThreads(1)
-    starts = {"TrackerNano": start_nano, "hybrid": start_hybrid}
+    starts = {"TrackerNano": start_nano, "hybrid": start_hybrid, "standard": start_standard}
     times: dict[str, list[float]] = {name: [] for name in starts}
     for sequence in sorted(path.parent for path in sequences.glob("*/img")):
         frames = [cv2.imread(str(path)) for path in sorted(sequence.glob("img/*.jpg"))]
@@ -59,7 +65,7 @@ def main(sequences: Path, models: Path, output: Path) -> None:
             np.savetxt(output / name / f"{sequence.name}.txt", boxes, "%.2f", ",")
     for name, own in times.items():
         share = sum(own) / sum(times["TrackerNano"])
-        print(f"{name}: {1e3 * np.mean(own):.2f} ms, {share:.2f} of TrackerNano's time")
+        print(f"{name}: {1e3 * np.mean(own):.3f} ms, {share:.4f} of TrackerNano's time")
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ class KCF_API Options {
   int min_detections = 1;
 
   /// The runs of the detector in a row that may miss a track before it is hidden. 0 or more.
-  int max_misses = 2;
+  int max_misses = 1;
 
   /// The frames for which a hidden track may come back under its id. 0 or more.
   int max_lost_frames = 90;

@@ -78,7 +78,7 @@ float appearance_affinity(const TrackRecord& track, const Pose& box, const Obser
   constexpr float kColourWeight = 0.7F;
   constexpr float kOverlapWeight = 0.5F;
   constexpr float kDistanceWeight = 0.15F;
-  constexpr float kLeastAffinity = 1;
+  constexpr float kLeastAffinity = 1.1F;
   // In box areas. The motion's error has long tails, and grows while the track is hidden.
   const float variance = 0.1F + 0.01F * track.frames_undetected;
   const float surprise = std::log1p(away * away / (box.size.x * box.size.y * variance));

@@ -27,7 +27,8 @@ struct Patch {
 
 struct SampleJob {
   Patch patch;
-  Pixel* pixels;  ///< In host memory.
+  Pixel* pixels;          ///< In host memory.
+  Pixel* copy = nullptr;  ///< An optional second place for them.
 };
 
 /// The best boxes of a cascade in a patch, in its pixels.
@@ -129,10 +130,11 @@ class Engine {
   /// Makes the later work on `stream` come after all that is queued.
   virtual void precede(Stream /*stream*/) {}
 
-  /// `start` and `learn` have no outputs, so they need no wait for a frame that the engine has its
-  /// own copy of. The first call queues such a copy. The second stands in for `wait` after those
-  /// operations, and waits only if the caller's pixels are still to be read.
+  /// Queues a copy of a frame for the engine to own, so that later operations need no wait for it.
   virtual void keep_frame(int /*frame*/) {}
+
+  /// Stands in for `wait` where no output is needed yet. It waits only if the caller's pixels are
+  /// still to be read. Outputs are written by the next `wait`.
   virtual void release_frames() {}
 
  private:

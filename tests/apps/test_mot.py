@@ -21,6 +21,9 @@ class FromAFile(ProgramTest):
         self.assertEqual(tracks[0], [3, 1, *self.truth[2], 1, -1, -1, -1])
         self.assert_follows([row[2:6] for row in tracks], self.truth[2:])
 
+    def test_warns_when_no_track_comes_of_the_detections(self):
+        self.assertEqual(self.mot(self.row(1, score=0.3), naming=["--start-score"]), [])
+
     def test_reads_and_writes_video(self):
         video = self.copy_scene("film", ".avi") / "video.avi"
         tracks = self.mot(self.row(1), "--video_out=ids.avi", source=video)

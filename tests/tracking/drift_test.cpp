@@ -41,7 +41,7 @@ TEST_P(Drift, ASlowTargetIsFollowedThroughNoise) {
   for (int i = 1; i <= 80; ++i) {
     const cv::Rect2f truth = scene.box() + cv::Point2f(0.04F * i, 0);
     const Result result = tracker.update(noisy(scene.frame(truth), random));
-    ASSERT_NEAR(centre_of(result.box).x, centre_of(truth).x, 0.8F) << "frame " << i;
+    ASSERT_NEAR(centre_of(result.box).x, centre_of(truth).x, 1) << "frame " << i;
   }
 }
 

@@ -315,5 +315,20 @@ TEST_P(DeviceSearch, FindsATargetInDeviceFrames) {
   }
 }
 
+TEST_P(DeviceSearch, OutlivesTargetsThatAreRemovedFromACrowd) {
+  MultiTracker many(options());
+  const auto show = [&](const cv::Mat& bgr) {
+    return many.update(DeviceImage(bgr).frame(PixelFormat::bgr8)).front();
+  };
+  many.add_many(scene.frame(), std::vector(40, scene.box()));
+  for (TargetId id = 39; id > 0; --id) {
+    show(scene.frame());
+    many.remove(id);
+  }
+  for (int i = 0; i < 12; ++i) ASSERT_EQ(show(scene.background()).status, Status::lost);
+  for (int i = 0; i < 9; ++i) show(scene.frame(elsewhere));
+  EXPECT_GT(overlap(show(scene.frame(elsewhere)).box, elsewhere), 0.6F);
+}
+
 }  // namespace
 }  // namespace kcf::test

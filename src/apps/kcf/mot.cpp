@@ -196,6 +196,7 @@ class Camera {
     if (ended_) return;
     mot::Input& input = inputs.emplace_back(source_, picture_->pixels->frame());
     input.detections = detector_.detect(*picture_);
+    has_detections_ |= input.detections && !input.detections->empty();
     // No motion carries on over a long pause, and the tracks would end in it. A frame without a
     // time counts as one step.
     const double pause = picture_->time - std::exchange(last_time_, picture_->time);
@@ -209,6 +210,7 @@ class Camera {
     const std::span<const mot::Track> own(
         std::ranges::lower_bound(tracks, source_, {}, &mot::Track::source),
         std::ranges::upper_bound(tracks, source_, {}, &mot::Track::source));
+    has_tracks_ |= !own.empty();
     std::vector<Result> results;
     for (const mot::Track& track : own) {
       results.push_back(
@@ -226,6 +228,10 @@ class Camera {
     if (!failure_.empty()) return;
     warn_if_interrupted(frames_, boxes_.path());
     detector_.warn_of_rows_past(frames_);
+    if (has_tracks_) return;
+    warn(text("input ", source_ + 1, " gave no tracks: ",
+              has_detections_ ? "if its detector's scores are low, set --start-score"
+                              : "it has no detections"));
   }
 
  private:
@@ -243,6 +249,8 @@ class Camera {
   std::size_t frames_ = 0;
   double last_time_ = 0;
   bool ended_ = false;
+  bool has_detections_ = false;
+  bool has_tracks_ = false;
   std::string failure_;
 };
 

@@ -89,11 +89,14 @@ class CudaEngine final : public Engine {
   void sample(std::span<const SampleJob> jobs) override {
     guarded([&] {
       samplings_.clear();
-      for (const auto& [patch, pixels] : jobs) {
+      for (const auto& [patch, pixels, second] : jobs) {
+        const int count = patch.grid.pixels();
         if (feeder_.is_only_on_host(patch.frame)) {
           sample_here(patch, pixels);
+          if (second != nullptr) std::copy_n(pixels, count, second);
         } else {
-          samplings_.push_back(sampling(patch, queue_.take_for(pixels, patch.grid.pixels())));
+          samplings_.push_back(sampling(patch, queue_.take_for(pixels, count)));
+          if (second != nullptr) queue_.deliver(samplings_.back().pixels, second, count);
         }
       }
       launch_sampling(samplings_, queue_.stream());
@@ -129,7 +132,7 @@ class CudaEngine final : public Engine {
   }
 
   void release_frames() override {
-    if (queue_.borrows()) wait();
+    if (queue_.borrows()) guarded([&] { queue_.settle(); });
   }
 
  private:

@@ -23,6 +23,25 @@ void Queue::note_launch(std::span<Slot> slots, JobList jobs) {
 }
 
 void Queue::wait() {
+  make_copies(std::exchange(settled_, 0));
+  await_work();
+  make_copies(copies_.size());
+  clear();
+}
+
+void Queue::settle() {
+  await_work();
+  settled_ = copies_.size();
+  if (copies_.empty()) clear();
+}
+
+void Queue::make_copies(std::size_t count) {
+  const std::span first = std::span(copies_).first(count);
+  for (const auto& [from, to, bytes] : first) std::memcpy(to, from, bytes);
+  copies_.erase(copies_.begin(), copies_.begin() + std::ssize(first));
+}
+
+void Queue::await_work() {
   const Backoff backoff;
   for (const auto& [slots, jobs] : launches_) {
     for (std::size_t i = 0; i < slots.size(); ++i) {
@@ -31,8 +50,9 @@ void Queue::wait() {
     }
   }
   while (!ends_with_slots_ && !is_idle(stream_)) backoff.pause();
-  for (const auto& [from, to, bytes] : copies_) std::memcpy(to, from, bytes);
-  clear();
+  launches_.clear();
+  ends_with_slots_ = true;
+  borrows_ = false;
 }
 
 /// Asking the driver takes longer than reading the flag, so it is asked only in a long wait, which
@@ -53,6 +73,7 @@ void Queue::abandon() noexcept {
 void Queue::clear() noexcept {
   launches_.clear();
   copies_.clear();
+  settled_ = 0;
   used_ = 0;
   ends_with_slots_ = true;
   borrows_ = false;

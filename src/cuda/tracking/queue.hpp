@@ -29,8 +29,14 @@ class Queue {
   template <typename T>
   T* take_for(T* to, std::size_t count) {
     T* from = take<T>(count);
-    copies_.push_back({from, to, count * sizeof(T)});
+    deliver(from, to, count);
     return from;
+  }
+
+  /// Has the next wait copy memory that was taken.
+  template <typename T>
+  void deliver(const T* from, T* to, std::size_t count) {
+    copies_.push_back({from, to, count * sizeof(T)});
   }
 
   /// Says that `slots` were launched last. The next wait gives their outcomes to `jobs`, which may
@@ -46,6 +52,9 @@ class Queue {
 
   /// Waits for the outputs, and delivers them.
   void wait();
+
+  /// Waits as well, but leaves the copies to the next wait, which makes them while the GPU is busy.
+  void settle();
 
   /// Waits for all work, whatever became of it, and drops the outputs.
   void abandon() noexcept;
@@ -63,6 +72,8 @@ class Queue {
   };
 
   void* take_bytes(std::size_t bytes);
+  void make_copies(std::size_t count);
+  void await_work();
   void await(Slot& slot, const Backoff& backoff) const;
   void clear() noexcept;
 
@@ -71,6 +82,7 @@ class Queue {
   std::size_t used_ = 0;
   std::vector<Launch> launches_;
   std::vector<Copy> copies_;
+  std::size_t settled_ = 0;  ///< So many of the copies can be made at once.
   bool ends_with_slots_ = true;
   bool borrows_ = false;
 };

@@ -65,8 +65,9 @@ class CpuEngine final : public Engine {
   }
 
   void sample(std::span<const SampleJob> jobs) override {
-    for (const auto& [patch, pixels] : jobs) {
+    for (const auto& [patch, pixels, copy] : jobs) {
       sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels);
+      if (copy != nullptr) std::copy_n(pixels, patch.grid.pixels(), copy);
     }
   }
 

@@ -44,9 +44,10 @@ bool is_static_background(const Pose& pose, const Query& target, Sampler& sample
 
 bool is_distractor(const Candidate& candidate, const Query& target, Sampler& sampler) {
   const Pose& pose = candidate.seen.pose;
-  return candidate.state.frames_lost == 0 &&
-         odds_of(candidate, target.memory) >
-             std::min(kLeastOdds, target.memory.clutter.outstanding()) &&
+  const bool is_plausible =
+      candidate.state.confidence > 0.5F ||
+      odds_of(candidate, target.memory) > std::min(kLeastOdds, target.memory.clutter.outstanding());
+  return candidate.state.frames_lost == 0 && is_plausible &&
          (is_another_target(pose, target.neighbours) || is_near_duplicate(pose, target.memory) ||
           is_static_background(pose, target, sampler));
 }

@@ -14,6 +14,7 @@ class Archive;
 /// only pixels, so that a target that is never lost costs no more than sampling them.
 ///
 /// The `take` calls append the jobs that fill in the pixels, so that many galleries share one wait.
+/// A copy of a gallery shares its pixels.
 class Gallery {
  public:
   /// The first template, and those of frames on which the tracker was confident.
@@ -33,11 +34,11 @@ class Gallery {
     cv::Mat overview{size_of(kOverview), CV_8UC4};          ///< The whole frame.
   };
 
-  void take_template(const Job& target, std::vector<SampleJob>& jobs);
+  void take_template(const Job& target, bool confident, std::vector<SampleJob>& jobs);
   void take_context(const Job& target, std::vector<SampleJob>& jobs);
 
-  /// Files the template that was just sampled. The first fills every slot.
-  void add_template(bool confident);
+  /// Fills every slot with the first template, once that has been sampled.
+  void spread_first_template();
 
   /// Changes with each template.
   unsigned version() const { return version_; }
@@ -51,8 +52,6 @@ class Gallery {
   void transfer(const Archive& archive);
 
  private:
-  cv::Mat next_recent_slot() const;
-
   cv::Mat templates_{size_of({kTemplate.width, kSlots* kTemplate.height}), CV_8UC4};
   Context context_;
   unsigned confident_ = 0;

@@ -29,7 +29,9 @@ LongTerm::LongTerm(Engine& engine, const LongTermParts& parts)
       parts_(parts),
       sampler_(engine),
       detector_(engine, sampler_, parts.appearance),
-      redetector_(engine, sampler_, detector_) {}
+      redetector_(engine, sampler_, detector_) {
+  filling_.reserve(budget_.templates);
+}
 
 void LongTerm::start(TargetList targets) {
   // Bounds the memory in which a GPU hands the pixels over.
@@ -40,10 +42,12 @@ void LongTerm::start(TargetList targets) {
     for (Target* target : some) {
       target->long_term = std::make_unique<LongTermState>();
       target->long_term->restart_from(target->job.state);
-      target->long_term->gallery.take_template(target->job, samples_);
+      target->long_term->gallery.take_template(target->job, false, samples_);
       target->long_term->gallery.take_context(target->job, samples_);
     }
-    fill_galleries(some);
+    engine_.sample(samples_);
+    engine_.wait();
+    for (Target* target : some) target->long_term->gallery.spread_first_template();
   }
   if (!parts_.camera) return;
   for (const Target* target : targets) forget(target->source);
@@ -53,6 +57,7 @@ void LongTerm::start(TargetList targets) {
 void LongTerm::review(TargetList targets) {
   ++now_;
   budget_ = {};
+  filling_.clear();
   if (parts_.camera) watch_cameras(targets);
   due_.clear();
   for (Target* target : targets) {
@@ -211,6 +216,9 @@ void LongTerm::end_frame(TargetList targets) {
 
 /// Takes templates, and a context, of the targets that have waited longest for them.
 void LongTerm::take_templates() {
+  // Sampling costs a GPU a launch and a wait, so a crowd takes its templates in the same calls.
+  const bool crowded = std::ssize(due_) > budget_.templates / kTemplateEvery;
+  if (due_.empty() || (crowded && now_ % kTemplateEvery != 0)) return;
   const auto by_wait = [](Clock LongTermState::*last) {
     return [last](const Target* target) {
       return std::pair(*target->long_term.*last - target->long_term->age, target->id);
@@ -223,24 +231,17 @@ void LongTerm::take_templates() {
   samples_.clear();
   for (Target* target : chosen) {
     LongTermState& memory = *target->long_term;
-    memory.gallery.take_template(target->job, samples_);
+    const bool confident = target->job.state.confidence > kConfident;
+    memory.gallery.take_template(target->job, confident, samples_);
     memory.template_at = memory.age;
-    if (target->job.state.confidence > kConfident &&
-        memory.age - memory.context_at >= kContextEvery && spend(budget_.contexts)) {
+    if (confident && memory.age - memory.context_at >= kContextEvery && spend(budget_.contexts)) {
       memory.gallery.take_context(target->job, samples_);
       memory.context_at = memory.age;
     }
+    filling_.push_back(memory.gallery);
   }
-  fill_galleries(chosen);
-}
-
-void LongTerm::fill_galleries(TargetList targets) {
-  if (targets.empty()) return;
   engine_.sample(samples_);
-  engine_.wait();
-  for (Target* target : targets) {
-    target->long_term->gallery.add_template(target->job.state.confidence > kConfident);
-  }
+  engine_.release_frames();
 }
 
 }  // namespace kcf

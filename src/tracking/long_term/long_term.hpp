@@ -27,7 +27,7 @@ class LongTerm {
   /// Gives targets that were just started their long-term state.
   void start(TargetList targets);
 
-  /// Follows a `track` of these targets, and may change their states.
+  /// Follows a `track` of these targets and its wait, and may change their states.
   void review(TargetList targets);
 
   /// Drops what is known of a source's camera.
@@ -43,7 +43,7 @@ class LongTerm {
     int trainings = 1;
     int sweep_cells = 15000;  ///< A tile may begin while any are left.
     int flows = 4;
-    int templates = 16;
+    int templates = 32;
     int contexts = 1;
   };
 
@@ -57,7 +57,6 @@ class LongTerm {
   void reject(TargetState& state) const;
   void end_frame(TargetList targets);
   void take_templates();
-  void fill_galleries(TargetList targets);
 
   Engine& engine_;
   LongTermParts parts_;
@@ -73,6 +72,10 @@ class LongTerm {
   std::vector<Pose> neighbours_;
   std::vector<Region> regions_;
   std::vector<SampleJob> samples_;
+
+  /// The galleries whose pixels arrive with the engine's next wait, which their targets may not
+  /// live to see.
+  std::vector<Gallery> filling_;
 };
 
 }  // namespace kcf

@@ -1,6 +1,7 @@
 #include "tracking/long_term/redetection.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "tracking/box.hpp"
 #include "tracking/long_term/distractors.hpp"
@@ -26,10 +27,10 @@ Pose place_for_network(const Query& target) {
   return place;
 }
 
-/// Orders candidates. Any box beats a distractor.
+/// Orders candidates. Any box beats a distractor, and one that the filter holds beats the others.
 auto merit_for(const LongTermState& memory) {
   return [&memory](const Candidate& candidate) {
-    return std::pair(!candidate.distractor, odds_of(candidate, memory));
+    return std::tuple(!candidate.distractor, is_eligible(candidate), odds_of(candidate, memory));
   };
 }
 
