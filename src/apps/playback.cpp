@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "core/cuda_module.hpp"
+#include "core/gpu_stream.hpp"
 #include "core/text.hpp"
 #include "io/address.hpp"
 #include "io/data_error.hpp"
@@ -17,16 +19,54 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kDecoderNames{"auto", "cpu", "cuda"};
-constexpr const char* kNoGpuDecoder = "this version of kcf has no GPU decoder";
+
+bool is_usable(int device) {
+  try {
+    return make_gpu_stream(device) != nullptr;
+  } catch (const Error&) {
+    return false;
+  }
+}
 
 }  // namespace
 
-void PlaybackFlags::add_to(CommandLine& line) {
-  line.section("Video");
+void DecoderFlag::add_to(CommandLine& line) {
   line.value(
       "decoder", "NAME",
-      "auto (the default) or cpu; cuda is refused, as this version\nhas no GPU decoder",
+      "cpu, cuda, or auto (the default): on the back end's GPU\nif that can decode the input",
       [&](const auto& name) { decoder_ = parse_name<Decoder>(name, kDecoderNames, "decoder"); });
+}
+
+io::Decoders DecoderFlag::decoders(Backend backend, int device, bool explain) const {
+  const bool named = decoder_ == Decoder::cuda;
+  const bool automatic = backend == Backend::automatic;
+  require(!named || automatic || runs_on_gpu(backend),
+          "--decoder cuda needs a back end on the GPU, as in --backend cuda");
+  io::Decoders decoders;
+  decoders.threads = decoder_count();
+  if (decoder_ == Decoder::cpu ||
+      !(automatic ? named || is_usable(device) : runs_on_gpu(backend))) {
+    if (explain) {
+      warn(text("decoding on the CPU: ",
+                decoder_ == Decoder::cpu ? "--decoder says so" : "the back end runs there"));
+    }
+    return decoders;
+  }
+  decoders.gpu = device;
+  decoders.report = [named, explain](std::string_view name, std::string_view obstacle) {
+    if (named && !obstacle.empty()) {
+      throw Unavailable(text("--decoder cuda cannot decode ", name, ": ", obstacle));
+    }
+    if (!explain) return;
+    warn(obstacle.empty() ? text("decoding on the GPU: ", name)
+                          : text("decoding on the CPU: ", name, ": ", obstacle));
+  };
+  return decoders;
+}
+
+void PlaybackFlags::add_to(CommandLine& line) {
+  line.section("Video");
+  decoder_.add_to(line);
   line.value("reconnect", "SECONDS",
              text("how long to try a live source that drops; ", settings_.reconnect_seconds,
                   ". With 0 the\nrun ends when the stream does"),
@@ -36,19 +76,9 @@ void PlaybackFlags::add_to(CommandLine& line) {
             [&] { settings_.ignore_damage = true; });
 }
 
-io::VideoSettings PlaybackFlags::settings(Backend backend, bool explain) const {
-  if (decoder_ == Decoder::cuda) {
-    throw Unavailable(text("--decoder cuda: ", kNoGpuDecoder, "; use auto or cpu"));
-  }
-  const bool may_use_gpu =
-      backend == Backend::cuda || backend == Backend::cufft || backend == Backend::automatic;
-  if (explain) {
-    warn(text("decoding on the CPU: ", decoder_ == Decoder::cpu ? "--decoder says so"
-                                       : may_use_gpu            ? kNoGpuDecoder
-                                                                : "the back end runs there"));
-  }
+io::VideoSettings PlaybackFlags::settings(Backend backend, int device, bool explain) const {
   io::VideoSettings settings = settings_;
-  settings.threads = decoder_count();
+  settings.decoders = decoder_.decoders(backend, device, explain);
   settings.notify = warn;
   return settings;
 }
@@ -67,7 +97,7 @@ Playback::Playback(const std::string& input, const OutputGuard& guard,
   files.labels.clear();
   images_ = io::read_sequence(files).frames;
   guard.protect(images_);
-  footage_ = io::play_images(images_, video.threads, files.fps);
+  footage_ = io::play_images(images_, video.decoders, files.fps);
 }
 
 bool is_stream(const std::string& word) { return io::is_url(word) || io::camera_device(word); }

@@ -13,21 +13,35 @@
 
 namespace kcf::apps {
 
+/// The flag that says where frames are decoded.
+class DecoderFlag {
+ public:
+  /// This object must stay in place until `line` has parsed.
+  void add_to(CommandLine& line);
+
+  /// For frames that go to `backend` on the GPU `device`. With `explain`, lines on standard error
+  /// say where they are decoded, and why. Under `--decoder cuda`, an input that the GPU cannot
+  /// decode throws `Unavailable`.
+  /// @throws InvalidArgument if the flag names the GPU, and `backend` runs on the CPU.
+  io::Decoders decoders(Backend backend, int device, bool explain) const;
+
+ private:
+  enum class Decoder { automatic, cpu, cuda };
+
+  Decoder decoder_ = Decoder::automatic;
+};
+
 /// The flags that say how video is read.
 class PlaybackFlags {
  public:
   /// This object must stay in place until `line` has parsed.
   void add_to(CommandLine& line);
 
-  /// For frames that go to `backend`. With `explain`, a line on standard error says where they are
-  /// decoded, and why.
-  /// @throws Unavailable if they cannot be decoded where the flags say.
-  io::VideoSettings settings(Backend backend, bool explain) const;
+  /// As `DecoderFlag::decoders`.
+  io::VideoSettings settings(Backend backend, int device, bool explain) const;
 
  private:
-  enum class Decoder { automatic, cpu, cuda };
-
-  Decoder decoder_ = Decoder::automatic;
+  DecoderFlag decoder_;
   io::VideoSettings settings_;
 };
 

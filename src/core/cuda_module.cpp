@@ -1,5 +1,6 @@
 #include "core/cuda_module.hpp"
 
+#include "core/gpu_stream.hpp"
 #include "kcf/error.hpp"
 
 namespace kcf {
@@ -26,6 +27,12 @@ bool runs_on_gpu(Backend backend) {
   } catch (const Unavailable&) {
     return false;
   }
+}
+
+std::shared_ptr<const GpuStream> make_gpu_stream(int device) {
+  std::shared_ptr<const GpuStream> made;
+  KCF_CUDA(kcf_cuda_new_stream)(device, made);
+  return made;
 }
 
 }  // namespace kcf

@@ -1,9 +1,12 @@
-# Everything that needs nvcc or an NVIDIA library, as one module that libkcf loads on first use.
+# What the library needs of nvcc and NVIDIA's libraries, as one module that libkcf loads on first use.
 kcf_add_module(kcf_cuda)
-target_link_libraries(kcf_cuda PRIVATE CUDA::cudart_static CUDA::cufft CUDA::cublas)
+target_link_libraries(kcf_cuda PRIVATE CUDA::cufft CUDA::cublas)
 
 add_subdirectory(core)
 add_subdirectory(fft)
 add_subdirectory(network)
 add_subdirectory(tracking)
 add_subdirectory(vision)
+if(KCF_BUILD_PROGRAMS)
+  add_subdirectory(io)
+endif()

@@ -5,11 +5,11 @@ target_link_libraries(PkgConfig::IO_LIBRARIES INTERFACE ${KCF_UNISTRING_LIBRARY}
 
 # Files and streams, for the programs, tests and benchmarks. It is not installed.
 add_library(kcf_io STATIC
-  balloon_scene.cpp dataset.cpp draw.cpp file.cpp flow_file.cpp frame_list.cpp
-  frame_source.cpp image.cpp jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp
-  result_format.cpp score.cpp sequence.cpp trax.cpp video_file.cpp)
-target_sources(kcf_io PRIVATE claimed_size.cpp columns.cpp table.cpp tiff_stack.cpp warning.cpp)
-target_sources(kcf_io PRIVATE address.cpp image_footage.cpp video.cpp video_footage.cpp)
+  address.cpp balloon_scene.cpp claimed_size.cpp columns.cpp dataset.cpp draw.cpp file.cpp
+  flow_file.cpp frame_list.cpp frame_source.cpp gpu_images.cpp image.cpp image_footage.cpp
+  jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp result_format.cpp score.cpp
+  sequence.cpp table.cpp tiff_stack.cpp trax.cpp video.cpp video_file.cpp video_footage.cpp
+  warning.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
   PRIVATE JPEG::JPEG PkgConfig::IO_LIBRARIES)
@@ -19,6 +19,10 @@ target_link_options(kcf_io INTERFACE
   LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:kcf>,--pop-state)
 # Their time goes to libjpeg-turbo and the system, so optimising further only slows the build.
 target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:-O1>)
+
+if(TARGET kcf_nvjpeg)
+  add_dependencies(kcf_io kcf_nvjpeg)
+endif()
 
 find_package(X11 QUIET)
 if(X11_FOUND AND TARGET opencv_imgcodecs AND TARGET opencv_highgui)

@@ -36,13 +36,26 @@ class Footage {
   virtual double fps() const = 0;
 };
 
-/// Plays `frames`, which must outlive it, on `threads` as `open_images` does. The first of them is
-/// frame `first` of the input, from 0.
-std::unique_ptr<Footage> play_images(const FrameList& frames, int threads, double fps,
+/// Where frames are decoded.
+struct Decoders {
+  /// As `open_images` takes them.
+  int threads = 1;
+
+  /// The GPU that decodes whatever it can.
+  std::optional<int> gpu;
+
+  /// With a GPU, hears on any thread that the frames from `name` on are decoded there, or else the
+  /// `obstacle` to that. What it throws ends the footage.
+  using Report = std::function<void(std::string_view name, std::string_view obstacle)>;
+  Report report = [](std::string_view, std::string_view) {};
+};
+
+/// Plays `frames`, which must outlive it. The first of them is frame `first` of the input, from 0.
+std::unique_ptr<Footage> play_images(const FrameList& frames, const Decoders& decoders, double fps,
                                      std::size_t first = 0);
 
 struct VideoSettings {
-  int threads = 1;
+  Decoders decoders;
   std::size_t skipped = 0;  ///< Frames to leave out at the start.
 
   /// As in `VideoInput`.

@@ -9,6 +9,9 @@
 
 namespace kcf::io {
 
+/// Frames a second, for an input that does not say.
+constexpr double kAssumedFps = 30;
+
 /// The image files of a sequence, in playing order.
 struct FrameList {
   std::filesystem::path folder;

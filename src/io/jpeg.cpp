@@ -114,9 +114,9 @@ boolean read_exif(j_decompress_ptr decompressor) {
   return TRUE;
 }
 
-// Cameras store pixels as the sensor saw them. Viewers turn them by the EXIF orientation, and so do
-// we, so that a box read off a viewer is right.
-void turn_upright(cv::Mat& image, std::string_view exif) {
+/// From 1, which is upright, to 8.
+int exif_orientation(std::string_view exif) {
+  if (exif.empty()) return 1;
   ExifData* data =
       exif_data_new_from_data(reinterpret_cast<const uchar*>(exif.data()), exif.size());
   if (data == nullptr) throw std::bad_alloc();
@@ -124,7 +124,12 @@ void turn_upright(cv::Mat& image, std::string_view exif) {
   const bool named = entry != nullptr && entry->size >= sizeof(ExifShort);
   const int orientation = named ? exif_get_short(entry->data, exif_data_get_byte_order(data)) : 1;
   exif_data_unref(data);
-  if (orientation > 8) return;
+  return orientation >= 1 && orientation <= 8 ? orientation : 1;
+}
+
+// Cameras store pixels as the sensor saw them. Viewers turn them by the EXIF orientation, and so do
+// we, so that a box read off a viewer is right.
+void turn_upright(cv::Mat& image, int orientation) {
   if (orientation > 4) image = image.t();
   constexpr std::array kFlips{1, -1, 0};  // left to right, both ways, top to bottom
   const int flip = (orientation - 1) % 4;
@@ -142,42 +147,81 @@ cv::Mat cmyk_to_bgr(const cv::Mat& cmyk, bool inverted) {
   return image;
 }
 
+/// One file, with its header read.
+class Reading {
+ public:
+  explicit Reading(std::string_view bytes) {
+    progress_.progress_monitor = ErrorTrap::limit_scans;
+    info_.err = &trap_;
+    trap_.run([&] {
+      jpeg_create_decompress(&info_);
+      info_.progress = &progress_;
+      info_.client_data = const_cast<char*>(bytes.data());
+      jpeg_mem_src(&info_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+      jpeg_set_marker_processor(&info_, JPEG_APP0 + 1, read_exif);
+      jpeg_read_header(&info_, TRUE);
+    });
+    check_claimed_size(size(), bytes.size());
+  }
+
+  const jpeg_decompress_struct& header() const { return info_; }
+  cv::Size size() const { return cv::Size(info_.image_width, info_.image_height); }
+  int orientation() const { return exif_orientation(info_.exif); }
+
+  /// Decodes grey, BGR or CMYK, by the number of `channels`, at 1 / `reduction` of the size.
+  /// Returns as `decode_jpeg` does.
+  std::size_t decode(int channels, int reduction, cv::Mat& image) {
+    info_.out_color_space = channels == 1 ? JCS_GRAYSCALE : channels == 4 ? JCS_CMYK : JCS_EXT_BGR;
+    info_.scale_denom = reduction;
+    trap_.run([&] { jpeg_calc_output_dimensions(&info_); });
+    image.create(cv::Size(info_.output_width, info_.output_height), CV_8UC(channels));
+    trap_.run([&] {
+      jpeg_start_decompress(&info_);
+      while (info_.output_scanline < info_.output_height) {
+        JSAMPROW row = image.ptr(static_cast<int>(info_.output_scanline));
+        jpeg_read_scanlines(&info_, &row, 1);
+      }
+      jpeg_finish_decompress(&info_);
+    });
+    return trap_.unused_bytes();
+  }
+
+ private:
+  ErrorTrap trap_;
+  jpeg_progress_mgr progress_{};
+  Decompressor info_{};
+};
+
 }  // namespace
 
 bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xFF\xD8"); }
 
 std::size_t decode_jpeg(std::string_view bytes, cv::Mat& image) {
-  ErrorTrap trap;
-  jpeg_progress_mgr progress{};
-  progress.progress_monitor = ErrorTrap::limit_scans;
-  Decompressor info{};
-  info.err = &trap;
-  trap.run([&] {
-    jpeg_create_decompress(&info);
-    info.progress = &progress;
-    info.client_data = const_cast<char*>(bytes.data());
-    jpeg_mem_src(&info, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    jpeg_set_marker_processor(&info, JPEG_APP0 + 1, read_exif);
-    jpeg_read_header(&info, TRUE);
-  });
-  const cv::Size size(info.image_width, info.image_height);
-  check_claimed_size(size, bytes.size());
-  const int channels =
-      info.num_components == 1 || info.num_components == 4 ? info.num_components : 3;
-  info.out_color_space = channels == 1 ? JCS_GRAYSCALE : channels == 4 ? JCS_CMYK : JCS_EXT_BGR;
-  image.create(size, CV_8UC(channels));
+  Reading reading(bytes);
+  const int components = reading.header().num_components;
+  const int channels = components == 1 || components == 4 ? components : 3;
+  const std::size_t unused_bytes = reading.decode(channels, 1, image);
+  if (channels == 4) image = cmyk_to_bgr(image, reading.header().saw_Adobe_marker != 0);
+  turn_upright(image, reading.orientation());
+  return unused_bytes;
+}
 
-  trap.run([&] {
-    jpeg_start_decompress(&info);
-    while (info.output_scanline < info.output_height) {
-      JSAMPROW row = image.ptr(static_cast<int>(info.output_scanline));
-      jpeg_read_scanlines(&info, &row, 1);
+std::optional<JpegShape> plain_jpeg_shape(std::string_view bytes) {
+  constexpr int kBlockSide = 8;  // A pixel for each block takes no inverse transform.
+  try {
+    Reading reading(bytes);
+    const jpeg_decompress_struct& header = reading.header();
+    const bool grey = header.jpeg_color_space == JCS_GRAYSCALE;
+    cv::Mat blocks;
+    if ((grey || header.jpeg_color_space == JCS_YCbCr) && header.progressive_mode == 0 &&
+        header.arith_code == 0 && reading.orientation() == 1 &&
+        reading.decode(1, kBlockSide, blocks) == 0) {
+      return JpegShape{reading.size(), grey};
     }
-    jpeg_finish_decompress(&info);
-  });
-  if (channels == 4) image = cmyk_to_bgr(image, info.saw_Adobe_marker != 0);
-  if (!info.exif.empty()) turn_upright(image, info.exif);
-  return trap.unused_bytes();
+    return std::nullopt;
+  } catch (const DataError&) {
+    return std::nullopt;  // `decode_jpeg` says what is wrong.
+  }
 }
 
 std::string encode_jpeg(const cv::Mat& image, int quality) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <opencv2/core/mat.hpp>
+#include <utility>
 
 #include "kcf/frame.hpp"
 
@@ -21,6 +22,19 @@ class Pixels {
 
   /// That of `image`. Where `VideoInput::uniform` scales a frame, `frame` has another.
   virtual cv::Size size() const = 0;
+};
+
+/// An image that `ImageReader` gave.
+class ImagePixels : public Pixels {
+ public:
+  explicit ImagePixels(cv::Mat image) : image_(std::move(image)) {}
+
+  Frame frame() const override { return image_; }
+  cv::Mat image() const override { return image_; }
+  cv::Size size() const override { return image_.size(); }
+
+ private:
+  cv::Mat image_;
 };
 
 /// One frame of an input.

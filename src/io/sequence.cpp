@@ -375,6 +375,14 @@ bool is_uav_root(const fs::path& folder) {
   return is_folder(folder / "data_seq") && is_folder(folder / "anno");
 }
 
+std::size_t first_image(const SequenceFiles& files, const FrameList& covered) {
+  if (files.first_frame) return *files.first_frame - 1;
+  if (!fs::is_directory(files.images)) return 0;
+  const std::vector<std::string> all = list_images(files.images).names;
+  const auto first = std::ranges::find(all, covered.names.front());
+  return first == all.end() ? 0 : first - all.begin();
+}
+
 bool is_dataset_file(const fs::path& path) {
   const std::string name = path.filename().string();
   if (name.ends_with(".txt") && name != "output.txt") {  // kcf_vot writes that beside the labels

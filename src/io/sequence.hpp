@@ -44,7 +44,7 @@ struct SequenceFiles {
   /// The number of frames, where the metadata gives it.
   std::optional<std::size_t> length;
 
-  double fps = 30;
+  double fps = kAssumedFps;
 };
 
 /// Frames, and the targets to follow through them.
@@ -75,6 +75,9 @@ std::vector<Target> read_targets(const SequenceFiles& files, const CountFits& fi
 /// and missing images.
 /// @throws DataError if there is no image, a label is unreadable or the counts do not fit.
 Sequence read_sequence(const SequenceFiles& files);
+
+/// Which of a sequence's images, from 0, is the first of `covered`, as `read_sequence` gave them.
+std::size_t first_image(const SequenceFiles& files, const FrameList& covered);
 
 /// Whether data sets keep labels or other inputs at such a path, which must be absolute.
 bool is_dataset_file(const std::filesystem::path& path);

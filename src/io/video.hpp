@@ -5,7 +5,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
+#include "core/gpu_stream.hpp"
 #include "io/picture.hpp"
 
 // Decoding and encoding video. FFmpeg's libraries sit in a module that is loaded on first use.
@@ -28,6 +30,12 @@ struct VideoInput {
 
   /// Asked while waiting. Once it is true, calls fail soon.
   std::function<bool()> cancelled;
+
+  /// With a stream, its GPU decodes the input if it can.
+  std::shared_ptr<const GpuStream> gpu;
+
+  /// Then hears that frames are decoded there from now on, or else the obstacle to that.
+  std::function<void(std::string_view obstacle)> report;
 };
 
 struct DecodedFrame {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <opencv2/core/mat.hpp>
 
+#include "io/file.hpp"
 #include "io/video.hpp"
 
 namespace kcf::io {
@@ -20,6 +21,7 @@ class VideoFile {
 
  private:
   std::filesystem::path path_;
+  Descriptor claim_;
   std::unique_ptr<VideoWriter> writer_;
 };
 

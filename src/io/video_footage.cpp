@@ -29,13 +29,15 @@ constexpr std::size_t kLiveQueue = 8;
 constexpr Seconds kFirstPause{0.1};
 constexpr Seconds kLongestPause{2};
 
-constexpr double kAssumedFps = 30;
-
 class VideoFootage : public Footage {
  public:
   VideoFootage(VideoInput input, std::string name, VideoSettings settings)
       : input_(std::move(input)), name_(std::move(name)), settings_(std::move(settings)) {
     input_.cancelled = [this] { return stopping_.load(); };
+    if (settings_.decoders.gpu) input_.gpu = make_gpu_stream(*settings_.decoders.gpu);
+    input_.report = [this](std::string_view obstacle) {
+      settings_.decoders.report(name_, obstacle);
+    };
     if (input_.kind != Kind::url) open();
     thread_ = std::thread([this] { run(); });
   }
@@ -207,8 +209,11 @@ class VideoFootage : public Footage {
 }  // namespace
 
 std::unique_ptr<Footage> play_video(const std::string& word, const VideoSettings& settings) {
-  VideoInput input{Kind::file, word, settings.threads, settings.uniform, settings.ignore_damage,
-                   {}};
+  VideoInput input;
+  input.address = word;
+  input.threads = settings.decoders.threads;
+  input.uniform = settings.uniform;
+  input.ignore_damage = settings.ignore_damage;
   std::string name = word;
   if (is_url(word)) {
     check_scheme(word);

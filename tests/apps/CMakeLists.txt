@@ -18,7 +18,7 @@ if(KCF_WITH_NETWORK)
   set(optional_tests hybrid)
 endif()
 if(TARGET kcf_video)
-  list(APPEND optional_tests live video)
+  list(APPEND optional_tests gpu_decoding live video)
 endif()
 foreach(name eval faults fill kcf_vot mot real_data toolkit vision window ${optional_tests})
   add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}

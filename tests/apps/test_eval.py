@@ -43,6 +43,13 @@ class Eval(ProgramTest):
             rows(self.root / "out/standard/second.txt"), rows(self.folder / "output.txt")
         )
 
+    def test_its_csv_equals_that_of_kcf_vot(self):
+        labels = self.folder / "groundtruth.txt"
+        labels.write_text("".join(joined(box) + "\n" for box in self.truth[2:]))
+        self.trackers(".", "--first-frame=balloon=3", "--format=csv", "--decoder=cpu", "-oout")
+        expected = self.vot(self.folder, "--first-frame=3", "--format=csv", "-o-")
+        self.assertEqual((self.root / "out/standard/balloon.csv").read_text(), expected)
+
     def test_runs_with_their_own_flags_are_compared_and_recorded(self):
         runs = ["--run", "small= --fit=48  --rotation", "--run=plain=", "--run=a=--preset accurate"]
         found = self.trackers(".", *runs, "--fit=80", "--long-term", "-oout")

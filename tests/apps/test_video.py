@@ -1,6 +1,7 @@
 """Video files in, and video and CSV out."""
 
 import csv
+import fcntl
 import struct
 import subprocess
 
@@ -113,9 +114,22 @@ class Reading(VideoTest):
 
     def test_the_decoder_is_what_was_asked_for(self):
         clip = encode(self.root / "clip.mp4")
-        self.assertEqual(self.track(clip, "--decoder=cuda", code=3, naming=["no GPU decoder"]), [])
+        self.assertEqual(self.track(clip, "--decoder=cuda", code=2, naming=["--backend cuda"]), [])
+        no_gpu = {"CUDA_VISIBLE_DEVICES": ""}
+        for source in (clip, self.folder):
+            self.track(source, "--decoder=cuda", "--backend=automatic", code=3, env=no_gpu)
+        flags = ("--backend=automatic", "-d")
+        self.assert_whole(self.track(clip, *flags, naming=["decoding on the CPU"], env=no_gpu))
         self.track(clip, "--decoder=gpu", code=2, naming=["auto, cpu, cuda"])
         self.assert_whole(self.track(clip, "--decoder=cpu", "-d", naming=["decoding on the CPU"]))
+
+    def test_a_video_that_another_run_writes_is_left_alone(self):
+        taken = encode(self.root / "taken.mp4")
+        before = taken.read_bytes()
+        with taken.open() as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            self.vot(self.folder, "-Otaken.mp4", code=1, naming=["taken.mp4", "another run"])
+        self.assertEqual(taken.read_bytes(), before)
 
     def test_what_is_no_video_is_named(self):
         (self.root / "empty.mp4").touch()

@@ -106,6 +106,23 @@ TEST(Jpeg, CountsWhatADamagedScanLeavesOver) {
   const std::size_t scan = bytes.find("\xFF\xDA") + 14;
   for (std::size_t i = 0; i < 8; ++i) bytes.replace(scan + 4 * i, 4, "\x28\xA2\x8A\0"s);
   EXPECT_GT(decode_jpeg(bytes, image), 1000U);
+  EXPECT_EQ(plain_jpeg_shape(bytes), std::nullopt);
+}
+
+TEST(Jpeg, IsPlainOnlyIfAGpuWouldGiveTheSamePicture) {
+  const std::string colour = encode_jpeg(picture(), 90);
+  const auto turned = [&](int orientation) {
+    return std::string(colour).insert(2, exif_segment(orientation));
+  };
+  EXPECT_EQ(plain_jpeg_shape(colour), (JpegShape{picture().size(), false}));
+  EXPECT_EQ(plain_jpeg_shape(turned(1)), plain_jpeg_shape(colour));
+  EXPECT_EQ(plain_jpeg_shape(encode_jpeg(converted(picture(), CV_8UC1), 90)),
+            (JpegShape{picture().size(), true}));
+  EXPECT_EQ(plain_jpeg_shape(turned(3)), std::nullopt);
+  EXPECT_EQ(plain_jpeg_shape(progressive_jpeg(picture(), JCS_EXT_BGR)), std::nullopt);
+  for (std::size_t size = 0; size < colour.size(); ++size) {
+    ASSERT_EQ(plain_jpeg_shape(colour.substr(0, size)), std::nullopt) << size;
+  }
 }
 
 TEST(Jpeg, RefusesAHugeHeaderBeforeAllocating) {

@@ -45,6 +45,7 @@ Clip make_clip(const io::Sequence& sequence, const io::Target& target,
     clip.frames = sequence.frames.slice(target.first, target.labels.size());
   clip.tallies.resize(contenders.size());
   clip.boxes.resize(contenders.size());
+  clip.results.resize(contenders.size());
   for (std::size_t i = 0; i < contenders.size(); ++i) {
     if (!contenders[i].options) score_results(clip.file_in(contenders[i].results), i, clip);
   }
@@ -78,8 +79,11 @@ void load_clips(const std::vector<io::SequenceFiles>& sequences, Evaluation& eva
       if (!names.insert(files.name).second) io::fail("another sequence has this name");
       const io::Sequence sequence = tracks ? io::read_sequence(files) : read_for_scoring(files);
       if (!sequence.labelled) io::fail("it has only a start box, so nothing to score against");
+      const std::size_t first_image = tracks ? io::first_image(files, sequence.frames) : 0;
       for (const io::Target& target : sequence.targets) {
-        evaluation.clips.push_back(make_clip(sequence, target, contenders));
+        Clip& clip = evaluation.clips.emplace_back(make_clip(sequence, target, contenders));
+        clip.first_image = first_image + clip.first;
+        clip.fps = files.fps;
       }
     } catch (const io::DataError& error) {
       evaluation.problems.push_back(text(files.name, ": ", error.what()));

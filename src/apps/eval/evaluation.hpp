@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/session.hpp"
+#include "io/footage.hpp"
 #include "io/score.hpp"
 #include "io/sequence.hpp"
 
@@ -33,10 +34,15 @@ struct Clip {
   std::size_t first = 0;  ///< Its first frame in the sequence.
   io::FrameList frames;   ///< Empty if only results are scored and the images are not there.
   std::vector<io::Label> labels;
+  std::size_t first_image = 0;  ///< As `io::first_image`, but the clip's.
+  double fps = 0;
 
   /// By contender: the figures of all runs, and the boxes of the forward run from the exact start.
   std::vector<Tally> tallies;
   std::vector<std::vector<io::Label>> boxes;
+
+  /// By contender, if it is a tracker: the results that `boxes` come from.
+  std::vector<std::vector<Result>> results;
 
   /// Where a folder of results has this clip's.
   std::filesystem::path file_in(const std::filesystem::path& folder) const {
@@ -50,6 +56,7 @@ struct Evaluation {
   std::vector<Contender> contenders;
   int starts = 1;
   bool reversed = false;
+  io::Decoders decoders;
 
   std::vector<Clip> clips;
 

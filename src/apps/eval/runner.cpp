@@ -11,7 +11,6 @@
 #include "apps/program.hpp"
 #include "apps/progress.hpp"
 #include "io/data_error.hpp"
-#include "io/frame_source.hpp"
 #include "io/result_format.hpp"
 
 namespace kcf::apps {
@@ -36,7 +35,7 @@ struct Run {
   std::size_t contender;
   int start;
   Session session;
-  std::vector<io::Label> boxes;
+  std::vector<Result> results;
 };
 
 // Plays a clip once to every tracker and start, so that each frame is decoded once.
@@ -59,26 +58,32 @@ bool play(const Evaluation& evaluation, bool backwards, Clip& clip, Progress& pr
     }
   }
 
-  const auto source = io::open_images(frames, 0);
-  for (std::size_t index = 0; const cv::Mat* frame = source->next(); ++index) {
+  const auto footage = io::play_images(frames, evaluation.decoders, clip.fps);
+  while (const std::optional<io::Picture> picture = footage->next()) {
     if (interrupted()) return false;
+    const std::size_t index = picture->index;
+    const Frame frame = picture->pixels->frame();
     for (Run& run : runs) {
       if (index == 0) {
-        run.session.add(*frame, 0, jittered(start_box, run.start),
+        run.session.add(frame, 0, jittered(start_box, run.start),
                         backwards ? "the last box" : "the first box");
       } else {
-        run.session.update(*frame);
+        run.session.update(frame);
         clip.tallies[run.contender].confidence.add(labels[index], run.session.results()[0]);
       }
-      run.boxes.push_back(as_written(run.session.results()[0]));
+      run.results.push_back(run.session.results()[0]);
     }
     progress.advance();
   }
 
   for (Run& run : runs) {
-    clip.tallies[run.contender].scores.push_back(io::score(labels, run.boxes));
+    std::vector<io::Label> boxes(run.results.size());
+    std::ranges::transform(run.results, boxes.begin(), as_written);
+    clip.tallies[run.contender].scores.push_back(io::score(labels, boxes));
     clip.tallies[run.contender].timing.add(run.session.timing());
-    if (!backwards && run.start == 0) clip.boxes[run.contender] = std::move(run.boxes);
+    if (backwards || run.start != 0) continue;
+    clip.boxes[run.contender] = std::move(boxes);
+    clip.results[run.contender] = std::move(run.results);
   }
   return true;
 }

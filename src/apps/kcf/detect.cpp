@@ -69,7 +69,7 @@ Settings parse_settings(const Arguments& arguments) {
   settings.images = line.parse(arguments);
   require(!settings.model.empty(), "--model is needed; see kcf detect --help");
   require(!settings.images.empty(), "an image is needed, or a video; see kcf detect --help");
-  settings.video = playback.settings(options.backend, false);
+  settings.video = playback.settings(options.backend, 0, false);
   for (const std::string& input : settings.images) {
     if (is_video(input)) settings.videos.insert(input);
   }

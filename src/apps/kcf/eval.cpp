@@ -5,6 +5,7 @@
 #include "apps/eval/report.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "apps/output_guard.hpp"
+#include "apps/playback.hpp"
 #include "apps/tracker_flags.hpp"
 #include "core/cores.hpp"
 #include "core/limits.hpp"
@@ -38,6 +39,7 @@ struct Request {
   fs::path json;
   fs::path html;
   fs::path output;
+  io::Format format = io::Format::otb;
 };
 
 Contender parse_results(const std::string& word) {
@@ -92,6 +94,20 @@ void check_contenders(const Evaluation& evaluation) {
   }
 }
 
+/// All trackers see the same frames, so a GPU decodes them only if they all run on it.
+io::Decoders shared_decoders(const DecoderFlag& flag, const std::vector<Contender>& contenders) {
+  std::set<std::pair<Backend, int>> places;
+  for (const auto& [name, options, results] : contenders) {
+    if (!options) continue;
+    places.emplace(options->backend == Backend::cufft ? Backend::cuda : options->backend,
+                   options->device);
+  }
+  const auto [backend, device] = places.size() == 1 ? *places.begin() : std::pair(Backend::cpu, 0);
+  io::Decoders decoders = flag.decoders(backend, device, false);
+  decoders.threads = 0;  // Each job has its own.
+  return decoders;
+}
+
 Request parse_request(const Arguments& arguments) {
   Request request;
   Evaluation& evaluation = request.evaluation;
@@ -103,6 +119,7 @@ Request parse_request(const Arguments& arguments) {
   };
   std::map<std::size_t, std::string> runs;  // by contender
   TrackerFlags tracker;
+  DecoderFlag decoder;
   CommandLine line("kcf eval", kIntroduction);
   line.value("preset", "NAME,...", "presets to run; standard, unless there is --run or --results",
              add_presets);
@@ -120,6 +137,7 @@ Request parse_request(const Arguments& arguments) {
              [&](const auto& word) { add_first_frame(word, request); });
   line.value("j,jobs", "N", "sequences to run at once; by default one per core",
              [&](const auto& n) { request.jobs = parse_integer(n, 1, kMaxThreads); });
+  decoder.add_to(line);
   line.section("Output");
   line.value("json", "FILE", "write the figures as JSON; - prints them in place of the table",
              [&](const auto& path) { request.json = path; });
@@ -127,6 +145,12 @@ Request parse_request(const Arguments& arguments) {
              [&](const auto& path) { request.html = path; });
   line.value("o,output", "DIR", "write the boxes to DIR/<name>/<sequence>.txt",
              [&](const auto& path) { request.output = path; });
+  line.value("format", "NAME", "of those files: otb (the default), or csv as <sequence>.csv",
+             [&](const auto& name) {
+               require(name == "otb" || name == "csv", "expected otb or csv, got ",
+                       io::excerpt(name));
+               request.format = io::parse_format(name);
+             });
   line.section("Tracker");
   tracker.add_to(line);
 
@@ -139,6 +163,7 @@ Request parse_request(const Arguments& arguments) {
   }
   for (const auto& [index, word] : runs) contenders[index].options = options_of_run(word, tracker);
   check_contenders(evaluation);
+  evaluation.decoders = shared_decoders(decoder, contenders);
   return request;
 }
 
@@ -154,14 +179,15 @@ std::vector<io::SequenceFiles> find_sequences(const Request& request) {
   return sequences;
 }
 
-// Calls `visit` with the path and the boxes of each file that --output asks for.
+// Calls `visit` with the path, the clip and the contender of each file that --output asks for.
 template <typename Visit>
 void for_each_box_file(const Request& request, const Visit& visit) {
   const std::vector<Contender>& contenders = request.evaluation.contenders;
   for (std::size_t i = 0; i < contenders.size() && !request.output.empty(); ++i) {
     if (!contenders[i].options) continue;
     for (const Clip& clip : request.evaluation.clips) {
-      visit(clip.file_in(request.output / contenders[i].name), clip.first, clip.boxes[i]);
+      fs::path path = clip.file_in(request.output / contenders[i].name);
+      visit(request.format == io::Format::csv ? path.replace_extension(".csv") : path, clip, i);
     }
   }
 }
@@ -180,13 +206,23 @@ void protect_inputs(const Request& request, const std::vector<io::SequenceFiles>
   }
 }
 
-void write_boxes(const fs::path& path, std::size_t first, const std::vector<io::Label>& boxes) {
+std::string box_lines(const Clip& clip, std::size_t contender) {
   const io::ResultStyle style{io::Format::otb};
   std::string lines;
-  for (std::size_t i = 0; i < first; ++i) lines += style.lines(i, {});
-  for (const io::Label& box : boxes)
+  for (std::size_t i = 0; i < clip.first; ++i) lines += style.lines(i, {});
+  for (const io::Label& box : clip.boxes[contender])
     lines += style.region({.box = box.value_or(cv::Rect2d())}) + "\n";
-  io::write_file(path, lines);
+  return lines;
+}
+
+std::string csv_lines(const Clip& clip, std::size_t contender) {
+  const io::ResultStyle style{io::Format::csv};
+  std::string lines = style.heading();
+  for (std::size_t index = clip.first_image; const Result& result : clip.results[contender]) {
+    lines += style.lines(index, {result}, static_cast<double>(index) / clip.fps);
+    ++index;
+  }
+  return lines;
 }
 
 void write_reports(const Request& request) {
@@ -199,7 +235,10 @@ void write_reports(const Request& request) {
   };
   if (!request.json.empty()) write(request.json, json_report(evaluation));
   if (!request.html.empty()) write(request.html, html_report(evaluation));
-  for_each_box_file(request, write_boxes);
+  const auto lines_of = request.format == io::Format::csv ? csv_lines : box_lines;
+  for_each_box_file(request, [&](const fs::path& path, const Clip& clip, std::size_t contender) {
+    io::write_file(path, lines_of(clip, contender));
+  });
   print(printed.empty() ? text_report(evaluation) : printed);
 }
 

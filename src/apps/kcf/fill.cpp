@@ -122,7 +122,9 @@ void run_fill(const Arguments& arguments) {
   if (io::trim(content, " \t\r\n").starts_with('<')) cvat.emplace(content, name);
   Objects objects = cvat ? cvat->objects() : parse_mot_rows(content, name);
 
-  const Playback playback(settings.input.string(), guard, {.threads = decoder_count()});
+  io::VideoSettings video;
+  video.decoders.threads = decoder_count();
+  const Playback playback(settings.input.string(), guard, video);
   io::Footage& footage = playback.footage();
   Filler filler(objects, settings.options, settings.mebibytes * io::kMebibyte);
   // A new CVAT file holds the video's length.

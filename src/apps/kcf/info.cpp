@@ -41,7 +41,7 @@ std::string describe_video() {
   try {
     io::video_codecs();
     io::enable_cameras();
-    return "files, URLs and cameras, decoded on the CPU";
+    return "files, URLs and cameras";
   } catch (const Unavailable& error) {
     return error.what();
   }

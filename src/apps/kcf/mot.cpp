@@ -119,8 +119,10 @@ Settings parse_settings(const Arguments& arguments) {
   settings.options.filter = tracker.options(preset);
   detector.cascade.backend = settings.options.filter.backend;
   detector.cascade.threads = settings.options.filter.threads;
-  settings.video = playback.settings(settings.options.filter.backend, debug);
-  settings.video.threads = std::max(settings.video.threads / static_cast<int>(inputs.size()), 1);
+  const Options& filter = settings.options.filter;
+  settings.video = playback.settings(filter.backend, filter.device, debug);
+  int& threads = settings.video.decoders.threads;
+  threads = std::max(threads / static_cast<int>(inputs.size()), 1);
   return settings;
 }
 

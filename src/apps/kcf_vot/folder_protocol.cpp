@@ -9,9 +9,9 @@
 #include "apps/kcf_vot/modes.hpp"
 #include "apps/kcf_vot/summary.hpp"
 #include "apps/output_guard.hpp"
+#include "apps/playback.hpp"
 #include "io/data_error.hpp"
 #include "io/file.hpp"
-#include "io/frame_source.hpp"
 #include "io/lines.hpp"
 
 namespace kcf::apps {
@@ -81,9 +81,9 @@ void answer_folder_queries(const Settings& settings) {
   };
   defer_interrupts();
   try {
-    const auto source = io::open_images(frames, decoder_count());
-    for (std::size_t index = 0; index < frames.size() && !interrupted(); ++index) {
-      session.advance(*source->next(), index, targets);
+    const auto footage = io::play_images(frames, settings.video.decoders, io::kAssumedFps);
+    while (const std::optional<io::Picture> picture = await_picture(*footage)) {
+      session.advance(picture->pixels->frame(), picture->index, targets);
       for (const io::Target& target : targets) {
         const Result* result = session.find(target.id);
         const bool absent = result == nullptr || style.hides(*result);

@@ -1,6 +1,5 @@
 #include "apps/kcf_vot/input.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -15,15 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kDefaultOutput = "output.txt";
-
-// Which of a sequence's images, from 0, is the first that its labels cover.
-std::size_t first_image(const io::SequenceFiles& files, const io::FrameList& covered) {
-  if (files.first_frame) return *files.first_frame - 1;
-  if (!fs::is_directory(files.images)) return 0;
-  const std::vector<std::string> all = io::list_images(files.images).names;
-  const auto first = std::ranges::find(all, covered.names.front());
-  return first == all.end() ? 0 : first - all.begin();
-}
 
 bool has_boxes(const Settings& settings) {
   return !settings.boxes.empty() || settings.boxes_to_draw > 0;
@@ -73,8 +63,8 @@ void Input::open_sequence(const Settings& settings, io::SequenceFiles files) {
   guard.protect(sequence_.frames);
   // Only CSV shows it, and a folder may be large.
   const bool counts_all = settings.style.format == io::Format::csv;
-  footage_ = io::play_images(sequence_.frames, settings.video.threads, files.fps,
-                             counts_all ? first_image(files, sequence_.frames) : 0);
+  footage_ = io::play_images(sequence_.frames, settings.video.decoders, files.fps,
+                             counts_all ? io::first_image(files, sequence_.frames) : 0);
 }
 
 void Input::open_stream(const Settings& settings, const std::string& name) {

@@ -148,7 +148,8 @@ Settings parse_settings(const Arguments& arguments) {
           "too many arguments; expected DIR, VIDEO or REGION IMAGES [OUTPUT], and one output");
 
   choose_source(settings);
-  settings.video = playback.settings(settings.options.backend, settings.debug);
+  settings.video =
+      playback.settings(settings.options.backend, settings.options.device, settings.debug);
   return settings;
 }
 

@@ -123,6 +123,7 @@ std::string quit(const io::TraxChannel& channel, const std::exception& error) {
 }  // namespace
 
 void serve_trax(const Settings& settings) {
+  settings.video.decoders.report("TraX's images", "they come one at a time");
   io::TraxChannel channel;
   channel.send(hello(settings));
   try {

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/gpu_stream.hpp"
 #include "core/text.hpp"
 #include "cuda/core/streams.hpp"
 
@@ -115,6 +116,18 @@ void kcf_cuda_require_usable_gpu() {
   int device = 0;
   gpu::check(cudaGetDevice(&device), "asking for the current GPU");
   gpu::require_usable(device);
+}
+
+void kcf_cuda_new_stream(int device, std::shared_ptr<const GpuStream>& made) {
+  gpu::require_usable(device);
+  const gpu::DeviceScope scope(device);
+  auto owned = std::make_shared<gpu::OwnStream>();
+  made = {new GpuStream{gpu::primary_context(device), *owned},
+          [device, owned](const GpuStream* view) mutable {
+            delete view;
+            const gpu::DeviceScope on_its_gpu(device);
+            owned.reset();
+          }};
 }
 
 void* kcf_cuda_allocate(std::size_t bytes, Memory memory) {

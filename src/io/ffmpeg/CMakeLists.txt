@@ -6,8 +6,9 @@ endif()
 add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 
 kcf_add_module(kcf_video
-  decoding.cpp demuxer.cpp host_pixels.cpp reader.cpp scaler.cpp video_module.cpp writer.cpp)
-target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG)
+  decoding.cpp demuxer.cpp host_pixels.cpp nvdec.cpp reader.cpp scaler.cpp video_module.cpp
+  writer.cpp)
+target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG ${CMAKE_DL_LIBS})
 add_dependencies(kcf_io kcf_video)
 
 pkg_check_modules(AVDEVICE QUIET IMPORTED_TARGET libavdevice>=59)

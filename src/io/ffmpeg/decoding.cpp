@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/ffmpeg/nvdec.hpp"
+
 namespace kcf::io::ffmpeg {
 namespace {
 
@@ -21,6 +23,8 @@ constexpr const char* kDamaged = "the file is damaged; --ignore-damage reads on"
 Decoding::Decoding(const VideoInput& input)
     : demuxer_(input),
       threads_(demuxer_.is_live() ? std::min(input.threads, kMostLiveThreads) : input.threads),
+      gpu_obstacle_(input.gpu ? nvdec_obstacle(demuxer_.stream()) : ""),
+      gpu_(gpu_obstacle_.empty() ? input.gpu : nullptr),
       may_retry_(!demuxer_.forgives_damage() &&
                  demuxer_.stream().codecpar->codec_id == AV_CODEC_ID_H264) {
   open_decoder(!demuxer_.forgives_damage());
@@ -43,6 +47,7 @@ void Decoding::open_decoder(bool strict) {
     // A lenient decoder marks the frames that it mends, but threads lose the marks in reordering.
     decoder_->thread_count = 1;
   }
+  if (gpu_) attach_gpu(*decoder_, gpu_);
   check(avcodec_open2(decoder_.get(), codec, nullptr));
 }
 

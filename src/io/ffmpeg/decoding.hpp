@@ -17,7 +17,10 @@ class Decoding {
 
   const Demuxer& demuxer() const { return demuxer_; }
 
-  /// Null at the end.
+  /// Why the input's GPU was not tried; empty if it was, or if there is none.
+  const std::string& gpu_obstacle() const { return gpu_obstacle_; }
+
+  /// Null at the end. A frame may be in device memory.
   /// @throws DataError in place of the first frame that a fault has cost.
   FramePointer read();
 
@@ -30,6 +33,8 @@ class Decoding {
 
   Demuxer demuxer_;
   int threads_;
+  std::string gpu_obstacle_;
+  std::shared_ptr<const GpuStream> gpu_;
   CodecPointer decoder_;
   std::optional<std::string> fault_;
   std::optional<bool> starts_with_key_;

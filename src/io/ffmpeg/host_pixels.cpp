@@ -148,6 +148,11 @@ Orientation orientation_of(const AVStream& stream) {
   return {false, m[0] < 0, m[4] < 0};
 }
 
+bool HostPixelMaker::admits(cv::Size size, PixelFormat format) {
+  if (shape_.size.empty() || !uniform_) shape_ = {size, format};
+  return shape_.size == size && shape_.format == format;
+}
+
 std::shared_ptr<const Pixels> HostPixelMaker::make(FramePointer decoded, Orientation orientation) {
   const cv::Size size(decoded->width, decoded->height);
   if (std::max(size.width, size.height) > Frame::kMaxSide) {
@@ -155,13 +160,11 @@ std::shared_ptr<const Pixels> HostPixelMaker::make(FramePointer decoded, Orienta
          " pixels a side");
   }
   const std::optional<PixelFormat> viewed = viewed_as(*decoded, orientation);
-  if (!shape_ || !uniform_) shape_ = {size, viewed.value_or(nearest_format(*decoded))};
-  const Shape shape = *shape_;
   FramePointer converted;
-  if (viewed != shape.format || size != shape.size) {
-    converted = scaler_.convert(*decoded, stored_as(shape.format), shape.size);
+  if (!admits(size, viewed.value_or(nearest_format(*decoded))) || !viewed) {
+    converted = scaler_.convert(*decoded, stored_as(shape_.format), shape_.size);
   }
-  return std::make_shared<HostPixels>(std::move(decoded), std::move(converted), shape.format,
+  return std::make_shared<HostPixels>(std::move(decoded), std::move(converted), shape_.format,
                                       orientation);
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "io/ffmpeg/scaler.hpp"
 #include "io/picture.hpp"
 
@@ -28,6 +26,9 @@ class HostPixelMaker {
 
   std::shared_ptr<const Pixels> make(FramePointer decoded, Orientation orientation);
 
+  /// Whether the next frame, if it is like this, needs no conversion to be uniform with the others.
+  bool admits(cv::Size size, PixelFormat format);
+
  private:
   struct Shape {
     cv::Size size;
@@ -35,7 +36,7 @@ class HostPixelMaker {
   };
 
   bool uniform_;
-  std::optional<Shape> shape_;
+  Shape shape_{};
   Scaler scaler_;
 };
 

@@ -3,6 +3,7 @@
 #include "io/ffmpeg/codecs.hpp"
 #include "io/ffmpeg/decoding.hpp"
 #include "io/ffmpeg/host_pixels.hpp"
+#include "io/ffmpeg/nvdec.hpp"
 
 namespace kcf::io::ffmpeg {
 namespace {
@@ -26,7 +27,7 @@ class Reader : public VideoReader {
       timestamp = static_cast<double>(frame->best_effort_timestamp) *
                   av_q2d(decoding_->demuxer().stream().time_base);
     }
-    return DecodedFrame{pixels_.make(std::move(frame), orientation_), timestamp};
+    return DecodedFrame{pixels_of(std::move(frame)), timestamp};
   }
 
   void reopen() override {
@@ -39,6 +40,25 @@ class Reader : public VideoReader {
   std::size_t frame_count() const override { return frame_count_; }
 
  private:
+  std::shared_ptr<const Pixels> pixels_of(FramePointer frame) {
+    if (is_on_gpu(*frame)) {
+      report("");
+      const std::optional<PixelFormat> format = device_format(*frame);
+      if (format && pixels_.admits({frame->width, frame->height}, *format)) {
+        return make_device_pixels(std::move(frame), *format, input_.gpu->stream);
+      }
+      frame = downloaded(*frame);
+    } else if (input_.gpu) {
+      const std::string& known = decoding_->gpu_obstacle();
+      report(known.empty() ? "this GPU's decoder does not take its codec, profile or size" : known);
+    }
+    return pixels_.make(std::move(frame), orientation_);
+  }
+
+  void report(const std::string& obstacle) {
+    if (std::exchange(reported_, obstacle) != obstacle) input_.report(obstacle);
+  }
+
   VideoInput input_;
   std::unique_ptr<Decoding> decoding_;
   HostPixelMaker pixels_;
@@ -46,6 +66,7 @@ class Reader : public VideoReader {
   bool live_;
   double fps_;
   std::size_t frame_count_;
+  std::optional<std::string> reported_;
 };
 
 }  // namespace

@@ -1,0 +1,13 @@
+# A module of its own, so that tracking on a GPU does not need nvJPEG. KCF_NVJPEG_ROOT may name the
+# folder of NVIDIA's Python package, whose library has only its versioned name.
+find_path(KCF_NVJPEG_INCLUDE_DIR nvjpeg.h
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${KCF_NVJPEG_ROOT}/include)
+find_library(KCF_NVJPEG_LIBRARY NAMES nvjpeg libnvjpeg.so.${CUDAToolkit_VERSION_MAJOR}
+  HINTS ${CUDAToolkit_LIBRARY_DIR} ${KCF_NVJPEG_ROOT}/lib)
+if(NOT KCF_NVJPEG_INCLUDE_DIR OR NOT KCF_NVJPEG_LIBRARY)
+  message(WARNING "nvJPEG was not found. The programs will decode JPEG files on the CPU.")
+  return()
+endif()
+kcf_add_module(kcf_nvjpeg nvjpeg_module.cpp)
+target_include_directories(kcf_nvjpeg SYSTEM PRIVATE ${KCF_NVJPEG_INCLUDE_DIR})
+target_link_libraries(kcf_nvjpeg PRIVATE kcf_cuda_core ${KCF_NVJPEG_LIBRARY})
