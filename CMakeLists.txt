@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kcf VERSION 0.1.0 LANGUAGES CXX
+project(kcf VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Object tracking with kernelised correlation filters, on CPU and GPU")
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -27,8 +27,8 @@ target_link_options(kcf PRIVATE
 set_target_properties(kcf PROPERTIES
   INSTALL_RPATH "$ORIGIN" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT SKBUILD)  # A wheel cannot hold symbolic links.
-  set_target_properties(kcf PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  # It rises whenever a public type's layout changes, so that an older binary cannot load it.
+  set_target_properties(kcf PROPERTIES SOVERSION 1)
 endif()
 
 # The same objects as an archive. Linked after libkcf, it supplies the hidden parts that the
