@@ -4,6 +4,7 @@
 
 #include <map>
 #include <mutex>
+#include <opencv2/core/utility.hpp>
 #include <optional>
 
 #include "core/text.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <opencv2/core.hpp>
+#include <optional>
 #include <utility>
 
 #include "core/pixel_format.hpp"
