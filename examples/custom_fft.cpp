@@ -81,8 +81,12 @@ int main() {
   kcf::Tracker tracker(options);
 
   // The camera pans across a texture, which therefore moves by (-3, -2) pixels a frame.
-  cv::Mat texture(300, 400, CV_8UC3);
-  cv::randu(texture, 0, 256);
+  cv::Mat_<cv::Vec3b> texture(300, 400);
+  for (int y = 0; y < texture.rows; y += 4) {
+    for (int x = 0; x < texture.cols; x += 4) {
+      texture(cv::Rect(x, y, 4, 4)) = cv::Vec3b::randu(0, 255);
+    }
+  }
   const auto frame = [&](int index) { return texture(cv::Rect(3 * index, 2 * index, 320, 240)); };
   tracker.init(frame(0), cv::Rect2f(140, 100, 40, 40));
   kcf::Result result;

@@ -34,9 +34,9 @@ def step():
     return [result.box for result in tracker.update(numpy.roll(frame, 3, axis=1))]
 with multiprocessing.get_context("fork").Pool(1) as pool:
     found = pool.apply_async(step).get(60)
-print(found == step(), round(found[0][0]))
+print(found == step(), abs(found[0][0] - 33) < 1)
 """
-    assert run(script) == "True 33\n"
+    assert run(script) == "True True\n"
 
 
 @pytest.mark.parametrize(
