@@ -14,14 +14,16 @@ from process import lengthen
 
 STREAMS = 16
 BOXES = [(200 + 330 * x, 100 + 230 * y, 80, 160) for x in range(5) for y in range(4)]
-MOST_FRAMES = 5_000  # that get detections
+MOST_FRAMES = 1_000  # that get detections
 JPEG_FRAMES = 8_000
 
 
 def timed_rows(*command: str | Path) -> tuple[list[list[str]], float]:
     """A program's CSV rows, and the seconds from the first of them to the last."""
     chunks, times = [], []
-    with subprocess.Popen([*command, "--format=csv", "-o-"], stdout=subprocess.PIPE, bufsize=0) as p:
+    with subprocess.Popen(
+        [*command, "--format=csv", "-o-"], stdout=subprocess.PIPE, bufsize=0
+    ) as p:
         assert p.stdout is not None
         while chunk := p.stdout.read(1 << 20):
             chunks.append(chunk)
@@ -36,7 +38,7 @@ def timed_rows(*command: str | Path) -> tuple[list[list[str]], float]:
 def measure_videos(programs: Path, video: Path, scratch: Path) -> None:
     """The detector finds the same 20 boxes in every frame of each stream."""
     detections = scratch / "detections.txt"
-    lines = (f"{n},-1,{x},{y},{w},{h},1\n" for n in range(1, MOST_FRAMES) for x, y, w, h in BOXES)
+    lines = (f"{n + 1},-1,{x},{y},{w},{h},1\n" for n in range(MOST_FRAMES) for x, y, w, h in BOXES)
     detections.write_text("".join(lines))
     videos = [video] * STREAMS
     alone = float(subprocess.check_output([programs / "decode_only", *videos]))

@@ -16,7 +16,10 @@ DOUBLED = [[2 * value for value in box] for box in PATH]
 
 def setUpModule():
     backends = subprocess.check_output([BIN / "kcf", "info"], text=True)
-    if re.search(r"^cuda +cannot run", backends, re.MULTILINE) and os.environ.get("KCF_REQUIRE_GPU") != "1":
+    if (
+        re.search(r"^cuda +cannot run", backends, re.MULTILINE)
+        and os.environ.get("KCF_REQUIRE_GPU") != "1"
+    ):
         raise unittest.SkipTest("no GPU works here")
 
 
