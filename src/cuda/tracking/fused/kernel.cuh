@@ -130,32 +130,25 @@ class BlockRunner {
 struct Cluster {
 #if __CUDA_ARCH__ >= 900
   static KCF_INLINE unsigned blocks() { return cooperative_groups::this_cluster().num_blocks(); }
-  static KCF_INLINE void arrive() { cooperative_groups::this_cluster().barrier_arrive(); }
-  static KCF_INLINE void wait() { cooperative_groups::this_cluster().barrier_wait(); }
+  static KCF_INLINE void sync() { cooperative_groups::this_cluster().sync(); }
   static KCF_INLINE Pixel* in_first(Pixel* own) {
     return cooperative_groups::this_cluster().map_shared_rank(own, 0);
   }
 #else
   static KCF_INLINE unsigned blocks() { return 1; }
-  static KCF_INLINE void arrive() {}
-  static KCF_INLINE void wait() {}
+  static KCF_INLINE void sync() {}
   static KCF_INLINE Pixel* in_first(Pixel* own) { return own; }
 #endif
 };
 
-/// Brings a model to the L2 cache while its patch is sampled, and on to L1 if the block is `alone`
-/// on its multiprocessor.
-KCF_INLINE void prefetch_model(const float* model, std::size_t floats, bool alone) {
+/// Brings a model to the L2 cache while its patch is sampled.
+KCF_INLINE void prefetch_model([[maybe_unused]] const float* model, std::size_t floats) {
   constexpr int kLineFloats = 32;
-  constexpr int kSectorFloats = 8;
-  const int step = alone ? kSectorFloats : kLineFloats;
-  for (int i = thread_index() * step; i < static_cast<int>(floats); i += kTeamSize * step) {
-    if (alone) {
-      asm volatile("prefetch.global.L1 [%0];" ::"l"(model + i));
-    } else {
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(model + i));
-    }
-  }
+  for_each(static_cast<int>(floats / kLineFloats), [&]([[maybe_unused]] int line) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(model + line * kLineFloats));
+#endif
+  });
 }
 
 template <int kSide, bool kSpills>
@@ -181,7 +174,6 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
   const bool clustered = !kSpills && Cluster::blocks() > 1;
   const int rank = clustered ? static_cast<int>(blockIdx.x % kClusterBlocks) : 0;
   int slot = static_cast<int>(clustered ? blockIdx.x / kClusterBlocks : blockIdx.x);
-  if (clustered) Cluster::arrive();
   if (arguments.answered) {
     if (slot >= *arguments.network.count) return;
     slot = arguments.network.origins[slot];
@@ -192,23 +184,17 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
   for_each(sizeof(Job) / sizeof(int), [&](int i) {
     reinterpret_cast<int*>(&memory.rest.job)[i] = reinterpret_cast<const int*>(&job)[i];
   });
-  team_sync();
+  // Another block's shared memory exists only once that block has started.
+  clustered ? Cluster::sync() : team_sync();
 
   const Work work = memory.work(recipe, arguments.operation, first_phase(arguments.operation));
-  if (rank == 0) prefetch_model(work.job->model, work.model.floats, clustered);
-  // Another block's shared memory exists only once that block has started.
-  if (clustered) Cluster::wait();
+  if (rank == 0) prefetch_model(work.job->model, work.model.floats);
   constexpr int kPatchSide = kSide * kCell;
   const int rows = clustered ? kPatchSide / kClusterBlocks : kPatchSide;
   Pixel* patch = clustered ? Cluster::in_first(work.scratch.patch) : work.scratch.patch;
   sample_rows(work.job->image, window_of(recipe, work), recipe.grid, rank * rows, rows,
               patch + rank * rows * kPatchSide);
-  if (clustered) {
-    Cluster::arrive();
-    Cluster::wait();
-  } else {
-    team_sync();
-  }
+  clustered ? Cluster::sync() : team_sync();
   if (rank > 0) return;
 
   BlockRunner<kSide> runner(recipe, arguments, memory, slot);

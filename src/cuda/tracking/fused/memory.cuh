@@ -32,7 +32,7 @@ struct BlockMemory {
       float spectra[kFeatureFloats];
       float plane[Fft::kRoomFloats];
     } filtering;
-    // While the spectra are in registers. Neither reaches the plane.
+    // While the spectra are in registers. Locating still reads the plane, and so stops short of it.
     struct {
       float integral[integral_pitch(kGrid) * (kSide + 1)];
       float score[kCells];
