@@ -44,6 +44,32 @@ class LongTerm : public EveryTracker {
 
 KCF_INSTANTIATE_BACKENDS(LongTerm);
 
+TEST(Gallery, FillsInEachOfTwoCrowdsThatTakeTurns) {
+  const Scene scene({480, 320}, {140, 100, 40, 40});
+  const cv::Mat image = scene.frame();
+  const Frame frame = image;
+  const Vec2 size{480, 320};
+  const std::unique_ptr<Engine> engine = make_engine(Options());
+  engine->reserve(40, 40);
+  kcf::LongTerm long_term(*engine, {});
+  std::array<Target, 40> targets;
+  std::array<std::vector<Target*>, 2> crowds;
+  std::array<std::vector<Job*>, 2> jobs;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    targets[i].id = static_cast<TargetId>(i);
+    targets[i].begin(*engine, checked_pose(scene.box(), size), size);
+    crowds[i % 2].push_back(&targets[i]);
+    jobs[i % 2].push_back(&targets[i].job);
+  }
+  for (int call = 0; call < 2 + 2 * 8; ++call) {
+    engine->use_frames({&frame, 1}, nullptr);
+    call < 2 ? engine->start(jobs[call % 2]) : engine->track(jobs[call % 2]);
+    engine->wait();
+    call < 2 ? long_term.start(crowds[call % 2]) : long_term.review(crowds[call % 2]);
+  }
+  for (const Target& target : targets) EXPECT_EQ(target.long_term->gallery.version(), 1U + 8 / 2);
+}
+
 TEST_P(LongTerm, FindsATargetThatReturns150PixelsAway) {
   Tracker tracker = bereft();
   ASSERT_TRUE(finds(tracker, scene.frame(elsewhere), elsewhere));

@@ -16,7 +16,7 @@ constexpr float kNeighbourhood = 6;
 constexpr int kMostTilesInASearch = 3;
 
 /// Takes one from `left`, if there is any.
-bool spend(int& left) { return left > 0 && left-- > 0; }
+bool spend(int& left) { return std::exchange(left, std::max(left - 1, 0)) > 0; }
 
 std::span<Target*> first_of(std::span<Target*> targets, std::size_t count) {
   return targets.first(std::min(targets.size(), count));
@@ -79,7 +79,7 @@ void LongTerm::review(TargetList targets) {
   });
   for (Target* target : due_) reconsider(*target, targets);
   end_frame(targets);
-  take_templates();
+  take_templates(targets);
 }
 
 /// The other targets in its frame that were tracked throughout its absence.
@@ -215,10 +215,11 @@ void LongTerm::end_frame(TargetList targets) {
 }
 
 /// Takes templates, and a context, of the targets that have waited longest for them.
-void LongTerm::take_templates() {
-  // Sampling costs a GPU a launch and a wait, so a crowd takes its templates in the same calls.
+void LongTerm::take_templates(TargetList targets) {
+  // Sampling costs a GPU a launch and a wait, so a crowd takes its templates in the same frames.
+  // A target's age counts those; the number of calls would not, where sources take turns.
   const bool crowded = std::ssize(due_) > budget_.templates / kTemplateEvery;
-  if (due_.empty() || (crowded && now_ % kTemplateEvery != 0)) return;
+  if (due_.empty() || (crowded && targets.front()->long_term->age % kTemplateEvery != 0)) return;
   const auto by_wait = [](Clock LongTermState::*last) {
     return [last](const Target* target) {
       return std::pair(*target->long_term.*last - target->long_term->age, target->id);

@@ -56,7 +56,7 @@ class LongTerm {
   void plan_scans(const Query& target);
   void reject(TargetState& state) const;
   void end_frame(TargetList targets);
-  void take_templates();
+  void take_templates(TargetList targets);
 
   Engine& engine_;
   LongTermParts parts_;

@@ -43,7 +43,7 @@ void transfer_model(const Archive& archive, Engine& engine, Target& target) {
   const ModelCopy copy{target.model.get(), values.data()};
   if (!archive.loading()) {
     engine.read({&copy, 1});
-    engine.wait();
+    engine.wait();  // This also brings the gallery's newest pixels.
   }
   for (const ModelArray& array : arrays_of(engine.recipe(), values.data())) {
     if (!array.values.empty()) archive.bytes(array.name, std::as_writable_bytes(array.values));
