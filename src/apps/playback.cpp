@@ -41,7 +41,7 @@ io::Decoders DecoderFlag::decoders(Backend backend, int device, bool explain) co
   const bool named = decoder_ == Decoder::cuda;
   const bool automatic = backend == Backend::automatic;
   require(!named || automatic || runs_on_gpu(backend),
-          "--decoder cuda needs a back end on the GPU, as in --backend cuda");
+          "--decoder cuda needs all tracking on one GPU, as by --backend cuda");
   io::Decoders decoders;
   decoders.threads = decoder_count();
   if (decoder_ == Decoder::cpu ||

@@ -2,10 +2,11 @@
 
 import os
 import re
+import struct
 import subprocess
 import unittest
 
-from clips import FPS, H264, PATH, encode, joined_rows
+from clips import FPS, H264, HEIGHT, PATH, WIDTH, encode, joined_rows
 from programs import BIN, FRAMES
 from test_video import VideoTest, boxes_in, table
 
@@ -32,6 +33,8 @@ class Video(VideoTest):
         on_cpu = self.track(clip, "--backend=cuda", "--decoder=cpu")
         self.assert_follows(boxes_in(records), boxes_in(on_cpu), 0.02)
         self.assert_whole(self.track("shown.avi"))
+        header = (self.root / "shown.avi").read_bytes()  # HEIGHT is no whole number of macroblocks.
+        self.assertEqual(struct.unpack_from("<2I", header, 64), (WIDTH, HEIGHT))
 
     def test_ten_bits(self):
         flags = "-vf scale=320:240 -c:v libvpx-vp9 -deadline realtime -b:v 1M -pix_fmt yuv420p10le"

@@ -156,6 +156,7 @@ Request parse_request(const Arguments& arguments) {
 
   const Arguments words = line.parse(arguments);
   require(words.size() == 1, "eval takes one data set's folder; see kcf eval --help");
+  require(request.format != io::Format::csv || !request.output.empty(), "--format needs -o DIR");
   evaluation.dataset = words[0];
   if (contenders.empty()) add_presets(to_string(Preset::standard));
   for (Contender& contender : contenders) {

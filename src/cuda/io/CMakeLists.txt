@@ -4,8 +4,8 @@ find_path(KCF_NVJPEG_INCLUDE_DIR nvjpeg.h
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ${KCF_NVJPEG_ROOT}/include)
 find_library(KCF_NVJPEG_LIBRARY NAMES nvjpeg libnvjpeg.so.${CUDAToolkit_VERSION_MAJOR}
   HINTS ${CUDAToolkit_LIBRARY_DIR} ${KCF_NVJPEG_ROOT}/lib)
-if(NOT KCF_NVJPEG_INCLUDE_DIR OR NOT KCF_NVJPEG_LIBRARY)
-  message(WARNING "nvJPEG was not found. The programs will decode JPEG files on the CPU.")
+if(NOT KCF_NVJPEG_INCLUDE_DIR OR NOT KCF_NVJPEG_LIBRARY OR CUDAToolkit_VERSION VERSION_LESS 12.1)
+  message(WARNING "nvJPEG 12.1 or later was not found. The programs will decode JPEG files on the CPU.")
   return()
 endif()
 kcf_add_module(kcf_nvjpeg nvjpeg_module.cpp)

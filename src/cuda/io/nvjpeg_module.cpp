@@ -29,7 +29,9 @@ nvjpegHandle_t library_on(int device) {
   if (const auto found = opened.find(device); found != opened.end()) return found->second;
   nvjpegHandle_t library = nullptr;
   const auto open = [&](nvjpegBackend_t backend) {
-    return nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_DEFAULT, &library);
+    // libjpeg interpolates the chroma too.
+    return nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION,
+                          &library);
   };
   if (open(NVJPEG_BACKEND_HARDWARE) != NVJPEG_STATUS_SUCCESS) check(open(NVJPEG_BACKEND_DEFAULT));
   return opened[device] = library;

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <tuple>
 #include <utility>
 
 // FFmpeg's header needs only these names of CUDA's, and leaves out cuda.h if it sees the version.
@@ -58,7 +59,7 @@ class DevicePixels : public Pixels {
 std::string nvdec_obstacle(const AVStream& stream) {
   const AVCodecParameters& coding = *stream.codecpar;
   if (!has_nvdec(coding.codec_id)) {
-    return text("FFmpeg has no NVDEC decoder for ", avcodec_get_name(coding.codec_id));
+    return text("FFmpeg's usual decoder for ", avcodec_get_name(coding.codec_id), " has no NVDEC");
   }
   const auto format = static_cast<AVPixelFormat>(coding.format);
   const bool deep = format == AV_PIX_FMT_YUV420P10 || format == AV_PIX_FMT_YUV420P12;
@@ -66,6 +67,8 @@ std::string nvdec_obstacle(const AVStream& stream) {
       (!deep || coding.codec_id == AV_CODEC_ID_H264)) {
     return text("it is ", avcodec_get_name(coding.codec_id), " in ", av_get_pix_fmt_name(format));
   }
+  if (coding.height % 2 != 0)
+    return "its height is odd";  // FFmpeg's copy would lack a row of chroma.
   if (coding.color_range == AVCOL_RANGE_JPEG) return "its values have the full range";
   if (!orientation_of(stream).is_upright()) return "it must be turned or mirrored";
   // Containers often lack this part of the driver. FFmpeg would then go on with one CPU thread.
@@ -98,8 +101,11 @@ std::optional<PixelFormat> device_format(const AVFrame& frame) {
 std::shared_ptr<const Pixels> make_device_pixels(FramePointer frame, PixelFormat format,
                                                  Stream stream) {
   // FFmpeg 5 gives the decoder's own surface, which the next picture needs. This copies it on the
-  // GPU, as later versions do by themselves.
+  // GPU, as later versions do by themselves. The copy has the coded size, such as 1088 rows for
+  // 1080.
+  const auto shown = std::pair(frame->width, frame->height);
   check(av_frame_make_writable(frame.get()));
+  std::tie(frame->width, frame->height) = shown;
   return std::make_shared<DevicePixels>(std::move(frame), format, stream);
 }
 
