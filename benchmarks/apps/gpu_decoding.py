@@ -20,7 +20,8 @@ JPEG_FRAMES = 8_000
 
 def timed_rows(*command: str | Path) -> tuple[list[list[str]], float]:
     """A program's CSV rows, and the seconds from the first of them to the last."""
-    chunks, times = [], []
+    chunks: list[bytes] = []
+    times: list[float] = []
     with subprocess.Popen(
         [*command, "--format=csv", "-o-"], stdout=subprocess.PIPE, bufsize=0
     ) as p:

@@ -54,7 +54,7 @@ void time_searches(const char* folder, bool on_gpu, int count) {
 int main(int argc, char** argv) try {
   if (argc < 2) throw kcf::InvalidArgument("usage: network_benchmark FOLDER [JOBS...]");
   if (argc == 2) kcf::time_searches(argv[1], false, 1);
-  for (int i = 2; i < argc; ++i) kcf::time_searches(argv[1], true, std::max(std::atoi(argv[i]), 1));
+  for (int i = 2; i < argc; ++i) kcf::time_searches(argv[1], true, std::max(std::stoi(argv[i]), 1));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

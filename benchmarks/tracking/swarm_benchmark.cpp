@@ -151,6 +151,7 @@ std::string time_to_probe(Backend backend, const Footage& footage, int count) {
   }
   const auto time = [&](void (Engine::*operation)(JobList), int calls) {
     std::vector<double> times;
+    times.reserve(calls);
     for (int call = 0; call < calls; ++call) {
       times.push_back(seconds([&] {
         engine->use_frames(footage[Swarm::place_of(call)], nullptr);

@@ -17,7 +17,7 @@ namespace {
 
 /// `prepare()` returns what is timed. That runs once beforehand, to make its workspace.
 template <typename Prepare>
-void add(const std::string& name, Prepare prepare) {
+void add(const std::string& name, const Prepare& prepare) {
   benchmark::RegisterBenchmark(name.c_str(), [prepare](benchmark::State& state) {
     auto run = prepare();
     run();
@@ -26,7 +26,7 @@ void add(const std::string& name, Prepare prepare) {
 }
 
 template <typename Prepare>
-void add_instruction_sets(const std::string& name, Prepare prepare) {
+void add_instruction_sets(const std::string& name, const Prepare& prepare) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     add(text(name, "/kcf_", hwy::TargetName(target)), [=] {
       hwy::SetSupportedTargetsForTest(target);

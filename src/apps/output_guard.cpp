@@ -25,7 +25,7 @@ fs::path destination(const fs::path& output) {
 // Nothing for a device or a pipe, which hold nothing to lose.
 std::optional<FileId> id_of(const fs::path& path) {
   struct stat file {};
-  if (::stat(path.c_str(), &file) != 0 || !(S_ISREG(file.st_mode) || S_ISDIR(file.st_mode))) {
+  if (::stat(path.c_str(), &file) != 0 || (!S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))) {
     return std::nullopt;
   }
   return FileId(file.st_dev, file.st_ino);

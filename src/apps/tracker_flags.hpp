@@ -25,7 +25,7 @@ class TrackerFlags {
 
  private:
   template <typename Member, typename Value>
-  void set(Member Options::*member, Value value) {
+  void set(Member Options::*member, const Value& value) {
     changes_.emplace_back([=](Options& options) { options.*member = value; });
   }
 

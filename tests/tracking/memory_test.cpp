@@ -112,8 +112,8 @@ TEST_P(Host, AFailedAllocationInAddLeavesTheOtherTargetsWorking) {
     try {
       many.add(frame, box_number(1));
       skipped = -1;
-    } catch (const std::bad_alloc&) {
-    } catch (const OutOfMemory&) {
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the checks follow
+    } catch (const OutOfMemory&) {     // NOLINT(bugprone-empty-catch)
     }
     failing_allocation = -1;
     failures += skipped >= 0;

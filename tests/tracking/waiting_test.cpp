@@ -119,7 +119,7 @@ TEST_P(Waiting, AThreadWithoutAContextIsLeftWithout) {
   auto* current = reinterpret_cast<GetContext*>(
       dlsym(dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), "cuCtxGetCurrent"));
   ASSERT_NE(current, nullptr);
-  void* context = &context;
+  void* context = static_cast<void*>(&context);
   std::thread([&] {
     started().update(scene.frame());
     current(&context);

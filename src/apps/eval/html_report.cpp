@@ -168,6 +168,7 @@ class HtmlReport {
     std::string pictures;
     for (std::size_t i = 0; i < count(); ++i) {
       std::vector<double> overlaps;
+      overlaps.reserve(clip.labels.size());
       for (std::size_t frame = 0; frame < clip.labels.size(); ++frame) {
         overlaps.push_back(
             clip.labels[frame] ? io::overlap(clip.labels[frame], clip.boxes[i][frame]) : NAN);

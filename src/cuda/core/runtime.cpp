@@ -74,6 +74,7 @@ DeviceScope::DeviceScope(int device) {
   if (changed_) check_driver(contexts().push(primary_context(device)), "choosing the GPU");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has found the driver's functions
 DeviceScope::~DeviceScope() {
   CUcontext popped = nullptr;
   if (changed_) contexts().pop(&popped);
