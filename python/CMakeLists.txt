@@ -1,5 +1,6 @@
 # The package is laid out in the build's python/ folder, so that PYTHONPATH can name that.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
+  ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
@@ -10,7 +11,7 @@ foreach(source ${sources})
   configure_file(${source} ${source} COPYONLY)
 endforeach()
 
-nanobind_add_module(_kcf NB_SUPPRESS_WARNINGS
+nanobind_add_module(_kcf STABLE_ABI NB_SUPPRESS_WARNINGS
   src/array.cpp src/frame.cpp src/module.cpp src/mot.cpp src/tracking.cpp src/vision.cpp)
 target_link_libraries(_kcf PRIVATE kcf kcf_settings)
 set_target_properties(_kcf PROPERTIES
@@ -21,6 +22,9 @@ nanobind_add_stub(kcf_stub
 if(SKBUILD)
   install(TARGETS _kcf LIBRARY DESTINATION .)
   install(FILES ${package}/_kcf.pyi DESTINATION .)
+  if(KCF_BUNDLED_LICENCES)  # of the libraries that scripts/wheel links in
+    install(DIRECTORY ${KCF_BUNDLED_LICENCES} DESTINATION .)
+  endif()
 elseif(BUILD_TESTING)
   add_test(NAME Python
     COMMAND ${Python_EXECUTABLE} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/tests -m "not cluster")

@@ -5,3 +5,8 @@ target_link_libraries(mot_benchmark PRIVATE kcf kcf_settings opencv_imgproc)
 if(KCF_WITH_CUDA)
   add_dependencies(mot_benchmark kcf_cuda)
 endif()
+
+if(TARGET kcf_io)
+  add_executable(crowd_picture crowd_picture.cpp)
+  target_link_libraries(crowd_picture PRIVATE kcf_io)
+endif()

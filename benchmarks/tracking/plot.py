@@ -29,7 +29,8 @@ def peers(text: str) -> dict[str, tuple[float, float]]:
 def draw_peers(axes: Any, text: str) -> None:
     for name, point in peers(text).items():
         axes.scatter(*point, s=50, color="C0" if name.startswith("kcf") else "grey")
-        axes.annotate(name, point, xytext=(0, 8), textcoords="offset points", ha="center")
+        rise = -15 if name == "kcf standard" else 8  # clear of accurate's
+        axes.annotate(name, point, xytext=(0, rise), textcoords="offset points", ha="center")
     axes.set(xscale="log", xlabel="Speed on one thread, times CSRT's", ylabel="Success AUC")
     axes.margins(0.15)
 
