@@ -4,6 +4,7 @@
 #include "support/device_image.hpp"
 #include "tracking/box.hpp"
 #include "tracking/fixtures.hpp"
+#include "tracking/long_term/decision.hpp"
 
 namespace kcf::test {
 namespace {
@@ -43,6 +44,28 @@ class LongTerm : public EveryTracker {
 };
 
 KCF_INSTANTIATE_BACKENDS(LongTerm);
+
+TEST(Challenge, FromAfarFailsWhileTheFilterProbablyHoldsItsTarget) {
+  const auto switches = [](float confidence, float sides_away, Clock missing) {
+    Candidate own{};
+    own.state.confidence = confidence;
+    own.state.pose = own.seen.pose = {{100, 100}, {40, 40}, 0};
+    own.state.frame_size = {640, 480};
+    own.appearance = AppearanceDistance{1, 1};
+    Candidate found = own;
+    found.state.pose.centre.x = found.seen.pose.centre.x = 100 + 40 * sides_away;
+    found.seen.peak = found.seen.colour_overlap = found.seen.colour_contrast = 1;
+    LongTermState memory;
+    memory.last_good = own.seen.pose;
+    memory.missing = missing;
+    challenge(own, found, memory);
+    return challenge(own, found, memory).has_value();
+  };
+  EXPECT_FALSE(switches(0.7F, 4, 3));
+  EXPECT_TRUE(switches(0.3F, 4, 3));
+  EXPECT_TRUE(switches(0.7F, 2, 3));
+  EXPECT_TRUE(switches(0.7F, 4, 30));
+}
 
 TEST(Gallery, FillsInEachOfTwoCrowdsThatTakeTurns) {
   const Scene scene({480, 320}, {140, 100, 40, 40});

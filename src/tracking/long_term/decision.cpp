@@ -80,10 +80,14 @@ float odds_to_pass(const Candidate& own, const LongTermState& memory) {
   return memory.on_probation ? std::min(odds, memory.clutter.outstanding()) : std::max(odds, 0.0F);
 }
 
-/// Whether the filter has its target, however well anything else matches.
-bool is_beyond_challenge(const Candidate& own, const LongTermState& memory) {
+/// Whether the filter has its target, however well `found` matches.
+bool is_beyond_challenge(const Candidate& own, const Candidate& found,
+                         const LongTermState& memory) {
   if (own.distractor || memory.on_probation) return false;
-  return own.state.confidence > kConfident ||
+  // A target that the filter probably still holds has not just leapt across the picture.
+  const bool leaps = own.state.confidence > 0.5F && memory.missing < kAfterFading.frames &&
+                     sides_between(own.seen.pose, found.seen.pose) > kNearby;
+  return leaps || own.state.confidence > kConfident ||
          (memory.missing > 0 && memory.vanished && is_continuous(own, memory));
 }
 
@@ -118,7 +122,8 @@ void count_agreement(const Candidate& own, const std::optional<Candidate>& found
 std::optional<Candidate> challenge(const Candidate& own, const std::optional<Candidate>& found,
                                    LongTermState& memory) {
   const std::optional<TentativeTrack> last = std::exchange(memory.tentative, {});
-  if (!found || !is_worth_refining(*found, memory) || is_beyond_challenge(own, memory)) return {};
+  if (!found || !is_worth_refining(*found, memory) || is_beyond_challenge(own, *found, memory))
+    return {};
   const Pose& pose = found->seen.pose;
   const bool continues = last && sides_between(last->pose, pose) < kNearby;
   TentativeTrack track = continues ? *last : TentativeTrack{pose};
