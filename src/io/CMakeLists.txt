@@ -12,7 +12,7 @@ add_library(kcf_io STATIC
   warning.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
-  PRIVATE JPEG::JPEG PkgConfig::IO_LIBRARIES)
+  PRIVATE JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::IO_LIBRARIES)
 # Modules are found beside libkcf, so kcf_internal must never stand in for it. CMake may put that
 # archive first on a link line, but not before this.
 target_link_options(kcf_io INTERFACE

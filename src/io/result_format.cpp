@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numbers>
 
 #include "core/text.hpp"
@@ -28,6 +29,18 @@ std::string csv_fields(const ResultStyle& style, std::size_t index, double time,
   return text(index + 1, ",", time_text(time), ",", result.id + 1, ",", style.region(result), ",",
               rounded(result.angle, kDecimals), ",", confidence_text(result), ",",
               status_text(result));
+}
+
+// The numbers are read from their text, so that they have the digits of the other formats.
+std::string json_line(const ResultStyle& style, std::size_t index, const Result& result) {
+  using Json = nlohmann::ordered_json;
+  const Json line{{"frame", index},
+                  {"id", result.id},
+                  {"box", Json::parse(text("[", style.region(result), "]"))},
+                  {"angle", Json::parse(rounded(result.angle, kDecimals))},
+                  {"confidence", Json::parse(confidence_text(result))},
+                  {"status", status_text(result)}};
+  return line.dump() + "\n";
 }
 
 }  // namespace
@@ -61,9 +74,7 @@ std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& res
   std::string all;
   for (const Result& result : results) {
     if (format == Format::jsonl) {
-      all += text(R"({"frame":)", index, R"(,"id":)", result.id, R"(,"box":[)", region(result),
-                  R"(],"angle":)", rounded(result.angle, kDecimals), R"(,"confidence":)",
-                  confidence_text(result), R"(,"status":")", status_text(result), "\"}\n");
+      all += json_line(*this, index, result);
     } else if (format == Format::csv) {
       all += csv_fields(*this, index, time, result) + "\n";
     } else if (!hides(result)) {

@@ -63,6 +63,14 @@ class Trax(ProgramTest):
         client.send("quit")
         self.assertEqual(self.finish(self.server), "")
 
+    def test_asks_for_the_channel_that_is_named(self):
+        client = self.connect("--trax", "--channel", "ir")
+        self.assertEqual(client.hello["trax.channels"], "ir;")
+        self.follow(client)
+        self.assertEqual(self.finish(self.server), "")
+        self.vot("--trax", "--channel=thermal", code=2, naming=["thermal", "ir"])
+        self.vot(self.folder, "--channel=ir", code=2, naming=["--trax"])
+
     def test_objects_may_be_masks_or_polygons_and_join_late(self):
         client = self.connect("--trax")
         client.send("initialize", self.box)

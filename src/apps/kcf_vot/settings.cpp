@@ -79,6 +79,12 @@ void add_input_flags(CommandLine& line, Settings& settings) {
   line.optional_value(
       "trax", "3", "serve the VOT toolkit by TraX 4, or 3; TRAX=1 does the same",
       [&](const auto& v) { settings.trax_version = parse_integer(v.value_or("4"), 3, 4); });
+  line.value("channel", "NAME", "the images to ask for by TraX: color (the default), depth or ir",
+             [&](const std::string& name) {
+               require(name == "color" || name == "depth" || name == "ir",
+                       "expected color, depth or ir, got ", io::excerpt(name));
+               settings.trax_channel = name;
+             });
   line.optional_value("demo", "PICTURE", "track a built-in scene, and draw the result in demo.jpg",
                       [&](const auto& path) { settings.demo_picture = path.value_or("demo.jpg"); });
 }
@@ -122,6 +128,7 @@ void choose_source(Settings& settings) {
   if (trax != nullptr && std::string_view(trax) == "1" && settings.inputs.empty() && !demo) {
     settings.trax_version = settings.trax_version.value_or(4);
   }
+  require(settings.trax_version || !settings.trax_channel, "--channel is only for --trax");
 }
 
 }  // namespace

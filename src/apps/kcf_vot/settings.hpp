@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "apps/program.hpp"
@@ -35,6 +36,7 @@ struct Settings {
   bool debug = false;
 
   std::optional<int> trax_version;
+  std::optional<std::string> trax_channel;
   std::filesystem::path demo_picture;
 };
 

@@ -25,7 +25,7 @@ TraxMessage hello(const Settings& settings) {
        {"trax.description", text("kcf ", version(), ", ", to_string(settings.options.preset()))},
        {"trax.region", "rectangle;polygon;mask;"},
        {"trax.image", "path;"},
-       {"trax.channels", "color;"}}};
+       {"trax.channels", settings.trax_channel.value_or("color") + ";"}}};
   if (settings.trax_version != 3) message.properties["trax.multiobject"] = "1";
   return message;
 }
