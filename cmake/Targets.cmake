@@ -70,6 +70,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   target_compile_definitions(kcf_highway INTERFACE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
 endif()
 
+# Precompiles the slowest headers that most files include. It is off unless the user sets
+# CMAKE_DISABLE_PRECOMPILE_HEADERS to OFF, as it defeats clang-tidy and hides missing includes.
+if(NOT DEFINED CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+function(kcf_precompile_headers target)
+  target_precompile_headers(${target} PRIVATE
+    <opencv2/core.hpp> <algorithm> <filesystem> <functional> <map> <optional> <span> <sstream>)
+endfunction()
+
 # A program that uses the C interface as a user's does.
 function(kcf_add_c_program name source)
   add_executable(${name} ${source})

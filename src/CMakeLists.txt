@@ -3,6 +3,7 @@ add_library(kcf_objects OBJECT)
 target_link_libraries(kcf_objects PUBLIC
   kcf_settings kcf_highway opencv_imgproc OpenMP::OpenMP_CXX PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
 target_link_libraries(kcf_objects PUBLIC nlohmann_json::nlohmann_json ZLIB::ZLIB)
+kcf_precompile_headers(kcf_objects)
 target_compile_definitions(kcf_objects PRIVATE
   $<$<BOOL:${KCF_WITH_CUDA}>:KCF_WITH_CUDA>
   $<$<BOOL:${KCF_WITH_FFTW}>:KCF_WITH_FFTW>)

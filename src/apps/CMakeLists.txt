@@ -5,11 +5,18 @@ add_library(kcf_apps STATIC
   command_line.cpp output_guard.cpp program.cpp progress.cpp recorder.cpp session.cpp
   playback.cpp tracker_flags.cpp)
 target_link_libraries(kcf_apps PUBLIC kcf_io)
+kcf_precompile_headers(kcf_apps)
 
 add_executable(kcf_vot
   kcf_vot/demo.cpp kcf_vot/folder_protocol.cpp kcf_vot/input.cpp kcf_vot/main.cpp
   kcf_vot/settings.cpp kcf_vot/track.cpp kcf_vot/trax_server.cpp kcf_vot/viewer.cpp)
 target_link_libraries(kcf_vot PRIVATE kcf_apps)
+foreach(module kcf_cuda kcf_network)  # So that building it alone gives all that it loads.
+  if(TARGET ${module})
+    add_dependencies(kcf_vot ${module})
+  endif()
+endforeach()
+kcf_precompile_headers(kcf_vot)
 
 add_executable(kcf_program
   eval/evaluation.cpp eval/failures.cpp eval/html_report.cpp eval/json_report.cpp eval/runner.cpp

@@ -13,6 +13,7 @@ add_library(kcf_io STATIC
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
   PRIVATE JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::IO_LIBRARIES)
+kcf_precompile_headers(kcf_io)
 # Modules are found beside libkcf, so kcf_internal must never stand in for it. CMake may put that
 # archive first on a link line, but not before this.
 target_link_options(kcf_io INTERFACE
