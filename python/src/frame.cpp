@@ -22,7 +22,8 @@ constexpr const char* kFrames =
     "for BGRA or (3, h, w) for RGB, or of uint16 with shape (h, w)";
 constexpr const char* kFormattedFrames =
     "a Frame's array must fit its format: uint8 with shape (h, w) for gray8, (h, w, 2) for yuyv, "
-    "(h, w, 3) for bgr8 and rgb8, (h, w, 4) for bgra8 and rgba8, (3, h, w) for rgb8_planar and "
+    "(h, w, 3) or (3, h, w) for bgr8 and rgb8, (h, w, 4) for bgra8 and rgba8, (3, h, w) for "
+    "rgb8_planar and "
     "(h * 3 / 2, w) for nv12 and i420, or uint16 with shape (h, w) for gray16 and (h * 3 / 2, w) "
     "for p010. With YUV, w is even; with i420, rows have no gap";
 
@@ -34,14 +35,24 @@ PixelFormat default_format(const Rows& rows) {
 }
 
 // Decoders give (3, h, w) tensors that are permuted views of packed pixels.
-Frame host_view_of_channels(const Rows& rows, cv::Size size) {
+Frame host_view_of_channels(const Rows& rows, cv::Size size, bool blue_first) {
   if (!rows.has_channels_first()) rows.refuse_shape();
   const std::int64_t step = rows.channel_step();
-  if (step == 1) return Frame::on_host(rows.data(), size, rows.pitch(), PixelFormat::rgb8);
-  const auto* red = static_cast<const char*>(rows.data());
   const std::size_t pitch = rows.pitch();
-  return Frame::on_host({{{red, pitch}, {red + step, pitch}, {red + 2 * step, pitch}}}, size,
-                        PixelFormat::rgb8_planar);
+  if (step == 1) {
+    return Frame::on_host(rows.data(), size, pitch,
+                          blue_first ? PixelFormat::bgr8 : PixelFormat::rgb8);
+  }
+  const char* green = static_cast<const char*>(rows.data()) + step;
+  const std::int64_t to_blue = blue_first ? -step : step;
+  return Frame::on_host({{{green - to_blue, pitch}, {green, pitch}, {green + to_blue, pitch}}},
+                        size, PixelFormat::rgb8_planar);
+}
+
+Rows::ChannelsFirst channels_first(PixelFormat format) {
+  using enum Rows::ChannelsFirst;
+  if (format == PixelFormat::rgb8_planar) return yes;
+  return format == PixelFormat::rgb8 || format == PixelFormat::bgr8 ? by_shape : no;
 }
 
 /// Checks the array and finds its planes, without reading them.
@@ -50,7 +61,9 @@ Frame host_view(const Rows& rows, PixelFormat format) {
   if (!(wide ? rows.holds<std::uint16_t>() : rows.holds<std::uint8_t>())) rows.refuse_type();
   cv::Size size(rows.columns(), rows.rows());
   if (size.empty() || (is_yuv(format) && size.width % 2 != 0)) rows.refuse_shape();
-  if (format == PixelFormat::rgb8_planar) return host_view_of_channels(rows, size);
+  if (format == PixelFormat::rgb8_planar || rows.has_channels_first()) {
+    return host_view_of_channels(rows, size, format == PixelFormat::bgr8);
+  }
   if (rows.channels() != (wide ? 1 : pixel_bytes(format))) rows.refuse_shape();
   if (plane_count(format) > 1) {
     // Two rows of I420's chroma share a row of the array, so no gap could be told from a pitch.
@@ -64,12 +77,11 @@ Frame host_view(const Rows& rows, PixelFormat format) {
 }  // namespace
 
 Borrowed borrow_frame(nb::handle object, int device) {
-  using enum Rows::ChannelsFirst;
   const Formatted* formatted =
       nb::isinstance<Formatted>(object) ? nb::cast<Formatted*>(object) : nullptr;
-  Rows rows = formatted ? Rows(formatted->array, kFormattedFrames,
-                               formatted->format == PixelFormat::rgb8_planar ? yes : no)
-                        : Rows(object, kFrames, by_shape);
+  Rows rows = formatted
+                  ? Rows(formatted->array, kFormattedFrames, channels_first(formatted->format))
+                  : Rows(object, kFrames, Rows::ChannelsFirst::by_shape);
   require(!rows.is_on_device() || rows.device() == device || rows.device() == Rows::kUnknownDevice,
           "the frame is on GPU ", rows.device(), ", but the tracker has device=", device);
   Frame frame = host_view(rows, formatted ? formatted->format : default_format(rows));

@@ -46,7 +46,9 @@ def test_yuv_gives_the_boxes_of_nv12(scene, name):
 @pytest.mark.parametrize("layout", [planar, permuted, cropped, flipped])
 def test_channels_first_is_rgb_and_is_not_copied(scene, layout):
     assert scene.track(layout) == scene.track()
-    assert scene.track(lambda frame: kcf.Frame(layout(frame), "rgb8_planar")) == scene.track()
+    for name in ("rgb8", "rgb8_planar"):
+        assert scene.track(lambda frame, name=name: kcf.Frame(layout(frame), name)) == scene.track()
+    assert scene.track(lambda frame: kcf.Frame(layout(frame[..., ::-1]), "bgr8")) == scene.track()
     tracker, frame = kcf.Tracker(), layout(scene.frame(0))
     tracker.init(frame, scene.box)
     tracemalloc.start()
