@@ -155,13 +155,13 @@ class ImageIndex {
 };
 
 // Classes that have names are numbered as they come.
-int class_of(const Row& row, std::map<std::string_view, int>& names) {
+int class_of(const Row& row, std::map<std::string, int>& names) {
   const std::string_view cell = row[&Columns::category];
   if (cell.empty()) return 0;
   if (const std::optional<double> number = to_number(cell)) {
     return std::abs(*number) <= kMaxCoordinate ? static_cast<int>(*number) : 0;
   }
-  return names.emplace(cell, names.size()).first->second;
+  return names.emplace(folded(cell), names.size()).first->second;
 }
 
 }  // namespace
@@ -260,7 +260,7 @@ Detections parse_detections(std::string_view content, std::string_view name, dou
                             const FrameList& images) {
   Detections detections;
   ImageIndex index(images);
-  std::map<std::string_view, int> classes;
+  std::map<std::string, int> classes;
   std::vector<cv::Rect2d> normalised;
   std::size_t in_pixels = 0;
   for_each_mot_row(content, name, [&](const Row& row, const Label& label) {

@@ -1,10 +1,14 @@
 #include "io/lines.hpp"
 
+#include <unicase.h>
 #include <uniconv.h>
+#include <unistr.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cstdint>
 #include <cstdlib>
+#include <new>
 #include <utility>
 
 #include "io/data_error.hpp"
@@ -104,6 +108,17 @@ std::string lower_case(std::string_view word) {
   std::string lower(word);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
+}
+
+std::string folded(std::string_view word) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(word.data());
+  if (u8_check(bytes, word.size()) != nullptr) return std::string(word);
+  std::size_t size = 0;
+  auto* utf8 = u8_casefold(bytes, word.size(), nullptr, UNINORM_NFKC, nullptr, &size);
+  if (utf8 == nullptr) throw std::bad_alloc();
+  std::string result(utf8, utf8 + size);
+  std::free(utf8);
+  return result;
 }
 
 std::string excerpt(std::string_view word) {

@@ -34,6 +34,10 @@ std::string_view trim(std::string_view word, std::string_view characters = " \t"
 
 std::string lower_case(std::string_view word);
 
+/// The same for all spellings of `word` that differ only in case or in Unicode's forms. What is not
+/// UTF-8 stays as it is.
+std::string folded(std::string_view word);
+
 /// The start of `word` in quotes, fit to show in a message.
 std::string excerpt(std::string_view word);
 

@@ -116,6 +116,9 @@ Label Row::box() const {
     chosen.push_back(cells_[i]);
   }
   if (std::ranges::all_of(chosen, is_missing)) return cv::Rect2d();
+  for (const std::size_t i : columns_.box) {
+    if (cells_[i].empty()) fail("field ", i + (columns_.indexed ? 2 : 1), " is empty");
+  }
   std::vector<double> v = to_numbers(chosen);
   if (std::ranges::count(v, -1) == 4 && v.size() == 4) return region_bounds(v);  // "absent"
   if (columns_.form == Columns::Form::corners) v = {v[0], v[1], v[2] - v[0], v[3] - v[1]};

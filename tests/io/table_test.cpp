@@ -177,6 +177,22 @@ TEST(Detections, HaveClassesAndMayBeKcfsOwnTracks) {
   EXPECT_THAT(named.at(0), ElementsAre(of_class(0), of_class(1), of_class(0)));
 }
 
+TEST(Detections, HaveOneClassForAllSpellingsOfAName) {
+  std::string file = "frame,x,y,w,h,label\n";
+  for (const char* name : {"v\u00E9lo", "V\u00C9LO", "ve\u0301lo", "velo", "v\xE9lo", "v\xE8lo"})
+    file.append("1,1,1,9,9,").append(name).append("\n");
+  const Detections found = detections(file);
+  std::vector<int> classes;
+  for (const auto& detection : found.at(0)) classes.push_back(detection.class_id);
+  EXPECT_THAT(classes, ElementsAre(0, 0, 0, 1, 2, 3));
+}
+
+TEST(Tables, NameAnEmptyFieldByItsPlaceInTheFile) {
+  EXPECT_THAT([] { detections("1,-1,,20,30,40,1"); }, refused_naming("det.txt:1", "field 3"));
+  EXPECT_THAT([] { detections(",frame,x,y,w,h\n0,1,10,,30,40"); },
+              refused_naming("det.txt:2", "field 4"));
+}
+
 TEST(Tables, RefuseNormalisedBoxes) {
   const std::string row = "1,1,0.2,0.3,0.1,1\n";
   EXPECT_THAT([] { parse_labels("0.2,0.3,0.1,1", "gt.txt"); }, refused_naming("gt.txt:1", "0..1"));
