@@ -11,3 +11,7 @@ endif()
 kcf_add_module(kcf_nvjpeg nvjpeg_module.cpp)
 target_include_directories(kcf_nvjpeg SYSTEM PRIVATE ${KCF_NVJPEG_INCLUDE_DIR})
 target_link_libraries(kcf_nvjpeg PRIVATE kcf_cuda_core ${KCF_NVJPEG_LIBRARY})
+
+# By itself, CMake would forget a folder inside the checkout, such as a virtual environment's.
+cmake_path(GET KCF_NVJPEG_LIBRARY PARENT_PATH kcf_nvjpeg_folder)
+set_property(TARGET kcf_nvjpeg APPEND PROPERTY INSTALL_RPATH ${kcf_nvjpeg_folder})
