@@ -40,9 +40,10 @@ void decode_image(std::string_view bytes, const std::filesystem::path& path, cv:
   const Media& codecs = media();
   const auto decode = [&] {
     checking_claimed_sizes(bytes, [&] { codecs.decode_image(bytes, image); });
+    return !image.empty();
   };
   if (bytes.starts_with("II") || bytes.starts_with("MM")) {
-    checking_tiff(path, bytes.size(), decode);
+    checking_tiff(bytes, decode);
   } else {
     decode();
   }

@@ -236,6 +236,42 @@ TEST_F(Images, ADamagedTiffIsRefused) {
               refused_naming("a.tif", "damaged"));
 }
 
+// The picture takes two strips, or two tiles that overhang it. The first `pieces` are written.
+void write_flat_tiff(const std::filesystem::path& path, int compression, bool tiled, int pieces) {
+  TIFF* tiff = TIFFOpen(path.c_str(), "w");
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 30);
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 40);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8);
+  TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, 3);
+  TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  TIFFSetField(tiff, TIFFTAG_COMPRESSION, compression);
+  const bool jpeg = compression == COMPRESSION_JPEG;
+  TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, jpeg ? PHOTOMETRIC_YCBCR : PHOTOMETRIC_RGB);
+  if (jpeg) TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+  TIFFSetField(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, 32);
+  if (tiled) TIFFSetField(tiff, TIFFTAG_TILEWIDTH, 32);
+  for (int piece = 0; piece < pieces; ++piece) {
+    std::string pixels(tiled ? TIFFTileSize(tiff) : TIFFVStripSize(tiff, 32 - 24 * piece), 100);
+    const auto write = tiled ? TIFFWriteEncodedTile : TIFFWriteEncodedStrip;
+    write(tiff, piece, pixels.data(), std::ssize(pixels));
+  }
+  TIFFClose(tiff);
+}
+
+TEST_F(Images, ATiffOfAnyLayoutIsReadIfItHasAllItsPieces) {
+  const cv::Mat flat(40, 30, CV_8UC3, cv::Scalar::all(100));
+  for (const int compression :
+       {COMPRESSION_LZW, COMPRESSION_ADOBE_DEFLATE, COMPRESSION_PACKBITS, COMPRESSION_JPEG}) {
+    for (const bool tiled : {false, true}) {
+      SCOPED_TRACE(text("compression ", compression, tiled ? " in tiles" : " in strips"));
+      write_flat_tiff(at("a.tif"), compression, tiled, 2);
+      EXPECT_LT(mean_error(read_image(at("a.tif")), flat), 1);
+      write_flat_tiff(at("a.tif"), compression, tiled, 1);
+      EXPECT_THAT([&] { read_image(at("a.tif")); }, refused_naming("a.tif", "damaged"));
+    }
+  }
+}
+
 // Page n, from 1, is flat at 1000 n. A thumbnail follows the first.
 void write_stack(const std::filesystem::path& path, const char* mode, int pages) {
   TIFF* tiff = TIFFOpen(path.c_str(), mode);
