@@ -31,11 +31,23 @@ AVCodecID codec_for(const AVOutputFormat& container, const char* name) {
   return av_guess_codec(&container, nullptr, name, nullptr, AVMEDIA_TYPE_VIDEO);
 }
 
+/// Null if the encoder does not say.
+const AVPixelFormat* formats_of(const AVCodec& codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
+  const void* formats = nullptr;
+  avcodec_get_supported_config(nullptr, &codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, nullptr);
+  return static_cast<const AVPixelFormat*>(formats);
+#else
+  return codec.pix_fmts;
+#endif
+}
+
 /// Browsers play only 4:2:0.
 AVPixelFormat format_for(const AVCodec& codec) {
   if (codec.id == AV_CODEC_ID_MJPEG) return AV_PIX_FMT_YUVJ420P;
-  if (codec.pix_fmts == nullptr) return AV_PIX_FMT_YUV420P;
-  return avcodec_find_best_pix_fmt_of_list(codec.pix_fmts, AV_PIX_FMT_YUV420P, 0, nullptr);
+  const AVPixelFormat* formats = formats_of(codec);
+  if (formats == nullptr) return AV_PIX_FMT_YUV420P;
+  return avcodec_find_best_pix_fmt_of_list(formats, AV_PIX_FMT_YUV420P, 0, nullptr);
 }
 
 class Writer : public VideoWriter {
