@@ -7,7 +7,8 @@ add_executable(render_scene render_scene.cpp)
 target_link_libraries(render_scene PRIVATE kcf_io)
 
 pkg_check_modules(RTSP_SERVER QUIET IMPORTED_TARGET gstreamer-rtsp-server-1.0)
-if(RTSP_SERVER_FOUND)
+# The system's server does not link beside a newer GStreamer from elsewhere, such as conda-forge's.
+if(RTSP_SERVER_FOUND AND RTSP_SERVER_VERSION VERSION_GREATER_EQUAL "${GSTREAMER_VERSION}")
   add_executable(rtsp_server rtsp_server.cpp)
   target_link_libraries(rtsp_server PRIVATE PkgConfig::RTSP_SERVER)
 endif()

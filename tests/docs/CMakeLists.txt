@@ -11,4 +11,4 @@ target_compile_definitions(docs_test PRIVATE KCF_DOCS_FILES="${CMAKE_CURRENT_BIN
 configure_file(../support/bright_square.xml pedestrians.xml COPYONLY)
 
 add_test(NAME Docs.includes_point_down_the_layers
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)
+  COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.py)  # never emulated

@@ -7,6 +7,12 @@
 #include "tracking/model.hpp"
 #include "tracking/saving/fields.hpp"
 
+#ifdef KCF_WITH_NETWORK
+#define KCF_NEEDS_NETWORK(relative) KCF_NEEDS_DATA(relative)
+#else
+#define KCF_NEEDS_NETWORK(relative) GTEST_SKIP() << "this build cannot run " << (relative)
+#endif
+
 namespace kcf::test {
 namespace {
 
@@ -17,7 +23,7 @@ class Resume : public EveryTracker {
  protected:
   void SetUp() override {
     KCF_NEEDS_BACKEND(backend());
-    if (preset() == Preset::hybrid) KCF_NEEDS_DATA(kNetwork);
+    if (preset() == Preset::hybrid) KCF_NEEDS_NETWORK(kNetwork);
   }
 
   static Options with(bool long_term) {
@@ -146,8 +152,8 @@ TEST(SavedOptions, TakeATransformAgain) {
 }
 
 TEST(SavedOptions, NeedTheSameVersionOfTheNetwork) {
-  KCF_NEEDS_DATA(kNetwork);
-  KCF_NEEDS_DATA("models/nanotrack-v3");
+  KCF_NEEDS_NETWORK(kNetwork);
+  KCF_NEEDS_NETWORK("models/nanotrack-v3");
   Options options(Preset::hybrid);
   options.network = data_path(kNetwork);
   const std::string bytes = saved(Tracker(options));

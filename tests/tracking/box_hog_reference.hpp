@@ -48,7 +48,7 @@ inline Plane reference_box_hog(const cv::Mat_<cv::Vec3b>& patch, cv::Size2d box,
     for (int x = 0; x < 24; ++x) {
       const double dx = at(y, x + 1) + at(y + 1, x + 1) - at(y, x) - at(y + 1, x);
       const double dy = at(y + 1, x) + at(y + 1, x + 1) - at(y, x) - at(y, x + 1);
-      cells.row(y / 4 * 6 + x / 4) += Plane(direction_shares(dx, dy, 8), true).t();
+      cells.row(y / 4 * 6 + x / 4) += Plane(direction_shares(dx, dy, 8), true).reshape(1, 1);
     }
   }
   Plane hog;

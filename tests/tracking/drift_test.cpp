@@ -7,7 +7,7 @@ namespace {
 
 cv::Mat noisy(const cv::Mat& frame, cv::RNG& random) {
   cv::Mat noise(frame.size(), CV_16SC3);
-  random.fill(noise, cv::RNG::NORMAL, 0, 4);
+  random.fill(noise, cv::RNG::NORMAL, cv::Scalar::all(0), cv::Scalar::all(4));
   cv::Mat sum;
   cv::add(frame, noise, sum, cv::noArray(), CV_8U);
   return sum;

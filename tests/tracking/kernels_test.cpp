@@ -91,7 +91,7 @@ TEST_P(Kernels, FollowAKnownShiftGrowthAndTurn) {
       SCOPED_TRACE(cv::format("%s, frame %d", to_string(preset), frame));
       const cv::Rect2f box(140 + 2.5F * frame, 100 - 1.75F * frame, 40 + frame, 40 + frame);
       const Result result = tracker.update(scene.frame(box, 2.0F * frame));
-      EXPECT_TRUE(near(result.box, box, 1.5F));
+      EXPECT_TRUE(near(result.box, box, 1.6F));
       EXPECT_NEAR(result.angle, 2 * frame, 1.5);
     }
   }

@@ -148,7 +148,8 @@ TEST(Levels, GiveThePatchOfTheLevelledFrameOnEveryInstructionSet) {
 }
 
 TEST(Levels, AreThoseOfTheHighByteForAFrameThatFillsItsBits) {
-  const cv::Mat1w frame = (cv::Mat1w(2, 1) << 0, 0xFFFF);
+  cv::Mat1w frame = cv::Mat1w::zeros(2, 1);
+  frame(1) = 0xFFFF;
   const Levels levels = view_of(Frame(frame)).levels;
   EXPECT_EQ(levels.black, 0);
   EXPECT_EQ(levels.gain, 1.0F / 256);
