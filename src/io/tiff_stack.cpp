@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdarg>
@@ -36,14 +35,9 @@ bool is_page(const fs::path& path) {
 
 thread_local bool pixels_damaged = false;
 
-// An error in a tag leaves the pixels whole.
-void note_error(thandle_t /*file*/, const char* module, const char* /*format*/,
+void note_error(thandle_t /*file*/, const char* /*module*/, const char* /*format*/,
                 va_list /*values*/) {
-  const std::string_view place = module != nullptr ? module : "";
-  constexpr std::array kOfTags{"Field", "Fetch", "Directory"};
-  pixels_damaged = pixels_damaged || std::ranges::none_of(kOfTags, [&](const char* word) {
-                     return place.find(word) != std::string_view::npos;
-                   });
+  pixels_damaged = true;
 }
 
 using Tiff = std::unique_ptr<TIFF, void (*)(TIFF*)>;
@@ -103,7 +97,7 @@ bool is_damaged(TIFF* tiff) {
   TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
   std::vector<char> pixels(size);
-  pixels_damaged = false;
+  pixels_damaged = false;  // The errors so far were in tags, which leave the pixels whole.
   for (std::uint32_t piece = 0; piece < pieces; ++piece) {
     if (decode(tiff, piece, pixels.data(), size) < 0 || pixels_damaged) return true;
   }
