@@ -8,8 +8,8 @@ add_library(kcf_io STATIC
   address.cpp balloon_scene.cpp claimed_size.cpp columns.cpp dataset.cpp draw.cpp file.cpp
   flow_file.cpp frame_list.cpp frame_source.cpp gpu_images.cpp image.cpp image_footage.cpp
   jpeg.cpp labels.cpp lines.cpp media.cpp numbers.cpp region.cpp result_format.cpp score.cpp
-  sequence.cpp table.cpp tiff_stack.cpp trax.cpp video.cpp video_file.cpp video_footage.cpp
-  warning.cpp)
+  sequence.cpp table.cpp tiff.cpp tiff_stack.cpp trax.cpp video.cpp video_file.cpp
+  video_footage.cpp warning.cpp)
 target_link_libraries(kcf_io
   PUBLIC kcf kcf_internal kcf_settings opencv_imgproc Threads::Threads
   PRIVATE JPEG::JPEG nlohmann_json::nlohmann_json PkgConfig::IO_LIBRARIES)

@@ -12,6 +12,7 @@
 #include "io/limits.hpp"
 #include "io/lines.hpp"
 #include "io/media.hpp"
+#include "io/tiff.hpp"
 #include "io/tiff_stack.hpp"
 #include "io/warning.hpp"
 #include "kcf/frame.hpp"

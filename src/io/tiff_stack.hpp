@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -24,11 +23,6 @@ std::optional<FrameList> with_pages(const FrameList& frames);
 
 /// The file that holds `frame`, which may be a page.
 std::filesystem::path file_of(const std::filesystem::path& frame);
-
-/// Runs `decode`, which says whether it made an image of the first page of these TIFF `bytes`.
-/// @throws DataError before that if its tiles fail `check_claimed_size`, and after it if libtiff
-/// finds damaged pixels, which OpenCV would leave black.
-void checking_tiff(std::string_view bytes, const std::function<bool()>& decode);
 
 /// A stack's bytes, with a header that makes one page the first. Only what is read is loaded.
 class TiffPage {
