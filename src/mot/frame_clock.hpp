@@ -23,12 +23,15 @@ class FrameClock {
 
   Step advance(std::optional<double> time) {
     constexpr int kMemory = 100;
-    constexpr double kLongestGap = 10;  // In intervals. A pause says little about the frame rate.
     constexpr double kLongestStep = 1e4;
     const double gap = time && last_ ? *time - *last_ : 0;
     last_ = time;
     // A clock that stands or jumps back says nothing.
     if (gap <= 0) return {};
+    if (ends_burst(gap)) {
+      first_gaps_ = {};
+      gaps_ = 0;
+    }
     if (gaps_ < std::ssize(first_gaps_)) return warm_up(gap);
     const double before = interval_;
     gaps_ = std::min(gaps_ + 1, kMemory);
@@ -43,6 +46,15 @@ class FrameClock {
   void transfer(const Archive& archive);
 
  private:
+  static constexpr double kLongestGap = 10;  // In intervals. A pause says little about the rate.
+
+  /// Whether the frames so far came from a camera's buffer, faster than it takes them.
+  bool ends_burst(double gap) const {
+    constexpr int kMostBuffered = 32;
+    constexpr double kShortestInterval = 0.004;  // In seconds.
+    return gaps_ < kMostBuffered && interval_ < kShortestInterval && gap > kLongestGap * interval_;
+  }
+
   /// The first gaps each count as a frame, and their mean without the longest is the interval. One
   /// of them is often long, as a detector starts.
   Step warm_up(double gap) {

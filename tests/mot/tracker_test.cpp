@@ -256,6 +256,20 @@ TEST_P(MotRules, TimesBridgeAGapInTheFrames) {
   for (const Track& track : run(false)) EXPECT_LT(overlap(track.box, at(220, 100)), 0.3F);
 }
 
+TEST_P(MotRules, ABurstOfFramesAtTheStartDoesNotSetTheRate) {
+  tracker = mot::Tracker(options());
+  Tracks tracks;
+  for (int frame = 0; frame < 14; ++frame) {
+    const Boxes truth{at(10 + 10 * frame, 100)};
+    const cv::Mat image = picture(truth);
+    mot::Input input(0, image, found_in(truth));
+    input.time = 0.001 * std::min(frame, 5) + 0.04 * std::max(frame - 5, 0);
+    tracks = tracker.update({input});
+    ASSERT_THAT(ids(tracks), ElementsAre(0)) << "frame " << frame;
+  }
+  EXPECT_NEAR(tracks[0].velocity.x, 250, 25);
+}
+
 /// Small look-alikes in a row, so that a jerk of the camera puts each where its neighbour was.
 TEST_P(MotRules, MakesUpForAJerkOfTheCamera) {
   cv::Mat world = texture({760, 480}, 3, 6);
