@@ -78,10 +78,23 @@ class Tracks:
         )
 
 
+def _check_names(table: Any) -> None:
+    """Refuses a data frame whose names say that its columns are in another order."""
+    names = [str(name).lower().replace("_", "") for name in getattr(table, "columns", ())]
+    corners = ("x1 y1 x2 y2", "x0 y0 x1 y1", "xmin ymin xmax ymax", "left top right bottom")
+    scored = all("score" in name or "conf" in name for name in names[4:5])
+    if not all(map(str.isdigit, names)) and not (" ".join(names[:4]) in corners and scored):
+        raise ValueError(
+            "the detections' columns must be x1, y1, x2, y2, score, class; got "
+            f"{', '.join(names)}. If only the names differ, pass the table's `to_numpy()`"
+        )
+
+
 def _rows_of(detections: Any) -> NDArray[np.float64] | None:
     """Rows of all six columns. A score that is left out is 1, and a class 0."""
     if detections is None:
         return None
+    _check_names(detections)
     is_supervision = hasattr(detections, "xyxy") and hasattr(detections, "class_id")
     given = np.asarray(_arrays.to_host(detections.xyxy if is_supervision else detections), float)
     if given.shape == (0,):

@@ -49,6 +49,22 @@ def test_a_multi_tracker_gives_a_row_for_each_target(scene):
     assert cv2.MultiTracker_create().update(scene.frame(0))[1].shape == (0, 4)
 
 
+@pytest.mark.parametrize("create", [cv2.TrackerKCF_create, cv2.legacy.TrackerKCF_create])
+def test_bad_input_raises_opencvs_error(scene, create):
+    tracker = create()
+    with pytest.raises(cv2.error, match="box"):
+        tracker.init(scene.frame(0), (0, 0, 0, 0))
+    tracker.init(scene.frame(0), BOX)
+    with pytest.raises(cv2.error):
+        tracker.update(None)
+
+
+def test_a_star_imports_the_names_of_both():
+    names = {}
+    exec("from kcf.cv2 import *", names)
+    assert names["imread"] is cv2.imread and names["TrackerKCF"] is cv2.TrackerKCF
+
+
 def test_other_names_are_opencvs_and_only_they_need_it():
     import cv2 as real
 

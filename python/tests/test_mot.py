@@ -60,6 +60,14 @@ def test_many_sources_go_through_as_one_batch(scene):
     assert tracker.update_many({}) == {}
 
 
+def test_a_data_frame_must_have_its_columns_in_order(scene):
+    pandas = pytest.importorskip("pandas")
+    table = pandas.DataFrame([[140, 100, 180, 148, 0.9]], columns=["x1", "y1", "x2", "y2", "score"])
+    assert kcf.mot.Tracker().update(scene.frame(0), table).xyxy.tolist() == [[140, 100, 180, 148]]
+    with pytest.raises(ValueError, match="got score, x1"):
+        kcf.mot.Tracker().update(scene.frame(0), table[["score", "x1", "y1", "x2", "y2"]])
+
+
 def test_names_what_is_wrong(scene):
     tracker = kcf.mot.Tracker()
     for rows, words in (

@@ -37,6 +37,9 @@ MultiTracker_create = MultiTracker.create
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        own = [one for one in globals() if "Tracker" in one or one == "legacy"]
+        return [one for one in (*dir(importlib.import_module("cv2")), *own) if one[0] != "_"]
     if name.startswith("__") and name != "__version__":
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
     return getattr(importlib.import_module("cv2"), name)
