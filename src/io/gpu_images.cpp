@@ -126,7 +126,11 @@ GpuImages::Batch GpuImages::decode_batch(std::size_t first, GpuJpegDecoder& deco
   try {
     if (!plain.empty()) decoded = decoder.decode(plain, shape_);
   } catch (const Error& error) {
-    for (Entry& entry : batch) entry.obstacle = error.what();
+    const std::string obstacle =
+        text(error.what(), ", on one of the ", batch.size(), " files of its batch");
+    for (Entry& entry : batch) {
+      if (entry.obstacle.empty()) entry.obstacle = obstacle;
+    }
   }
 
   auto frame = decoded.begin();

@@ -91,8 +91,8 @@ TEST_F(Batches, LeaveToTheCpuWhatIsUnlikeTheFirstOrRefused) {
   std::vector<int> expected = counting(kFrames);
   expected[18] = kRefusedLevel;
   EXPECT_EQ(levels_, expected);
-  EXPECT_THAT(reports_,
-              ElementsAre("0:", "3:it is not like the first frame", "4:", "16:refused", "24:"));
+  EXPECT_THAT(reports_, ElementsAre("0:", "3:it is not like the first frame",
+                                    "4:", "16:refused, on one of the 8 files of its batch", "24:"));
 }
 
 TEST_F(Batches, StopAtTheFileThatIsAtFault) {
