@@ -21,10 +21,12 @@ constexpr std::string_view kBetweenWords = "# \t,;:=()[]<>";
 
 // The spellings of each column, the surest first. Those of a box are along x, then along y.
 using Axes = std::array<std::string_view, 2>;
-constexpr Axes kLow{"left xmin minx xtl tlx topleftx xtopleft xleft xstart x xpos posx x0 x1 l",
-                    "top ymin miny ytl tly toplefty ytopleft ytop ystart y ypos posy y0 y1 t"};
-constexpr Axes kHigh{"right xmax maxx xbr brx bottomrightx xbottomright xright xend x2",
-                     "bottom ymax maxy ybr bry bottomrighty ybottomright ybottom yend y2"};
+constexpr Axes kLow{
+    "left xmin minx xtl tlx topleftx xtopleft xleft xstart startx ulx minc x xpos posx x0 x1 l",
+    "top ymin miny ytl tly toplefty ytopleft ytop ystart starty uly minr y ypos posy y0 y1 t"};
+constexpr Axes kHigh{
+    "right xmax maxx xbr brx bottomrightx xbottomright xright xend endx lrx maxc x2",
+    "bottom ymax maxy ybr bry bottomrighty ybottomright ybottom yend endy lry maxr y2"};
 constexpr Axes kCentre{"cx xc xcenter xcentre centerx centrex",
                        "cy yc ycenter ycentre centery centrey"};
 constexpr Axes kSize{"w width", "h height"};
@@ -32,9 +34,13 @@ constexpr std::string_view kFrame =
     "frame frameid framenumber frameno framenum framenr frameidx frameindex imageid";
 constexpr std::string_view kImage = "image img imagename imagepath file filename path";
 constexpr std::string_view kId = "id trackid trackerid track targetid objectid objid identity";
-constexpr std::string_view kScore = "score conf confidence flag prob probability";
-constexpr std::string_view kCategory = "classid class cls categoryid category label classname";
-constexpr std::string_view kOthers = "status source visibility visible occluded angle note notes";
+constexpr std::string_view kScore =
+    "score conf confidence flag prob probability scores confs confidences confscore "
+    "confidencescore detscore detconf detectionscore detectionconfidence";
+constexpr std::string_view kCategory =
+    "classid class cls categoryid category label classname classes classids labels";
+constexpr std::string_view kOthers =
+    "status source time visibility visible occluded angle note notes";
 
 // "BB_Left (px)" is "left".
 std::string plain_name(std::string_view cell) {
@@ -79,6 +85,11 @@ bool is_box_name(const std::string& name) {
   return std::ranges::any_of(std::array{kLow, kHigh, kCentre, kSize}, [&](const Axes& axes) {
     return is_one_of(name, axes[0]) || is_one_of(name, axes[1]);
   });
+}
+
+bool is_known(const std::string& name) {
+  return std::ranges::any_of(std::array{kFrame, kImage, kId, kScore, kCategory, kOthers},
+                             [&](auto spellings) { return is_one_of(name, spellings); });
 }
 
 // x1,y1,x2,y2,... or x0,y0,x1,y1,...
@@ -142,24 +153,55 @@ void default_to_mot(Names names, const Fields& values, Columns& columns) {
   if (!std::ranges::is_permutation(columns.box, mot.box)) return;
   const auto unknown = [&](std::size_t i) {
     if (i < values.size() && !to_number(values[i])) return false;
-    return i >= names.size() ||
-           std::ranges::none_of(std::array{kFrame, kImage, kId, kScore, kCategory, kOthers},
-                                [&](auto spellings) { return is_one_of(names[i], spellings); });
+    return i >= names.size() || !is_known(names[i]);
   };
   for (const auto role : {&Columns::frame, &Columns::id, &Columns::score}) {
     if (columns.*role == kNone && unknown(mot.*role)) columns.*role = mot.*role;
   }
 }
 
+// The first column of numbers that has a name, and no meaning here.
+std::string_view first_unknown(const Fields& cells, Names names, const Fields& values,
+                               const Columns& columns) {
+  for (std::size_t i = 0; i < std::min(names.size(), values.size()); ++i) {
+    const bool used = i == columns.frame || i == columns.id || i == columns.score ||
+                      is_box_name(names[i]) || std::ranges::count(columns.box, i) > 0;
+    const bool named = !names[i].empty() && !names[i].starts_with("unnamed");
+    if (named && !used && !is_known(names[i]) && to_number(values[i])) return cells[i];
+  }
+  return {};
+}
+
+// Detectors' names for the forms of a box, spelt out.
+std::string_view spelt_out(const std::string& word) {
+  if (is_one_of(word, "xyxy ltrb x1y1x2y2")) return "x1 y1 x2 y2";
+  if (word == "yxyx") return "y1 x1 y2 x2";
+  if (word == "cxcywh") return "cx cy w h";
+  return word;
+}
+
 // A sentence such as "boxes are x1 y1 x2 y2" gives the form of the box, which is in its usual
 // place.
 std::optional<Columns> columns_in_prose(std::string_view heading, Layout layout) {
-  std::vector<std::string> words = plain_names(split_at(heading, kBetweenWords));
+  std::vector<std::string> words;
+  for (const std::string& word : plain_names(split_at(heading, kBetweenWords))) {
+    for (const std::string_view part : split_at(spelt_out(word), " ")) words.emplace_back(part);
+  }
   std::erase(words, "");
   Columns columns(layout);
   const std::size_t first = std::ranges::find_if(words, is_box_name) - words.begin();
   const std::size_t place = layout == Layout::mot ? columns.box[0] : 0;
   return find_box_at(words, first, place, columns) ? std::optional(columns) : std::nullopt;
+}
+
+// Whether two names have a twin with y for x, as fromX and toX do.
+bool has_two_points(Names names) {
+  const auto has_twin = [&](std::string name) {
+    if (!name.starts_with('x') && !name.ends_with('x')) return false;
+    (name.starts_with('x') ? name.front() : name.back()) = 'y';
+    return std::ranges::count(names, name) > 0;
+  };
+  return std::ranges::count_if(names, has_twin) >= 2;
 }
 
 // Whether `cells`, which give no box, were meant to.
@@ -170,6 +212,11 @@ bool is_broken_heading(const Fields& cells, Names names, bool matches_row, bool 
   if (!matches_row) return prose ? named >= 3 && 2 * named >= names.size() : named >= 2;
   const std::size_t frame = find(names, "frame");
   if (frame != kNone && find(names, "id") < frame) return true;
+  // Numbered parts of a box, as in bbox-0, come in any order.
+  const auto is_part = [](std::string_view cell) {
+    return lower_case(cell).find("box") != std::string::npos;
+  };
+  if (has_two_points(names) || std::ranges::count_if(cells, is_part) >= 4) return true;
   const auto has_box_word = [](std::string_view cell) {
     return std::ranges::any_of(plain_names(split_at(cell, " _-.([")), is_box_name);
   };
@@ -253,6 +300,7 @@ std::optional<Columns> columns_named_by(std::string_view heading, std::string_vi
       fail("the row has a cell more than the heading, which may be an index; name that column");
     }
     if (layout == Layout::mot) default_to_mot(names, values, columns);
+    columns.unknown = first_unknown(cells, names, values, columns);
     // Names may stop short of the row's end, unless they tell only of the box.
     const bool box_alone =
         layout == Layout::mot ? columns.frame == kNone : values.size() == kBoxColumns;

@@ -37,6 +37,9 @@ struct Columns {
   std::size_t status = kNone;
   std::size_t source = kNone;
 
+  /// The heading's first name for numbers that mean nothing here, if there is one.
+  std::string_view unknown;
+
   /// The heading's separator and its number of cells; 0 if it does not match cell by cell.
   char separator = 0;
   std::size_t count = 0;

@@ -82,6 +82,11 @@ std::optional<std::size_t> frame_number(std::string_view name) {
   return result.ec == std::errc() ? std::optional(number) : std::nullopt;
 }
 
+std::string without_frame_number(std::string_view name) {
+  const std::string_view digits = digits_in(name);
+  return std::string(name).erase(digits.data() - name.data(), digits.size());
+}
+
 FrameList list_images(const fs::path& folder) {
   FrameList frames{folder, list_folder(folder)};
   std::erase_if(frames.names, [](const std::string& name) { return !is_image_name(name); });

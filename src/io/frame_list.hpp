@@ -37,6 +37,9 @@ bool is_video_name(std::string_view name);
 /// The last number before the extension.
 std::optional<std::size_t> frame_number(std::string_view name);
 
+/// `name` without that number.
+std::string without_frame_number(std::string_view name);
+
 /// The images in `folder`, in natural order. Other files are ignored.
 FrameList list_images(const std::filesystem::path& folder);
 

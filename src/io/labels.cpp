@@ -9,6 +9,7 @@
 #include "io/limits.hpp"
 #include "io/lines.hpp"
 #include "io/table.hpp"
+#include "io/warning.hpp"
 
 namespace kcf::io {
 namespace {
@@ -99,12 +100,18 @@ class LabelList {
 };
 
 // What keyframes, MOTChallenge's labels and detections have in common. A row of kcf's own that says
-// "lost" holds only a guess.
-void for_each_mot_row(std::string_view content, std::string_view name,
+// "lost" holds only a guess. Where the `wanted` column is missing, an unknown one may be meant for
+// it.
+void for_each_mot_row(std::string_view content, std::string_view name, std::size_t Columns::*wanted,
                       const std::function<void(const Row&, const Label&)>& visit) {
   std::optional<std::string_view> source;
   const bool headed = for_each_row(content, name, Layout::mot, [&](const Row& row) {
     if (!row.has(&Columns::frame)) fail("the heading ", excerpt(row.heading()), " names no frame");
+    if (!source && !row.has(wanted) && !row.unknown_column().empty()) {
+      const char* role = wanted == &Columns::id ? "id" : "score";
+      warn(text(name, " has no column of ", role, "s; if ", excerpt(row.unknown_column()),
+                " holds them, call it ", role));
+    }
     const std::string_view image = row[&Columns::image];
     const std::string_view own = is_video_name(image) ? image : row[&Columns::source];
     if (source.value_or(own) != own)
@@ -133,9 +140,7 @@ class ImageIndex {
     if (cell.empty()) cell = row[&Columns::image];
     if (row.heading().empty() || !is_image_name(cell))
       return whole_number(cell, 1, "the frame") - 1;
-    if (images_.size() == 0) {  // a video's frames, saved under their numbers
-      return whole_number(text(frame_number(file_name(cell)).value_or(0)), 1, "its number") - 1;
-    }
+    if (images_.size() == 0) return frame_of_video(file_name(cell));
     if (frames_.empty()) {
       for (std::size_t i = 0; i < images_.size(); ++i)
         frames_.emplace(file_name(images_.names[i]), i);
@@ -150,7 +155,18 @@ class ImageIndex {
     return path.substr(path.find_last_of("/\\") + 1);
   }
 
+  // A video's frames are saved under their numbers.
+  std::size_t frame_of_video(std::string_view name) {
+    if (first_name_.empty()) first_name_ = name;
+    if (without_frame_number(name) != without_frame_number(first_name_)) {
+      fail(excerpt(first_name_), " and ", excerpt(name), " differ in more than their last number, ",
+           "so that is not a video's frame; add a column named frame");
+    }
+    return whole_number(text(frame_number(name).value_or(0)), 1, "its number") - 1;
+  }
+
   const FrameList& images_;
+  std::string first_name_;
   std::multimap<std::string_view, std::size_t> frames_;
 };
 
@@ -228,7 +244,7 @@ bool is_mot(std::string_view content, std::string_view name) {
 
 std::vector<Target> parse_mot(std::string_view content, std::string_view name) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
-  for_each_mot_row(content, name, [&](const Row& row, const Label& box) {
+  for_each_mot_row(content, name, &Columns::id, [&](const Row& row, const Label& box) {
     const std::size_t frame = whole_number(row[&Columns::frame], 1, "the frame");
     if (score_of(row) == 0 || !box || box->empty()) return;
     const std::size_t id = row.has(&Columns::id) ? whole_number(row[&Columns::id], 0, "the id") : 1;
@@ -263,7 +279,8 @@ Detections parse_detections(std::string_view content, std::string_view name, dou
   std::map<std::string, int> classes;
   std::vector<cv::Rect2d> normalised;
   std::size_t in_pixels = 0;
-  for_each_mot_row(content, name, [&](const Row& row, const Label& label) {
+  std::size_t flat = 0;
+  for_each_mot_row(content, name, &Columns::score, [&](const Row& row, const Label& label) {
     const std::size_t frame = index.frame_of(row);
     std::vector<mot::Detection>& boxes = detections[frame];
     const std::optional<double> score = score_of(row);
@@ -274,9 +291,14 @@ Detections parse_detections(std::string_view content, std::string_view name, dou
     const cv::Rect2d box = label.value_or(cv::Rect2d());
     if (looks_normalised(box)) normalised.push_back(box);
     in_pixels += !box.empty() && !looks_normalised(box);
+    flat += !box.empty() && box.width > 1 && box.height <= 1 && !score && row.heading().empty();
     boxes.push_back({box, cv::saturate_cast<float>(score.value_or(1)), class_of(row, classes)});
   });
   if (normalised.size() > in_pixels) refuse_normalised(normalised[0], name);
+  if (2 * flat > in_pixels) {
+    fail(name, " has boxes that are at most a pixel high; if its rows are frame,x,y,w,h,score, ",
+         "say so in a heading, since without one an id follows the frame");
+  }
   return detections;
 }
 

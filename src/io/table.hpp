@@ -27,6 +27,8 @@ class Row {
   /// Whether the table has such a column, as in `row.has(&Columns::id)`.
   bool has(std::size_t Columns::*column) const { return columns_.*column != Columns::kNone; }
 
+  std::string_view unknown_column() const { return columns_.unknown; }
+
   /// The cell of that column; empty if there is none, or it holds a missing value.
   std::string_view operator[](std::size_t Columns::*column) const;
 

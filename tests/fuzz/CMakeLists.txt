@@ -7,7 +7,7 @@ find_package(JPEG REQUIRED)
 set(parsers
   io/claimed_size.cpp io/columns.cpp io/file.cpp io/flow_file.cpp io/frame_list.cpp io/jpeg.cpp
   io/labels.cpp io/lines.cpp io/numbers.cpp io/region.cpp io/sequence.cpp io/table.cpp
-  io/tiff.cpp io/tiff_stack.cpp io/trax.cpp
+  io/tiff.cpp io/tiff_stack.cpp io/trax.cpp io/address.cpp io/warning.cpp
   vision/checks.cpp vision/cascade/model_file.cpp vision/cascade/scaled_cascade.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
 add_library(fuzz_parsers STATIC ${parsers})

@@ -29,6 +29,11 @@ TEST(Headings, NameABoxInAnyFormAndOrder) {
            "h,w,y,x\n40,30,20,10",
            "top,left,bottom,right\n20,10,60,40",
            "x1,x2,y1,y2\n10,40,20,60",
+           "startX,startY,endX,endY\n10,20,40,60",
+           "ulx,uly,lrx,lry\n10,20,40,60",
+           "minr,minc,maxr,maxc\n20,10,60,40",
+           "# format: xyxy\n10,20,40,60",
+           "cxcywh\n25,40,30,40",
            "l t r b\n10 20 40 60",
            "x_center,y_center,width,height\n25,40,30,40",
            "\"X Min (px)\";\"Y Min (px)\";\"X Max (px)\";\"Y Max (px)\"\n10;20;40;60",
@@ -55,7 +60,8 @@ TEST(Headings, MayBeMereTitles) {
 TEST(Headings, ThatNameHalfABoxAreErrors) {
   for (const char* heading :
        {"x,y,dx,dy", "x,y,w,w", "x1,y1,x2", "x,y,right,h", "# y,x,a,b", "x_mm,y_mm,w_mm,h_mm",
-        "x (%),y (%),w (%),h (%)", "y x height breadth"}) {
+        "x (%),y (%),w (%),h (%)", "y x height breadth", "fromX,fromY,toX,toY", "xa,ya,xb,yb",
+        "bbox-0,bbox-1,bbox-2,bbox-3"}) {
     EXPECT_THAT([&] { parse_labels(text(heading, "\n10 20 30 40"), "gt.txt"); },
                 refused_naming("gt.txt:2", heading));
   }
@@ -75,6 +81,8 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
            "frame,id,x,y,w,h,conf,x,y,z\n3,7,10,20,30,40,0.5,1,2,3",
            "frame,id,x1,y1,w,h,conf,x,y,z\n3,7,10,20,30,40,0.5,1,2,3",
            "frame,id,x,y,w,h\n3,7,10,20,30,40,0.5,-1,-1,-1",
+           "scores,frame,id,x,y,w,h\n0.5,3,7,10,20,30,40",
+           "det_conf,frame,id,x,y,w,h\n0.5,3,7,10,20,30,40",
            "Bild,Nr,x,y,w,h,Wert\n3,7,10,20,30,40,0.5",
            "<frame>, <id>, <bb_left>, <bb_top>, <bb_width>, <bb_height>\n3,7,10,20,30,40,0.5",
            "# frame id x1 y1 x2 y2 score\n3e0 7e0 1e1 2e1 4e1 6e1 5e-1",
@@ -102,6 +110,32 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
 TEST(Headings, MayNameColumnsOfNoUse) {
   EXPECT_THAT(detections("frame,id,x,y,w,h,review\n1,1,10,20,30,40,checked"), only_the_box(0, 1));
   EXPECT_EQ(parse_mot("frame,id,x,y,w,h,occluded\n1,1,10,20,30,40,0", "gt.txt").size(), 1U);
+}
+
+TEST(Headings, WarnOfNumbersThatMayBeAMissingColumn) {
+  const auto warnings = [](const auto& parse) {
+    testing::internal::CaptureStderr();
+    parse();
+    return testing::internal::GetCapturedStderr();
+  };
+  EXPECT_THAT(warnings([] { detections("frame,x,y,w,h,certainty\n1,10,20,30,40,0.5"); }),
+              testing::HasSubstr("if 'certainty' holds them, call it score"));
+  EXPECT_THAT(warnings([] { parse_mot("frame,x,y,w,h,person_id\n1,10,20,30,40,4", "k.txt"); }),
+              testing::HasSubstr("if 'person_id' holds them, call it id"));
+  EXPECT_EQ(warnings([] { detections("frame,x,y,w,h,score,area\n1,10,20,30,40,0.5,1200"); }), "");
+  EXPECT_EQ(warnings([] { detections("frame,x,y,w,h,remark\n1,10,20,30,40,fine"); }), "");
+}
+
+TEST(Detections, WithoutAnIdOrAHeadingAreRefused) {
+  EXPECT_THAT([] { detections("1,10,20,30,40,0.9"); }, refused_naming("det.txt", "heading"));
+}
+
+TEST(Detections, OfAVideoHaveNamesThatDifferOnlyInTheFrame) {
+  const auto two = [](const char* first, const char* second) {
+    return detections(text("file,x,y,w,h\n", first, ",10,20,30,40\n", second, ",10,20,30,40"));
+  };
+  EXPECT_THAT(two("cam2_9.jpg", "cam2_10.jpg"), ElementsAre(testing::Key(8), testing::Key(9)));
+  EXPECT_THAT([&] { two("01_cam2.jpg", "06_cam2.jpg"); }, refused_naming("det.txt:3", "frame"));
 }
 
 TEST(Headings, MayRepeatOrStandAlone) {
