@@ -95,6 +95,12 @@ void OutputGuard::protect(const io::SequenceFiles& files) const {
           "; choose another folder");
 }
 
+void check_text_output(const fs::path& path, std::string_view advice) {
+  require(!io::is_video_name(path.string()), "will not write text to ", path.string(),
+          ", which is named like a video", advice);
+  io::check_writable(path);
+}
+
 void protect_from_pictures(const std::vector<fs::path>& pictures,
                            const std::vector<std::string>& inputs) {
   std::set<FileId> existing;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -37,5 +38,9 @@ class OutputGuard {
 /// The same for the vision operators' `pictures`, which may replace those of an earlier run.
 void protect_from_pictures(const std::vector<std::filesystem::path>& pictures,
                            const std::vector<std::string>& inputs);
+
+/// Throws unless text can go to `path`, and leaves the file as it is. An empty path passes.
+/// `advice` ends the message if it is named like a video.
+void check_text_output(const std::filesystem::path& path, std::string_view advice = "");
 
 }  // namespace kcf::apps

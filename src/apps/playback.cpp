@@ -94,6 +94,7 @@ Playback::Playback(const std::string& input, const OutputGuard& guard,
   }
   io::SequenceFiles files = io::find_sequence(input);
   guard.protect(files);
+  guard.protect(fs::path(input) / "det/det.txt");  // MOTChallenge's
   files.labels.clear();
   images_ = io::read_sequence(files).frames;
   guard.protect(images_);
@@ -113,7 +114,10 @@ std::string input_name(const std::string& word) {
 }
 
 std::string long_input_name(const std::string& word) {
-  if (!io::is_url(word)) return input_name(word);
+  if (!io::is_url(word)) {
+    const fs::path path = fs::is_directory(word) ? fs::canonical(word) : fs::absolute(word);
+    return input_name(path.parent_path().string()) + "-" + input_name(word);
+  }
   std::string name = io::url_location(word);
   std::ranges::replace_if(
       name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '-');

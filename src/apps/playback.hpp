@@ -69,7 +69,7 @@ bool is_stream(const std::string& word);
 /// A short name for an input's outputs: that of its folder, or of its file without the extension.
 std::string input_name(const std::string& word);
 
-/// The same with a URL's host and whole path, for URLs that end alike.
+/// The same with a file's folder, or a URL's host and whole path, for inputs that end alike.
 std::string long_input_name(const std::string& word);
 
 /// As `footage.next()`, but empty once the program is interrupted.

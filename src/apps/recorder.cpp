@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "apps/output_guard.hpp"
 #include "apps/program.hpp"
 #include "core/text.hpp"
 #include "io/frame_list.hpp"
@@ -47,9 +48,7 @@ void add_video_flag(CommandLine& line, fs::path& path) {
 }
 
 void check_boxes_path(const fs::path& path) {
-  require(!io::is_video_name(path.string()), "will not write boxes to ", path.string(),
-          ", which is named like a video; to record one, use --video_out=", path.string());
-  io::check_writable(path);
+  check_text_output(path, "; to record one, use --video_out=" + path.string());
 }
 
 void warn_if_interrupted(std::size_t frames, const fs::path& output) {

@@ -126,6 +126,8 @@ class Rows(FillTest):
         self.fill(self.row(1), source="nothing.mp4", code=1, naming=["nothing.mp4"])
         self.fill(self.row(1), output="keys", code=2, naming=["overwrite"])
         self.fill(self.row(1), output=self.images[0], code=2, naming=["overwrite"])
+        self.fill(self.row(1), output="other.mp4", code=2, naming=["like a video"])
+        self.kcf("eval", self.root, "--json=other.mp4", code=2, naming=["like a video"])
         self.kcf("fill", self.folder, "-o", "out.txt", code=2, naming=["--keyframes"])
         self.assertEqual((self.root / "out.txt").read_text(), "earlier")
 
@@ -147,6 +149,10 @@ class Cvat(FillTest):
         meta = "<stop_frame>8</stop_frame><frame_filter>step=2</frame_filter>"
         self.fill(self.export(self.element(0) + self.element(4), meta=meta), output="out.xml")
         self.assertEqual([int(box.get("frame")) for box in self.tracks()[0]], [0, 2, 4, 6, 8])
+
+    def test_ids_that_count_from_0_are_kept(self):
+        self.fill(self.row(2, 0) + self.row(2, 3), output="out.xml")
+        self.assertEqual([track.get("id") for track in self.tracks()], ["0", "3"])
 
     def test_the_formats_convert_into_each_other(self):
         keyframes = self.row(2, 5) + self.row(9, 5)

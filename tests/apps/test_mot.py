@@ -30,6 +30,12 @@ class FromAFile(ProgramTest):
         self.assert_follows([row[2:6] for row in tracks])
         self.assertEqual(len(self.mot(self.row(1), source="ids.avi")), FRAMES)
 
+    def test_keeps_the_sequences_own_detections(self):
+        own = self.folder / "det/det.txt"
+        own.parent.mkdir()
+        own.write_text(self.row(1))
+        self.mot(self.row(1), "-o", own, code=2, naming=["overwrite"])
+
     def test_does_not_read_the_labels(self):
         (self.folder / "groundtruth.txt").write_text("1,2,3\n")
         self.assertEqual(len(self.mot(self.row(1))), FRAMES)
@@ -101,6 +107,10 @@ class FromAFile(ProgramTest):
         self.assert_follows([row[2:6] for row in second])
         self.assertTrue((self.root / "ids-balloon.avi").exists())
 
+        twin = self.copy_scene("twin", ".avi") / "video.avi"
+        self.kcf("mot", film, twin, *files, "-o", "out")
+        self.assert_follows([row[2:6] for row in rows(self.root / "out/twin-video.txt")])
+        self.kcf("mot", film, twin, *files, "-o", "all.csv", code=2, naming=["--format csv"])
         self.kcf("mot", film, film, *files, "-o", "out", code=2, naming=["both write"])
         self.kcf(
             "mot", self.folder, film, *files[:2], "-o", "out", code=2, naming=["once for each"]

@@ -196,7 +196,7 @@ void for_each_box_file(const Request& request, const Visit& visit) {
 void protect_inputs(const Request& request, const std::vector<io::SequenceFiles>& sequences) {
   std::vector<fs::path> outputs{request.json, request.html};
   for_each_box_file(request, [&](const fs::path& path, auto&&...) { outputs.push_back(path); });
-  for (const fs::path& path : outputs) io::check_writable(path);
+  for (const fs::path& path : outputs) check_text_output(path);
   const OutputGuard guard(outputs);
   for (const io::SequenceFiles& files : sequences) guard.protect(files);
   for (const Clip& clip : request.evaluation.clips) guard.protect(clip.frames);

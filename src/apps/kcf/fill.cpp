@@ -114,7 +114,7 @@ void run_fill(const Arguments& arguments) {
   const Settings settings = parse_settings(arguments);
   const OutputGuard guard({settings.output});
   guard.protect(settings.keyframes);
-  io::check_writable(settings.output);
+  check_text_output(settings.output);
 
   const std::string content = io::read_text(settings.keyframes);
   const std::string name = settings.keyframes.string();
@@ -151,7 +151,12 @@ void run_fill(const Arguments& arguments) {
   }
   filler.finish();
 
-  if (to_the_end) cvat.emplace(objects, size, filler.frames());
+  if (to_the_end) {
+    // CVAT's ids count from 0, and so may those of the rows.
+    const std::int64_t least = std::ranges::min_element(objects, {}, &Object::id)->id;
+    for (Object& object : objects) object.id -= std::min<std::int64_t>(least, 0);
+    cvat.emplace(objects, size, filler.frames());
+  }
   const bool as_xml = cvat && settings.format == FileFormat::cvat;
   io::write_file(settings.output, as_xml ? cvat->filled_with(objects) : mot_rows(objects));
   const std::size_t needed = (filler.memory_needed() + io::kMebibyte - 1) / io::kMebibyte;

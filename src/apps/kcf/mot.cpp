@@ -113,7 +113,8 @@ Settings parse_settings(const Arguments& arguments) {
           "--detections is needed once for each input, but the inputs are ", inputs.size(),
           " and the files ", detector.detections.size(),
           "; attach a value, as in --video_out=FILE");
-  require(inputs.size() == 1 || settings.output != "-" || settings.is_csv(),
+  require(inputs.size() == 1 || settings.is_csv() ||
+              (settings.output != "-" && settings.output.extension() != ".csv"),
           "several inputs need a folder for -o, or --format csv");
   settings.inputs = inputs;
   settings.options.filter = tracker.options(preset);
