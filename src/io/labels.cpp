@@ -76,6 +76,10 @@ class LabelList {
     const std::size_t end = std::ranges::max(places_) + 1;
     for (const std::size_t frames : {std::max(next_place_, end), end}) {
       if (!fits(frames)) continue;
+      if (std::ranges::adjacent_find(places_, std::greater_equal()) != places_.end()) {
+        fail(name, " has rows without a frame's number where the others leave no room; number ",
+             "every row");
+      }
       std::vector<Label> spread(frames);
       for (std::size_t i = 0; i < count; ++i) spread[places_[i]] = labels_[i];
       return spread;

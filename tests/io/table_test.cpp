@@ -175,6 +175,14 @@ TEST(Tables, PutLabelsAtTheirFrames) {
   EXPECT_THAT([] { labels_for(9, "frame,x,y,w,h\n5,1,2,3,4"); }, refused_naming("--first-frame"));
 }
 
+TEST(Tables, DoNotPutTwoLabelsAtOneFrame) {
+  for (const char* rows : {"?,1,2,3,4\n1,1,2,3,4\n", "1,1,2,3,4\n,1,2,3,4\n2,1,2,3,4\n",
+                           "1,1,2,3,4\n1.5,1,2,3,4\n2,1,2,3,4\n"}) {
+    EXPECT_THAT([&] { labels_for(6, text("frame,x,y,w,h\n", rows, "6,1,2,3,4")); },
+                refused_naming("gt.txt", "number every row"));
+  }
+}
+
 TEST(Tables, HoldSeveralTargetsIfTheirIdsDiffer) {
   const std::string one = "id,frame,x,y,w,h\n0,1,10,20,30,40\n0,2,10,20,30,40\n";
   EXPECT_FALSE(is_mot(one, "gt.txt"));
