@@ -90,7 +90,7 @@ TEST(Gallery, FillsInEachOfTwoCrowdsThatTakeTurns) {
     engine->wait();
     call < 2 ? long_term.start(crowds[call % 2]) : long_term.review(crowds[call % 2]);
   }
-  for (const Target& target : targets) EXPECT_EQ(target.long_term->gallery.version(), 1U + 8 / 2);
+  for (const Target& target : targets) EXPECT_EQ(target.long_term->gallery.version(), 1U + 8 / 4);
 }
 
 TEST_P(LongTerm, FindsATargetThatReturns150PixelsAway) {

@@ -11,6 +11,10 @@ namespace {
 constexpr Clock kTemplateEvery = 2;
 constexpr Clock kContextEvery = 16;
 
+/// Sampling costs a GPU a launch and a wait, so a crowd takes its templates together, in one frame
+/// of this many. Searches do as well with a template every 12 frames as with one every 2.
+constexpr Clock kCrowdEvery = 4;
+
 /// The box sides across the neighbourhood that is scanned in every search.
 constexpr float kNeighbourhood = 6;
 constexpr int kMostTilesInASearch = 3;
@@ -216,10 +220,9 @@ void LongTerm::end_frame(TargetList targets) {
 
 /// Takes templates, and a context, of the targets that have waited longest for them.
 void LongTerm::take_templates(TargetList targets) {
-  // Sampling costs a GPU a launch and a wait, so a crowd takes its templates in the same frames.
-  // A target's age counts those; the number of calls would not, where sources take turns.
+  // A target's age counts the frames; the number of calls would not, where sources take turns.
   const bool crowded = std::ssize(due_) > budget_.templates / kTemplateEvery;
-  if (due_.empty() || (crowded && targets.front()->long_term->age % kTemplateEvery != 0)) return;
+  if (due_.empty() || (crowded && targets.front()->long_term->age % kCrowdEvery != 0)) return;
   const auto by_wait = [](Clock LongTermState::*last) {
     return [last](const Target* target) {
       return std::pair(*target->long_term.*last - target->long_term->age, target->id);
