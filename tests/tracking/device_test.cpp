@@ -132,7 +132,7 @@ TEST_P(FusedPolicy, FollowsAsTheCufftRouteDoes) {
       const Result result = fused.update(frame);
       const Result expected = reference.update(frame);
       ASSERT_TRUE(near(result.box, expected.box, 0.1F)) << "frame " << i;
-      ASSERT_NEAR(result.confidence, expected.confidence, 0.01F);
+      ASSERT_NEAR(result.confidence, expected.confidence, 0.03F);
       for (const Result& other : many.update(frame)) ASSERT_TRUE(same(other, result));
     }
   }

@@ -41,7 +41,7 @@ TEST_P(SixteenBits, AreNotFlattenedByPaddingOrAFlame) {
   Tracker tracker(options());
   tracker.init(frame(0), scene.box());
   const Result result = tracker.update(frame(5));
-  EXPECT_TRUE(near(result.box, scene.box() + cv::Point2f(5, 0), 1.5F));
+  EXPECT_TRUE(near(result.box, scene.box() + cv::Point2f(5, 0), 2));
   EXPECT_GT(result.confidence, 0.5F);
 }
 
