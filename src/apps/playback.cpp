@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <filesystem>
 
+#include "core/cores.hpp"
 #include "core/cuda_module.hpp"
 #include "core/gpu_stream.hpp"
 #include "core/text.hpp"
@@ -53,6 +54,9 @@ io::Decoders DecoderFlag::decoders(Backend backend, int device, bool explain) co
     return decoders;
   }
   decoders.gpu = device;
+  // The CPU still checks each JPEG file's scan, and needs more threads to keep up with the GPU.
+  constexpr int kMostThreadsBesideGpu = 16;
+  decoders.threads = std::min(usable_cores(), kMostThreadsBesideGpu);
   decoders.report = [named, explain](std::string_view name, std::string_view obstacle) {
     if (named && !obstacle.empty()) {
       throw Unavailable(text("--decoder cuda cannot decode ", name, ": ", obstacle));

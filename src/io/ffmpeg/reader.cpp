@@ -42,12 +42,11 @@ class Reader : public VideoReader {
  private:
   std::shared_ptr<const Pixels> pixels_of(FramePointer frame) {
     if (is_on_gpu(*frame)) {
+      report("");
       const std::optional<PixelFormat> format = device_format(*frame);
       if (format && pixels_.admits({frame->width, frame->height}, *format)) {
-        report("");
         return make_device_pixels(std::move(frame), *format, input_.gpu->stream);
       }
-      report("a frame must be converted, for its range, crop, format or size");
       frame = downloaded(*frame);
     } else if (input_.gpu) {
       const std::string& known = decoding_->gpu_obstacle();
