@@ -2,6 +2,9 @@
 
 #include <nvjpeg.h>
 
+#include <condition_variable>
+#include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <opencv2/core/utility.hpp>
@@ -20,30 +23,76 @@ void check(nvjpegStatus_t status) {
   throw Error(text("nvJPEG failed with status ", static_cast<int>(status)));
 }
 
-/// Threads may share it, and it is kept for the life of the process. Only some cards have JPEG
-/// engines; on the others nvJPEG shares the work between the CPU and kernels.
-nvjpegHandle_t library_on(int device) {
+/// What one thread decodes with.
+struct State {
+  nvjpegJpegState_t handle = nullptr;
+  std::optional<std::pair<int, nvjpegOutputFormat_t>> prepared_for;
+};
+
+/// nvJPEG on the current GPU. Threads may share it. Only some cards have JPEG engines; on the
+/// others nvJPEG shares the work between the CPU and kernels.
+class Library {
+ public:
+  using Lease = std::unique_ptr<State, std::function<void(State*)>>;
+
+  Library() {
+    const auto open = [&](nvjpegBackend_t backend) {
+      // libjpeg interpolates the chroma too.
+      return nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION,
+                            &handle_);
+    };
+    has_engines_ = open(NVJPEG_BACKEND_HARDWARE) == NVJPEG_STATUS_SUCCESS;
+    if (!has_engines_) check(open(NVJPEG_BACKEND_DEFAULT));
+  }
+
+  nvjpegHandle_t handle() const { return handle_; }
+
+  /// May wait for another thread's lease to end.
+  Lease lend_state() {
+    std::unique_lock lock(mutex_);
+    returned_.wait(lock, [&] {
+      return !idle_.empty() || !has_engines_ || states_.size() < kMostStatesOnEngines;
+    });
+    if (idle_.empty()) {
+      State made;
+      check(nvjpegJpegStateCreate(handle_, &made.handle));
+      idle_.push_back(&states_.emplace_back(made));
+    }
+    State* state = idle_.back();
+    idle_.pop_back();
+    return {state, [this](State* done) {
+              const std::scoped_lock returning(mutex_);
+              idle_.push_back(done);
+              returned_.notify_one();
+            }};
+  }
+
+ private:
+  /// A state on the engines takes about 0.15 s to set up, and so many keep them busy.
+  static constexpr std::size_t kMostStatesOnEngines = 2;
+
+  nvjpegHandle_t handle_ = nullptr;
+  bool has_engines_ = false;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::deque<State> states_;
+  std::vector<State*> idle_;
+};
+
+/// It is kept for the life of the process.
+Library& library_on(int device) {
   static std::mutex mutex;
-  static std::map<int, nvjpegHandle_t> opened;
+  static std::map<int, Library> opened;
+  const gpu::DeviceScope scope(device);
   const std::scoped_lock lock(mutex);
-  if (const auto found = opened.find(device); found != opened.end()) return found->second;
-  nvjpegHandle_t library = nullptr;
-  const auto open = [&](nvjpegBackend_t backend) {
-    // libjpeg interpolates the chroma too.
-    return nvjpegCreateEx(backend, nullptr, nullptr, NVJPEG_FLAGS_UPSAMPLING_WITH_INTERPOLATION,
-                          &library);
-  };
-  if (open(NVJPEG_BACKEND_HARDWARE) != NVJPEG_STATUS_SUCCESS) check(open(NVJPEG_BACKEND_DEFAULT));
-  return opened[device] = library;
+  return opened[device];
 }
 
 class NvJpegDecoder : public GpuJpegDecoder {
  public:
-  explicit NvJpegDecoder(int device) : device_(device) {
+  explicit NvJpegDecoder(int device) : device_(device), library_(library_on(device)) {
     const gpu::DeviceScope scope(device_);
-    library_ = library_on(device_);
     resources_ = std::make_unique<Resources>();
-    check(nvjpegJpegStateCreate(library_, &resources_->state));
   }
 
   NvJpegDecoder(const NvJpegDecoder&) = delete;
@@ -51,18 +100,19 @@ class NvJpegDecoder : public GpuJpegDecoder {
 
   ~NvJpegDecoder() override {
     const gpu::DeviceScope scope(device_);
-    nvjpegJpegStateDestroy(resources_->state);
     resources_.reset();
   }
 
   std::vector<Frame> decode(std::span<const std::string_view> files, JpegShape shape) override {
     const gpu::DeviceScope scope(device_);
-    auto& [stream, pixels, state] = *resources_;
+    auto& [stream, pixels] = *resources_;
+    const Library::Lease state = library_.lend_state();
     const auto batch = std::pair(static_cast<int>(files.size()),
                                  shape.grey ? NVJPEG_OUTPUT_Y : NVJPEG_OUTPUT_BGRI);
     // After a failure, too, the state must be set up again.
-    if (std::exchange(prepared_for_, std::nullopt) != batch) {
-      check(nvjpegDecodeBatchedInitialize(library_, state, batch.first, 1, batch.second));
+    if (std::exchange(state->prepared_for, std::nullopt) != batch) {
+      check(nvjpegDecodeBatchedInitialize(library_.handle(), state->handle, batch.first, 1,
+                                          batch.second));
     }
 
     const std::size_t pitch = cv::alignSize(shape.size.width * (shape.grey ? 1 : 3), kRowAlignment);
@@ -81,11 +131,11 @@ class NvJpegDecoder : public GpuJpegDecoder {
                                         shape.grey ? PixelFormat::gray8 : PixelFormat::bgr8,
                                         stream));
     }
-    const nvjpegStatus_t status =
-        nvjpegDecodeBatched(library_, state, starts.data(), lengths.data(), images.data(), stream);
+    const nvjpegStatus_t status = nvjpegDecodeBatched(
+        library_.handle(), state->handle, starts.data(), lengths.data(), images.data(), stream);
     gpu::wait_until_idle(stream);
     check(status);
-    prepared_for_ = batch;
+    state->prepared_for = batch;
     return frames;
   }
 
@@ -96,13 +146,11 @@ class NvJpegDecoder : public GpuJpegDecoder {
   struct Resources {
     gpu::OwnStream stream;
     gpu::Buffer<unsigned char> pixels;
-    nvjpegJpegState_t state = nullptr;
   };
 
   int device_;
-  nvjpegHandle_t library_ = nullptr;
+  Library& library_;
   std::unique_ptr<Resources> resources_;
-  std::optional<std::pair<int, nvjpegOutputFormat_t>> prepared_for_;
 };
 
 }  // namespace
