@@ -98,3 +98,12 @@ function(kcf_add_module name)
     INSTALL_RPATH "$ORIGIN/..")
   install(TARGETS ${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/kcf)
 endfunction()
+
+# Building `target` alone then gives those of the named modules that this build has.
+function(kcf_needs_modules target)
+  foreach(name ${ARGN})
+    if(TARGET kcf_${name})
+      add_dependencies(${target} kcf_${name})
+    endif()
+  endforeach()
+endfunction()

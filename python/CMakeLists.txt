@@ -12,8 +12,11 @@ foreach(source ${sources})
 endforeach()
 
 nanobind_add_module(_kcf STABLE_ABI NB_SUPPRESS_WARNINGS
-  src/array.cpp src/frame.cpp src/module.cpp src/mot.cpp src/tracking.cpp src/vision.cpp)
+  src/array.cpp src/frame.cpp src/labels.cpp src/module.cpp src/mot.cpp src/options.cpp
+  src/tracking.cpp src/tracks.cpp src/video.cpp src/vision.cpp
+  ${PROJECT_SOURCE_DIR}/src/datasets/tables/columns.cpp)
 target_link_libraries(_kcf PRIVATE kcf kcf_settings)
+kcf_needs_modules(_kcf camera cuda images network nvjpeg video)
 set_target_properties(_kcf PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
 nanobind_add_stub(kcf_stub

@@ -8,17 +8,16 @@ target_compile_definitions(kcf_objects PRIVATE
   $<$<BOOL:${KCF_WITH_CUDA}>:KCF_WITH_CUDA>
   $<$<BOOL:${KCF_WITH_FFTW}>:KCF_WITH_FFTW>)
 
-add_subdirectory(core)
-add_subdirectory(fft)
-add_subdirectory(vision)
-add_subdirectory(network)
-add_subdirectory(tracking)
-add_subdirectory(mot)
-add_subdirectory(c)
+# Files and media. Their namespace kcf::io is exported for the project's own programs and modules.
+add_library(kcf_io OBJECT)
+target_link_libraries(kcf_io PUBLIC kcf_settings opencv_imgproc Threads::Threads)
+target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:${kcf_light_optimisation}>)
+set_target_properties(kcf_io PROPERTIES CXX_VISIBILITY_PRESET default)
+kcf_precompile_headers(kcf_io)
 
 add_library(kcf SHARED)
 add_library(kcf::kcf ALIAS kcf)
-target_link_libraries(kcf PUBLIC opencv_core PRIVATE $<BUILD_INTERFACE:kcf_objects>)
+target_link_libraries(kcf PUBLIC opencv_core PRIVATE $<BUILD_INTERFACE:kcf_objects> $<BUILD_INTERFACE:kcf_io>)
 target_include_directories(kcf PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -29,21 +28,27 @@ set_target_properties(kcf PROPERTIES
   INSTALL_RPATH "$ORIGIN" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(NOT SKBUILD)  # A wheel cannot hold symbolic links.
   # It rises whenever a public type's layout changes, so that an older binary cannot load it.
-  set_target_properties(kcf PROPERTIES SOVERSION 1)
+  set_target_properties(kcf PROPERTIES SOVERSION 2)
 endif()
 
 # The same objects as an archive. Linked after libkcf, it supplies the hidden parts that the
-# project's own programs and tests use.
+# tests and benchmarks use.
 add_library(kcf_internal STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(kcf_internal PUBLIC kcf_objects)
+# Modules are found beside libkcf, so the archive must never stand in for it. CMake may put that
+# first on a link line, but not before this.
+target_link_options(kcf_internal INTERFACE
+  LINKER:--push-state,--no-as-needed,$<TARGET_LINKER_FILE:kcf>,--pop-state)
 
 if(KCF_WITH_CUDA)
   add_subdirectory(cuda)
 endif()
+foreach(layer core fft vision sampling network engine track files media datasets pipeline c)
+  add_subdirectory(${layer})
+endforeach()
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD OR KCF_WITH_GSTREAMER)
   add_subdirectory(gstreamer)
 endif()
 if(KCF_BUILD_PROGRAMS)
-  add_subdirectory(io)
   add_subdirectory(apps)
 endif()

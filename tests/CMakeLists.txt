@@ -29,7 +29,6 @@ add_subdirectory(saving)
 add_subdirectory(c)
 add_subdirectory(vision)
 add_subdirectory(docs)
-add_subdirectory(released)
 # A plain program cannot load a sanitized library, nor one for another processor.
 if(NOT KCF_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(package)

@@ -1,6 +1,6 @@
 // The baselines of process.py and gpu_decoding.py, without their own start-up.
 //
-//   decode_only FOLDER     decodes a sequence on one thread into one buffer, and prints the seconds
+//   decode_only FOLDER     decodes a sequence on one thread, and prints the seconds
 //   decode_only VIDEO...   decodes the videos at once on the GPU, and prints the frames a second
 
 #include <chrono>
@@ -8,10 +8,10 @@
 #include <future>
 #include <span>
 
-#include "io/data_error.hpp"
-#include "io/footage.hpp"
-#include "io/image.hpp"
-#include "io/sequence.hpp"
+#include "datasets/sequence.hpp"
+#include "files/data_error.hpp"
+#include "media/footage.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::io {
 namespace {
@@ -24,19 +24,14 @@ double seconds_since(Clock::time_point start) {
 
 double seconds_for_images(const char* folder) {
   const FrameList frames = read_sequence(find_sequence(folder)).frames;
-  ImageReader reader;
-  cv::Mat image;
   const Clock::time_point start = Clock::now();
-  for (std::size_t i = 0; i < frames.size(); ++i) reader.read(frames[i], image);
+  for (std::size_t i = 0; i < frames.size(); ++i) read_image(frames[i]);
   return seconds_since(start);
 }
 
 double rate_of_videos(std::span<char*> paths) {
-  VideoSettings settings;
-  settings.decoders.gpu = 0;
-  settings.decoders.report = [](std::string_view name, std::string_view obstacle) {
-    if (!obstacle.empty()) throw Unavailable(text(name, ": ", obstacle));
-  };
+  VideoOptions settings;
+  settings.decoder = Decoder::cuda;
   std::vector<std::unique_ptr<Footage>> videos;
   for (const char* path : paths) videos.push_back(play_video(path, settings));
   for (const auto& video : videos) video->next();

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <opencv2/imgproc.hpp>
 
-#include "io/draw.hpp"
-#include "io/image.hpp"
 #include "kcf/mot.hpp"
+#include "media/draw.hpp"
+#include "media/images/image.hpp"
 
 namespace {
 
@@ -97,9 +97,9 @@ cv::Mat tracked_crowd() {
     for (const kcf::mot::Track& track : tracker.update({input})) {
       results.push_back({track.id, track.box, track.angle, track.confidence});
     }
-    trails.extend(results, kSize);
+    trails.extend(kcf::io::marks_of(results), kSize);
   }
-  return kcf::io::annotated(frame, results, trails);
+  return kcf::io::annotated(frame, kcf::io::marks_of(results), trails);
 }
 
 }  // namespace

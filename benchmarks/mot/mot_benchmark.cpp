@@ -6,7 +6,6 @@
 #include <exception>
 #include <optional>
 
-#include "kcf/detection_tracker.hpp"
 #include "kcf/mot.hpp"
 #include "support/device_image.hpp"
 #include "tracking/swarm.hpp"
@@ -50,17 +49,6 @@ class Crowd {
       for (const Frame& image : frames(frame)) inputs.emplace_back(inputs.size(), image, found);
       const std::vector<mot::Track>* tracks = nullptr;
       const double time = seconds([&] { tracks = &tracker.update(inputs); });
-      check(*tracks, frame);
-      return time;
-    });
-  }
-
-  double by_detection_tracker() {
-    DetectionTracker tracker(options_);
-    return median([&](int frame) {
-      const std::vector<cv::Rect2f> found = boxes(frame);
-      const std::vector<Result>* tracks = nullptr;
-      const double time = seconds([&] { tracks = &tracker.update(frames(frame)[0], found); });
       check(*tracks, frame);
       return time;
     });
@@ -126,7 +114,6 @@ void measure(const Options& options) {
     };
     const double time = crowd.tracked();
     show(cv::format("%d x %d detections", sources, objects), time);
-    if (objects == 100) show("the same by DetectionTracker", crowd.by_detection_tracker());
     return time;
   };
   row(1, 10);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "io/image.hpp"
-#include "io/sequence.hpp"
+#include "datasets/sequence.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::benchmark {
 
@@ -12,7 +12,7 @@ namespace kcf::benchmark {
 struct Clip {
   std::string name;
   std::vector<cv::Mat> frames;
-  std::vector<io::Label> labels;
+  std::vector<Label> labels;
 
   Clip reversed() const {
     return {name, {frames.rbegin(), frames.rend()}, {labels.rbegin(), labels.rend()}};

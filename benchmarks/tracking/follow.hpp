@@ -3,9 +3,9 @@
 #include <functional>
 #include <optional>
 
-#include "tracking/box.hpp"
+#include "track/box.hpp"
+#include "track/long_term/long_term.hpp"
 #include "tracking/clip.hpp"
-#include "tracking/long_term/long_term.hpp"
 
 namespace kcf::benchmark {
 

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "core/text.hpp"
-#include "io/score.hpp"
+#include "datasets/score.hpp"
 #include "kcf/tracker.hpp"
 #include "tracking/follow.hpp"
 #include "tracking/hiding.hpp"
@@ -27,13 +27,13 @@ struct Outcome {
 
 Outcome outcome_of(const std::vector<Result>& results, const Clip& clip) {
   constexpr int kEnding = 20;
-  std::vector<io::Label> boxes;
+  std::vector<Label> boxes;
   double ending = 0;
   for (int i = 0; i < clip.size(); ++i) {
     boxes.emplace_back(results[i].box);
     if (i >= clip.size() - kEnding) ending += io::overlap(boxes[i], clip.labels[i]) / kEnding;
   }
-  return {io::score(clip.labels, boxes).auc(), ending};
+  return {kcf::score(clip.labels, boxes).auc(), ending};
 }
 
 /// A variant's change in AUC, where plain tracking ends off target and where it does not.
@@ -133,7 +133,7 @@ void measure_hidden(const std::filesystem::path& root, const Options& options,
     for (int number = 0; number < kTrials && whole.size() >= kTrialFrames; ++number) {
       Clip clip = whole.part((whole.size() - kTrialFrames) * number / kTrials, kTrialFrames);
       if (pauses) clip = paused(clip);
-      if (std::ranges::count(clip.labels, io::Label()) > 0) continue;
+      if (std::ranges::count(clip.labels, Label()) > 0) continue;
       const bool fair = is_followed(follow(options, {}, clip), clip);
       const Clip trial = hidden(clip, static_cast<Cover>(number % 3), random);
       for (std::size_t i = 0; i < variants.size(); ++i) {
@@ -196,7 +196,6 @@ void measure(std::vector<std::string> words) {
   if (std::erase(words, "--parts") > 0) {
     variants.push_back({"without the appearance", LongTermParts{.appearance = false}});
     variants.push_back({"without the scans", LongTermParts{.scans = false}});
-    variants.push_back({"following the camera", LongTermParts{.camera = true}});
   }
   constexpr auto kUsage =
       "usage: long_term_benchmark accuracy|hidden|paused|cost SEQUENCES [BACKEND [PRESET]] "

@@ -7,10 +7,10 @@
 #include <exception>
 #include <utility>
 
-#include "io/score.hpp"
-#include "tracking/box.hpp"
+#include "datasets/score.hpp"
+#include "engine/cpu/stages.hpp"
+#include "track/box.hpp"
 #include "tracking/clip.hpp"
-#include "tracking/cpu/stages.hpp"
 #include "tracking/report.hpp"
 
 namespace kcf::benchmark {
@@ -20,7 +20,7 @@ struct Variant {
   std::string name;
   void (*change)(Recipe&);
   std::int64_t instructions = 0;  ///< One of Highway's targets, or 0 for the best.
-  std::vector<io::Score> scores{};
+  std::vector<Score> scores{};
   double time = 0;
   std::array<double, static_cast<int>(Phase::train) + 1> phase_times{};
 };
@@ -35,7 +35,7 @@ void run(Variant& variant, const Clip& clip) {
   const Vec2 size = extent_of(frames[0].size());
   const Pose first = checked_pose(clip.box(0), size);
   Job job{first_state(recipe, first, size), model.data()};
-  std::vector<io::Label> boxes;
+  std::vector<Label> boxes;
   for (const cv::Mat& frame : frames) {
     job.image = view_of(frame);
     Phase phase{};
@@ -50,7 +50,7 @@ void run(Variant& variant, const Clip& clip) {
     on_phase(phase);
     boxes.emplace_back(result_of(0, job.state).box);
   }
-  variant.scores.push_back(io::score(labels, boxes));
+  variant.scores.push_back(kcf::score(labels, boxes));
 }
 
 /// The smallest and the largest change in AUC when a quarter of the sequences is left out.
@@ -106,9 +106,9 @@ void compare(const std::filesystem::path& root) {
   });
   hwy::SetSupportedTargetsForTest(0);
   std::printf("One thread (%s), each sequence forwards and backwards\n", cpu_instruction_set());
-  const double auc = io::mean(variants[0].scores).auc();
+  const double auc = kcf::mean(variants[0].scores).auc();
   for (const Variant& variant : variants) {
-    const double own = io::mean(variant.scores).auc();
+    const double own = kcf::mean(variant.scores).auc();
     report(variant.name, cv::format("AUC %.3f, %.0f us", own, 1e6 * variant.time / steps),
            cv::format("%+.3f (%s), %.2fx the time", own - auc, spread(variant, variants[0]).c_str(),
                       variant.time / variants[0].time));

@@ -9,7 +9,7 @@
 #include <functional>
 #include <opencv2/tracking.hpp>
 
-#include "io/score.hpp"
+#include "datasets/score.hpp"
 #include "kcf/tracker.hpp"
 #include "tracking/clip.hpp"
 #include "tracking/report.hpp"
@@ -22,7 +22,7 @@ using Update = std::function<cv::Rect2d(const cv::Mat&)>;
 struct Contender {
   std::string name;
   std::function<Update(const cv::Mat&, const cv::Rect2d&)> start;
-  std::vector<io::Score> scores{};
+  std::vector<Score> scores{};
   double time = 0;
 };
 
@@ -56,14 +56,14 @@ Contender opencv(const char* name) {
 
 void run(Contender& contender, const Clip& clip) {
   const Update update = contender.start(clip.frames.front(), clip.box(0));
-  std::vector<io::Label> boxes(clip.frames.size(), clip.box(0));
+  std::vector<Label> boxes(clip.frames.size(), clip.box(0));
   cv::Mat frame;
   for (std::size_t i = 1; i < boxes.size(); ++i) {
     // As after a decoder, the frame has just been written.
     clip.frames[i].copyTo(frame);
     contender.time += seconds([&] { boxes[i] = update(frame); });
   }
-  contender.scores.push_back(io::score(clip.labels, boxes));
+  contender.scores.push_back(kcf::score(clip.labels, boxes));
 }
 
 void compare(const std::filesystem::path& root, int limit) {
@@ -85,7 +85,7 @@ void compare(const std::filesystem::path& root, int limit) {
   std::printf("%s; one thread, mean of %zu updates in %zu sequences\n",
               describe_backend(Options()).c_str(), updates, contenders.front().scores.size());
   for (const Contender& contender : contenders) {
-    const io::Score score = io::mean(contender.scores);
+    const Score score = kcf::mean(contender.scores);
     report(contender.name,
            cv::format("AUC %.3f, precision %.3f, %.3f ms", score.auc(), score.precision(),
                       1e3 * contender.time / static_cast<double>(updates)),

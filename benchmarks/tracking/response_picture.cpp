@@ -6,9 +6,9 @@
 #include <exception>
 #include <opencv2/imgproc.hpp>
 
-#include "io/balloon_scene.hpp"
-#include "io/image.hpp"
+#include "datasets/balloon_scene.hpp"
 #include "kcf/tracker.hpp"
+#include "media/images/image.hpp"
 
 namespace {
 

@@ -11,9 +11,9 @@
 
 #include "core/cores.hpp"
 #include "support/device_image.hpp"
-#include "tracking/box.hpp"
+#include "track/box.hpp"
+#include "track/target.hpp"
 #include "tracking/swarm.hpp"
-#include "tracking/target.hpp"
 
 #ifdef KCF_WITH_CUDA
 #include <cuda_runtime.h>

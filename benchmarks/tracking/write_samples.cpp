@@ -8,7 +8,7 @@
 #include <exception>
 
 #include "core/text.hpp"
-#include "io/score.hpp"
+#include "datasets/score.hpp"
 #include "tracking/follow.hpp"
 #include "tracking/hiding.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 
 /// Leaves out a box that is neither clearly on the target nor clearly off it.
 template <typename Terms>
-void write(const char* model, const Terms& terms, const Pose& pose, const io::Label& truth) {
+void write(const char* model, const Terms& terms, const Pose& pose, const Label& truth) {
   const double share = io::overlap(box_of(pose), truth);
   const bool on_target = share > io::ConfidenceScore::kGoodOverlap;
   if (!on_target && share >= io::ConfidenceScore::kBadOverlap) return;
@@ -51,7 +51,7 @@ class Search {
         detector_(engine, sampler_, true),
         redetector_(engine, sampler_, detector_) {}
 
-  void write_samples(const Target& target, const io::Label& truth) {
+  void write_samples(const Target& target, const Label& truth) {
     Job job = target.job;
     LongTermState memory = *target.long_term;
     detector_.describe(memory.gallery, model_);
@@ -95,7 +95,7 @@ void write_searches(const Clip& clip) {
   follow(Options(), LongTermParts(), clip, [&](Engine& engine, const Target& target, int index) {
     if (!search) search.emplace(engine);
     if (is_uncertain(target.job, *target.long_term) && uncertain++ % 3 == 0) {
-      search->write_samples(target, is_in_frame(clip, index) ? clip.labels[index] : io::Label());
+      search->write_samples(target, is_in_frame(clip, index) ? clip.labels[index] : Label());
     }
   });
 }
@@ -111,9 +111,9 @@ void write_clip(const Clip& whole) {
   cv::RNG random(whole.size());
   for (int number = 0; number < kTrials && whole.size() >= kTrialFrames; ++number) {
     const Clip clip = whole.part((whole.size() - kTrialFrames) * number / kTrials, kTrialFrames);
-    if (std::ranges::count(clip.labels, io::Label()) > 0) continue;
+    if (std::ranges::count(clip.labels, Label()) > 0) continue;
     Clip trial = hidden(clip, static_cast<Cover>(number), random);
-    std::fill_n(trial.labels.begin() + kLeadFrames, kCoveredFrames, io::Label());
+    std::fill_n(trial.labels.begin() + kLeadFrames, kCoveredFrames, Label());
     write_searches(trial);
   }
 }

@@ -5,10 +5,10 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "io/file.hpp"
-#include "io/image.hpp"
+#include "files/file.hpp"
 #include "kcf/matcher.hpp"
 #include "kcf/soft_cascade.hpp"
+#include "media/images/image.hpp"
 
 // What the CPU's and the GPU's benchmarks both run. Real images come from KCF_DATA.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 #include "kcf/export.hpp"
 
@@ -22,6 +23,18 @@ class KCF_API InvalidArgument : public Error {
 class KCF_API Unavailable : public Error {
  public:
   using Error::Error;
+};
+
+/// A file or a stream that cannot be read, understood or written.
+class KCF_API DataError : public Error {
+ public:
+  explicit DataError(const std::string& message, int code = 0) : Error(message), code_(code) {}
+
+  /// The system's `errno`, or 0 if the fault is in the data.
+  int code() const { return code_; }
+
+ private:
+  int code_;
 };
 
 /// Device or mapped memory ran out. What was allocated before stays usable.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 
 #include "kcf/export.hpp"
 #include "kcf/stream.hpp"
@@ -26,6 +27,8 @@ enum class PixelFormat {
 
 /// The enumerator's name.
 KCF_API const char* to_string(PixelFormat format);
+
+class Pixels;
 
 /// A view of one image in host or device memory. It owns nothing: the pixels must stay valid and
 /// unchanged until the call that reads them has finished.
@@ -84,11 +87,13 @@ class KCF_API Frame {
   const void* data() const { return planes_[0].data; }
   std::size_t pitch() const { return planes_[0].pitch; }
 
-  /// The second plane, which for NV12 is the chroma.
-  const void* chroma() const { return planes_[1].data; }
-  std::size_t chroma_pitch() const { return planes_[1].pitch; }
+  /// Only the frame of a `Picture` has these: its time in seconds, and what owns its pixels.
+  std::optional<double> time() const { return time_; }
+  const Pixels* owner() const { return owner_; }
 
  private:
+  friend class Picture;
+
   Frame(const Planes& planes, cv::Size size, PixelFormat format);
 
   Planes planes_;
@@ -96,6 +101,8 @@ class KCF_API Frame {
   PixelFormat format_;
   bool on_device_ = false;
   Stream stream_ = nullptr;
+  std::optional<double> time_;
+  const Pixels* owner_ = nullptr;
 };
 
 }  // namespace kcf

@@ -80,9 +80,9 @@ typedef struct kcf_options kcf_options;
 KCF_API kcf_status kcf_options_create(const char* preset, kcf_options** options);
 KCF_API void kcf_options_destroy(kcf_options* options);
 
-/// Set a member of `kcf::Options` or `kcf::mot::Options` by its name. "backend", "kernel" and
-/// "network" are texts, flags are 0 or 1, and the patch's size is "patch_width" and "patch_height".
-/// Ranges are checked when a tracker is created.
+/// Set a member of `kcf::Options` or `kcf::mot::Options` by its name. As text, a value is spelt as
+/// on the command line. As numbers, flags are 0 or 1, and the patch's size is "patch_width" and
+/// "patch_height". Ranges are checked when a tracker is created.
 KCF_API kcf_status kcf_options_set_text(kcf_options* options, const char* name, const char* value);
 KCF_API kcf_status kcf_options_set_number(kcf_options* options, const char* name, double value);
 

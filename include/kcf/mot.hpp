@@ -43,8 +43,8 @@ class Input {
   Frame frame;
   std::optional<std::vector<Detection>> detections;
 
-  /// When the frame was taken, in seconds on any clock. Without times, frames count as evenly
-  /// spaced.
+  /// When the frame was taken, in seconds on any clock. Unset, it is that of a `Picture`.
+  /// Without times, frames count as evenly spaced.
   std::optional<double> time;
 };
 
@@ -92,8 +92,7 @@ class KCF_API Options {
   /// detector's jitter. Without it, the box is the detection.
   bool smooth = true;
 
-  /// Whether to make up for a camera's motion. That takes five more filters for each source, of
-  /// which two run while the camera is still.
+  /// Whether to make up for a camera's motion. That costs less than one more track.
   bool camera_motion = true;
 
   /// Whether a track may take a detection of another class.

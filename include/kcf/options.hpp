@@ -70,7 +70,7 @@ class KCF_API Options {
   /// so they then affect how soon the others are found.
   bool long_term = false;
 
-  /// Whether `long_term` also moves a doubtful target's place with the camera, by optical flow. It
+  /// Whether `long_term` also moves a doubtful target's place with the camera. It
   /// serves cameras that jerk by more than a search window, and gains nothing on other footage.
   bool follow_camera = false;
 

@@ -25,6 +25,9 @@ struct Inspection {
 /// Follows any number of targets through one or several videos, which are called sources and
 /// numbered from 0. An object serves one thread at a time; separate objects are independent.
 ///
+/// A bare frame must have the size and format of its source's earlier ones. A `Picture` may have
+/// others, and the targets are then scaled to it.
+///
 /// A call that throws `InvalidArgument` changes nothing. Between `submit` and `collect`, every
 /// other non-const call throws it.
 class KCF_API MultiTracker {

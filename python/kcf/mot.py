@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Mapping
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,31 +30,63 @@ class Tracks:
 
     Indexing it as a NumPy array's rows gives some of the tracks. Where supervision is imported, it
     also has the attributes of `to_supervision()`, so that annotators take it as it is.
-
-    Attributes:
-        ids: Unique across sources, and never reused.
-        xyxy: The boxes as (x1, y1, x2, y2).
-        class_ids: The class of the last detection.
-        scores: The score of the last detection.
-        confidences: The tracker's own, in 0..1.
-        detection_indices: The row of this frame's detections, or -1 for none.
-        velocities: (x, y) in pixels a second if frames have times, else in pixels a frame.
-        ages: Frames since the first detection.
-        angles: Degrees clockwise since then; 0 without `rotation`.
     """
+
+    _names: Mapping[int, str] = {}
 
     def __init__(self, table: NDArray[np.float64]) -> None:
         self._table = table
-        whole, real = table.clip(-(2**53), 2**53).astype(np.int64).T, table.astype(np.float32)
-        self.ids: NDArray[np.int64] = whole[_Column.ID]
-        self.xyxy: NDArray[np.float32] = real[:, _Column.X1 : _Column.Y2 + 1].copy()
-        self.class_ids: NDArray[np.int64] = whole[_Column.CLASS]
-        self.scores: NDArray[np.float32] = real[:, _Column.SCORE]
-        self.confidences: NDArray[np.float32] = real[:, _Column.CONFIDENCE]
-        self.detection_indices: NDArray[np.int64] = whole[_Column.DETECTION]
-        self.velocities: NDArray[np.float32] = real[:, _Column.VX : _Column.VY + 1]
-        self.ages: NDArray[np.int64] = whole[_Column.AGE]
-        self.angles: NDArray[np.float32] = real[:, _Column.ANGLE]
+
+    def _whole(self, column: _Column) -> NDArray[np.int64]:
+        return self._table[:, column].astype(np.int64)
+
+    def _real(self, columns: _Column | slice) -> NDArray[np.float32]:
+        return self._table[:, columns].astype(np.float32)
+
+    @cached_property
+    def ids(self) -> NDArray[np.int64]:
+        """Unique across sources, and never reused."""
+        return self._whole(_Column.ID)
+
+    @cached_property
+    def xyxy(self) -> NDArray[np.float32]:
+        """The boxes as (x1, y1, x2, y2)."""
+        return self._real(slice(_Column.X1, _Column.Y2 + 1))
+
+    @cached_property
+    def class_ids(self) -> NDArray[np.int64]:
+        """The class of the last detection."""
+        return self._whole(_Column.CLASS)
+
+    @cached_property
+    def scores(self) -> NDArray[np.float32]:
+        """The score of the last detection."""
+        return self._real(_Column.SCORE)
+
+    @cached_property
+    def confidences(self) -> NDArray[np.float32]:
+        """The tracker's own, in 0..1."""
+        return self._real(_Column.CONFIDENCE)
+
+    @cached_property
+    def detection_indices(self) -> NDArray[np.int64]:
+        """The row of this frame's detections, or -1 for none."""
+        return self._whole(_Column.DETECTION)
+
+    @cached_property
+    def velocities(self) -> NDArray[np.float32]:
+        """(x, y) in pixels a second if frames have times, else in pixels a frame."""
+        return self._real(slice(_Column.VX, _Column.VY + 1))
+
+    @cached_property
+    def ages(self) -> NDArray[np.int64]:
+        """Frames since the first detection."""
+        return self._whole(_Column.AGE)
+
+    @cached_property
+    def angles(self) -> NDArray[np.float32]:
+        """Degrees clockwise since then; 0 without `rotation`."""
+        return self._real(_Column.ANGLE)
 
     def __len__(self) -> int:
         return len(self._table)
@@ -78,23 +111,32 @@ class Tracks:
         )
 
 
-def _check_names(table: Any) -> None:
-    """Refuses a data frame whose names say that its columns are in another order."""
-    names = [str(name).lower().replace("_", "") for name in getattr(table, "columns", ())]
-    corners = ("x1 y1 x2 y2", "x0 y0 x1 y1", "xmin ymin xmax ymax", "left top right bottom")
-    scored = all("score" in name or "conf" in name for name in names[4:5])
-    if not all(map(str.isdigit, names)) and not (" ".join(names[:4]) in corners and scored):
+def _by_names(table: Any) -> Any:
+    """A data frame's columns in our order. They may have the names that a file's heading may."""
+    names = [str(name) for name in getattr(table, "columns", ())]
+    if all(map(str.isdigit, names)):
+        return table
+    form, box, score, category, unknown = _kcf.columns_named(names)
+    if len(box) != 4 or (score is None and unknown):
         raise ValueError(
-            "the detections' columns must be x1, y1, x2, y2, score, class; got "
-            f"{', '.join(names)}. If only the names differ, pass the table's `to_numpy()`"
+            "the detections' columns must name a box, as x1, y1, x2, y2 or x, y, w, h do, and may "
+            f"name a score and a class; got {', '.join(names)}"
         )
+    cells, rows = table.to_numpy(), np.zeros((len(table), 6))
+    rows[:, :4], rows[:, 4] = cells[:, box], 1 if score is None else cells[:, score]
+    rows[:, 5] = 0 if category is None else cells[:, category]
+    if form == "centre":
+        rows[:, :2] -= rows[:, 2:4] / 2
+    if form != "corners":
+        rows[:, 2:4] += rows[:, :2]
+    return rows
 
 
 def _rows_of(detections: Any) -> NDArray[np.float64] | None:
     """Rows of all six columns. A score that is left out is 1, and a class 0."""
     if detections is None:
         return None
-    _check_names(detections)
+    detections = _by_names(detections)
     is_supervision = hasattr(detections, "xyxy") and hasattr(detections, "class_id")
     given = np.asarray(_arrays.to_host(detections.xyxy if is_supervision else detections), float)
     if given.shape == (0,):
@@ -120,54 +162,17 @@ def _rows_of(detections: Any) -> NDArray[np.float64] | None:
     return rows
 
 
-class Tracker:
+class Tracker(_kcf.MotTracker):
     """Follows everything that a detector sees in one video or many, which are called sources.
 
     The detector may run on any frames; correlation filters carry the tracks in between.
-
-    Args:
-        preset, backend, options: The filters' settings, as `kcf.Tracker` takes them.
-        start_score: Detections that score this much start tracks, and the others only continue
-            them. With -inf all do. None suits the tracker to the detector's scores.
-        min_detections: A track is reported from its Nth detection in a row.
-        max_misses: The runs of the detector in a row that may miss a track before it is hidden.
-        max_lost_frames: The frames for which a hidden track may come back under its id.
-        smooth: Whether to take out the detector's jitter. Without it, a box is its detection.
-        camera_motion: Whether to make up for a camera's motion.
-        match_across_classes: Whether a track may take a detection of another class.
-
-    Raises:
-        ValueError: An option is wrong.
-        Unavailable: The back end cannot run here.
     """
 
-    def __init__(
-        self,
-        preset: str = "standard",
-        backend: str = "cpu",
-        *,
-        start_score: float | None = None,
-        min_detections: int | None = None,
-        max_misses: int | None = None,
-        max_lost_frames: int | None = None,
-        smooth: bool = True,
-        camera_motion: bool = True,
-        match_across_classes: bool = False,
-        **options: Any,
-    ) -> None:
-        self._tracker = _kcf.MotTracker(preset, backend, **options)
-        self._tracker.start(
-            start_score,
-            min_detections,
-            max_misses,
-            max_lost_frames,
-            smooth,
-            camera_motion,
-            match_across_classes,
-        )
-
     def update(
-        self, frame: ArrayLike | _kcf.Frame, detections: Any = None, time: float | None = None
+        self,
+        frame: ArrayLike | _kcf.Frame | _kcf.Picture,
+        detections: Any = None,
+        time: float | None = None,
     ) -> Tracks:
         """Takes the next frame of source 0, and returns its tracks that are not hidden.
 
@@ -176,7 +181,8 @@ class Tracker:
             detections: An array or tensor with rows of x1, y1, x2, y2 and optionally score and
                 class, or a `supervision.Detections`. None means that the detector did not run,
                 and no rows that it found nothing.
-            time: When the frame was taken, in seconds, for uneven frame rates.
+            time: When the frame was taken, in seconds, for uneven frame rates. A picture has
+                its own.
         """
         return self.update_many({0: (frame, detections, time)})[0]
 
@@ -191,16 +197,7 @@ class Tracker:
                 raise TypeError(f"source {source} needs (frame, detections), and may add a time")
             frame, detections, time = (*arguments, None, None)[:3]
             batch.append((operator.index(source), frame, _rows_of(detections), time))
-        table = self._tracker.update(batch)
-        return {source: Tracks(table[table[:, _Column.SOURCE] == source]) for source in inputs}
-
-    def remove_source(self, source: int) -> None:
-        """Ends a source's tracks. Its number may then serve another video."""
-        self._tracker.remove_source(source)
-
-    def save(self, file: _files.File) -> None:
-        """Writes the options and all that it has learnt to a path or a binary file."""
-        self._tracker.save(file)
+        return dict(zip(inputs, map(Tracks, self.step(batch)), strict=True))
 
     @classmethod
     def load(
@@ -214,12 +211,13 @@ class Tracker:
     ) -> "Tracker":
         """As `kcf.Tracker.load`."""
         loaded = cls.__new__(cls)
-        loaded._tracker = _kcf.MotTracker.load(
-            file, backend=backend, device=device, threads=threads, network=network
-        )
+        where: Any = {"backend": backend, "device": device, "threads": threads, "network": network}
+        loaded.__setstate__({"_tracker": _kcf.MotTracker.load(file, **where)})
         return loaded
 
-    @property
-    def skipped_detections(self) -> int:
-        """The detections so far that were empty, not finite or wholly outside their frame."""
-        return self._tracker.skipped_detections()
+    def __getstate__(self) -> Any:
+        return self.__dict__ | {"_tracker": super().__getstate__()}
+
+    def __setstate__(self, state: Any) -> None:
+        super().__setstate__(state.pop("_tracker"))
+        self.__dict__.update(state)

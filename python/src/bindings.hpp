@@ -41,6 +41,8 @@ class Released {
 void bind_frame(nb::module_& module);
 void bind_tracking(nb::module_& module);
 void bind_mot(nb::module_& module);
+void bind_video(nb::module_& module);
+void bind_labels(nb::module_& module);
 void bind_vision(nb::module_& module);
 
 }  // namespace kcf::python

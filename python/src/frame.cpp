@@ -77,6 +77,10 @@ Frame host_view(const Rows& rows, PixelFormat format) {
 }  // namespace
 
 Borrowed borrow_frame(nb::handle object, int device) {
+  if (nb::isinstance<HeldPicture>(object)) {
+    const Picture& picture = nb::cast<const HeldPicture&>(object).picture;
+    return {picture, picture};
+  }
   const Formatted* formatted =
       nb::isinstance<Formatted>(object) ? nb::cast<Formatted*>(object) : nullptr;
   Rows rows = formatted

@@ -1,19 +1,27 @@
 #pragma once
 
+#include <variant>
+
 #include "array.hpp"
-#include "kcf/frame.hpp"
+#include "kcf/video.hpp"
 
 namespace kcf::python {
 
 /// Any Python object, which signatures show as a frame.
 class FrameLike : public nb::object {
  public:
-  NB_OBJECT_DEFAULT(FrameLike, nb::object, "numpy.typing.ArrayLike | Frame", is_anything)
+  NB_OBJECT_DEFAULT(FrameLike, nb::object, "numpy.typing.ArrayLike | Frame | Picture", is_anything)
 };
 
-/// A frame, with the array that keeps its pixels alive.
+/// Python's `Picture`. Its `image` is a copy that is made once, and that the user may draw on.
+struct HeldPicture {
+  Picture picture;
+  nb::object image{};
+};
+
+/// A frame, with the array or the picture that keeps its pixels alive.
 struct Borrowed {
-  Rows rows;
+  std::variant<Rows, Picture> owner;
   Frame frame;
 };
 

@@ -13,6 +13,12 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     std::rethrow_exception(thrown);
   } catch (const InvalidArgument& error) {
     PyErr_SetString(PyExc_ValueError, error.what());
+  } catch (const DataError& error) {
+    // With the system's number it becomes a FileNotFoundError, for example.
+    const nb::object message = nb::steal(PyUnicode_DecodeFSDefault(error.what()));
+    PyErr_SetObject(PyExc_OSError, (error.code() != 0 ? nb::make_tuple(error.code(), message)
+                                                      : nb::make_tuple(message))
+                                       .ptr());
   } catch (const OutOfMemory& error) {
     PyErr_SetString(PyExc_MemoryError, error.what());
   }
@@ -34,6 +40,8 @@ void bind(nb::module_& module) {
   module.def("available_backends", backend_names, nb::call_guard<WithoutGil>(),
              "The back ends that can run here. Loads CUDA to find out.");
   bind_frame(module);
+  bind_video(module);
+  bind_labels(module);
   bind_tracking(module);
   bind_mot(module);
   bind_vision(module);

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "detection_tracker.hpp"
 #include "kcf/tracker.hpp"
 #include "saving.hpp"
 
@@ -132,7 +131,7 @@ void bind_tracker(nb::module_& module) {
             self.run_on(frame, [&](Tracker& t, const Frame& f) { t.init(f, to_rect(box)); });
           },
           "frame"_a.none(), "box"_a,
-          nb::sig("def init(self, frame: numpy.typing.ArrayLike | Frame, "
+          nb::sig("def init(self, frame: numpy.typing.ArrayLike | Frame | Picture, "
                   "box: numpy.typing.ArrayLike) -> None"),
           "Starts on the target in box, (x, y, w, h), and forgets any earlier one.")
       .def(
@@ -141,7 +140,7 @@ void bind_tracker(nb::module_& module) {
             return self.run_on(frame, [](Tracker& t, const Frame& f) { return t.update(f); });
           },
           "frame"_a.none(),
-          nb::sig("def update(self, frame: numpy.typing.ArrayLike | Frame) -> Result"),
+          nb::sig("def update(self, frame: numpy.typing.ArrayLike | Frame | Picture) -> Result"),
           "Finds the target in the next frame, which may be reused on return.")
       .def(
           "correct",
@@ -153,23 +152,19 @@ void bind_tracker(nb::module_& module) {
 }
 
 Results update_listed(Bound<MultiTracker>& self, nb::handle frames) {
-  std::vector<Rows> alive;
+  std::vector<Borrowed> alive;
   std::vector<Frame> views;
   for (const nb::handle frame : frames) {
-    Borrowed borrowed = borrow_frame(frame, self.device);
-    alive.push_back(std::move(borrowed.rows));
-    views.push_back(borrowed.frame);
+    views.push_back(alive.emplace_back(borrow_frame(frame, self.device)).frame);
   }
   return self.run([&](MultiTracker& t) { return Results(t.update(views)); });
 }
 
 Results update_some(Bound<MultiTracker>& self, const std::map<int, FrameLike>& frames) {
-  std::vector<Rows> alive;
+  std::vector<Borrowed> alive;
   MultiTracker::SourceFrames views;
   for (const auto& [source, frame] : frames) {
-    Borrowed borrowed = borrow_frame(frame, self.device);
-    alive.push_back(std::move(borrowed.rows));
-    views.emplace_back(source, borrowed.frame);
+    views.emplace_back(source, alive.emplace_back(borrow_frame(frame, self.device)).frame);
   }
   return self.run([&](MultiTracker& t) { return Results(t.update_sources(views)); });
 }
@@ -194,7 +189,7 @@ void bind_multi_tracker(nb::module_& module) {
             });
           },
           "frame"_a.none(), "box"_a, "source"_a = 0,
-          nb::sig("def add(self, frame: numpy.typing.ArrayLike | Frame, "
+          nb::sig("def add(self, frame: numpy.typing.ArrayLike | Frame | Picture, "
                   "box: numpy.typing.ArrayLike, source: int = 0) -> int"),
           "Learns the target in box, (x, y, w, h), and returns its id. Ids are never reused.")
       .def(
@@ -207,17 +202,18 @@ void bind_multi_tracker(nb::module_& module) {
             });
           },
           "frame"_a.none(), "boxes"_a, "source"_a = 0,
-          nb::sig("def add_many(self, frame: numpy.typing.ArrayLike | Frame, "
+          nb::sig("def add_many(self, frame: numpy.typing.ArrayLike | Frame | Picture, "
                   "boxes: numpy.typing.ArrayLike, source: int = 0) -> list[int]"),
           "Learns a target in each row of (x, y, w, h) as one batch, and returns their ids.")
       .def("update_sources", update_some, "frames"_a,
            "Takes the next frames of some sources, by their numbers. The targets of the other "
            "sources stand still.")
-      .def("update", update_all, "frames"_a.none(),
-           nb::sig("def update(self, frames: numpy.typing.ArrayLike | Frame | "
-                   "collections.abc.Sequence[numpy.typing.ArrayLike | Frame]) -> Results"),
-           "Finds every target in the next frame. A list or tuple holds the next frame of each "
-           "source, and all go through as one batch.")
+      .def(
+          "update", update_all, "frames"_a.none(),
+          nb::sig("def update(self, frames: numpy.typing.ArrayLike | Frame | Picture | "
+                  "collections.abc.Sequence[numpy.typing.ArrayLike | Frame | Picture]) -> Results"),
+          "Finds every target in the next frame. A list or tuple holds the next frame of each "
+          "source, and all go through as one batch.")
       .def(
           "correct",
           [](Self& self, TargetId id, const Box& box) {
@@ -241,8 +237,6 @@ void bind_tracking(nb::module_& module) {
   bind_results(module);
   bind_tracker(module);
   bind_multi_tracker(module);
-  bind_detection_tracker<FrameLike, Results>(bind_tracker_class<RuledTracker>(
-      module, "DetectionTracker", "Follows everything that a detector sees, under stable ids."));
 }
 
 }  // namespace kcf::python

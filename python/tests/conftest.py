@@ -105,3 +105,12 @@ def bright_square():
     image = np.zeros((64, 96, 3), np.uint8)
     image[24:40, 40:56] = 255
     return ROOT / "tests/support/bright_square.xml", image
+
+
+@pytest.fixture
+def clip(scene, tmp_path):
+    """The scene's first 20 frames as H.264, at 25 a second."""
+    with kcf.VideoWriter(tmp_path / "clip.mp4", fps=25) as writer:
+        for index in range(20):
+            writer.write(scene.frame(index))
+    return tmp_path / "clip.mp4"

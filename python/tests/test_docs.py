@@ -16,7 +16,7 @@ def corners(box):
 
 
 @pytest.fixture
-def names(scene, make_scene, bright_square, tmp_path, monkeypatch):
+def names(scene, make_scene, bright_square, clip, tmp_path, monkeypatch):
     model, image = bright_square
     (tmp_path / "model.xml").write_text(model.read_text())
     monkeypatch.chdir(tmp_path)

@@ -60,12 +60,18 @@ def test_many_sources_go_through_as_one_batch(scene):
     assert tracker.update_many({}) == {}
 
 
-def test_a_data_frame_must_have_its_columns_in_order(scene):
+def test_a_data_frame_names_its_columns_as_a_file_does(scene):
     pandas = pytest.importorskip("pandas")
-    table = pandas.DataFrame([[140, 100, 180, 148, 0.9]], columns=["x1", "y1", "x2", "y2", "score"])
-    assert kcf.mot.Tracker().update(scene.frame(0), table).xyxy.tolist() == [[140, 100, 180, 148]]
-    with pytest.raises(ValueError, match="got score, x1"):
-        kcf.mot.Tracker().update(scene.frame(0), table[["score", "x1", "y1", "x2", "y2"]])
+    for names, row in (
+        ("score x1 y1 x2 y2", [0.9, 140, 100, 180, 148]),
+        ("bb_left bb_top bb_width bb_height conf", [140, 100, 40, 48, 0.9]),
+        ("cx cy w h confidence", [160, 124, 40, 48, 0.9]),
+    ):
+        table = pandas.DataFrame([row], columns=names.split())
+        tracks = kcf.mot.Tracker().update(scene.frame(0), table)
+        assert (tracks.xyxy.tolist(), *tracks.scores) == ([[140, 100, 180, 148]], np.float32(0.9))
+    with pytest.raises(ValueError, match="got cx, cy, w, confidence"):
+        kcf.mot.Tracker().update(scene.frame(0), table.drop(columns="h"))
 
 
 def test_names_what_is_wrong(scene):

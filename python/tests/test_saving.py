@@ -1,4 +1,5 @@
 import copy
+import gzip
 import io
 import multiprocessing
 import os
@@ -107,3 +108,19 @@ def test_a_failed_save_keeps_the_earlier_file(scene, tmp_path):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == earlier
+
+
+def test_the_pickles_of_the_last_release_go_on(scene, root):
+    stored = (root / "tests/released/1fc83cd/stored/trackers.pickle.gz").read_bytes()
+    one, many, mot, result, results, tracks = pickle.loads(gzip.decompress(stored))
+    for box in (result.box, results.boxes[0]):
+        assert box == pytest.approx(scene.truth(7), abs=3)
+    assert (tracks.ids.tolist(), tracks[0].class_ids.tolist()) == ([0], [7])
+    for index in range(8, 12):
+        frame = scene.frame(index)
+        result, results = one.update(frame), many.update(frame)
+        tracks = mot.update(frame, None, index / 25)
+    for box in (result.box, results.boxes[0]):
+        assert box == pytest.approx(scene.truth(11), abs=3)
+    assert (tracks.ids.tolist(), tracks.ages.tolist()) == ([0], [11])
+    assert tracks.xyxy[0, :2] == pytest.approx(scene.truth(11)[:2], abs=6)

@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <utility>
 
+#include "core/numbers.hpp"
 #include "core/text.hpp"
-#include "io/frame_list.hpp"
-#include "io/lines.hpp"
-#include "io/numbers.hpp"
+#include "files/lines.hpp"
 #include "kcf/backend.hpp"
+#include "media/images/frame_list.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -19,6 +19,7 @@ namespace {
 // What getopt_long returns for flag i, if it has no letter or was given by its long name.
 constexpr int kFirstLongCode = 256;
 constexpr std::size_t kHelpColumn = 30;
+constexpr std::size_t kHelpWidth = 100;
 
 // Whether the word at `index` can only be meant as an input. Those come first, and a video or a
 // camera's number comes alone.
@@ -79,8 +80,17 @@ void CommandLine::add(std::string_view names, int has_value, const std::string& 
       text(letter != '\0' ? text("  -", letter, ", ") : "      ", "--", names, value_usage);
   usage.resize(std::max(usage.size() + 2, kHelpColumn), ' ');
   help_ += usage;
-  for (const char c : help)
-    help_ += c == '\n' ? "\n" + std::string(kHelpColumn, ' ') : std::string(1, c);
+  // The help is wrapped between its words.
+  std::istringstream words{std::string(help)};
+  std::size_t column = usage.size();
+  for (std::string word; words >> word; column += word.size()) {
+    if (column + word.size() >= kHelpWidth) {
+      help_ += "\n" + std::string(column = kHelpColumn, ' ');
+    } else if (!help_.ends_with(' ')) {
+      word.insert(0, " ");
+    }
+    help_ += word;
+  }
   help_ += '\n';
 }
 
@@ -152,7 +162,7 @@ bool is_numeric(std::string_view word) {
 }
 
 double parse_number(std::string_view word, double least, double most) {
-  const double value = io::to_number(word).value_or(NAN);
+  const double value = to_number(word).value_or(NAN);
   require(value >= least && value <= most, "expected a number from ", least, " to ", most, ", got ",
           io::excerpt(word));
   return value;
@@ -160,7 +170,7 @@ double parse_number(std::string_view word, double least, double most) {
 
 int parse_integer(std::string_view word, int least, int most) {
   const bool digits = word.find_first_not_of("+-0123456789") == std::string_view::npos;
-  const double value = io::to_number(word).value_or(NAN);
+  const double value = to_number(word).value_or(NAN);
   require(digits && value >= least && value <= most, "expected a whole number from ", least, " to ",
           most, ", got ", io::excerpt(word));
   return static_cast<int>(value);

@@ -5,53 +5,31 @@
 #include <string>
 
 #include "apps/command_line.hpp"
-#include "apps/output_guard.hpp"
-#include "io/footage.hpp"
+#include "datasets/output_guard.hpp"
 #include "kcf/backend.hpp"
+#include "media/footage.hpp"
+#include "media/video/address.hpp"
 
 // What the programs that read video share.
 
 namespace kcf::apps {
 
-/// The flag that says where frames are decoded.
-class DecoderFlag {
- public:
-  /// This object must stay in place until `line` has parsed.
-  void add_to(CommandLine& line);
+/// The flag that says where frames are decoded, and with the others how video is read. `options`
+/// must stay in place until `line` has parsed.
+void add_decoder_flag(CommandLine& line, VideoOptions& options);
+void add_video_flags(CommandLine& line, VideoOptions& options);
 
-  /// For frames that go to `backend` on the GPU `device`. With `explain`, lines on standard error
-  /// say where they are decoded, and why. Under `--decoder cuda`, an input that the GPU cannot
-  /// decode throws `Unavailable`.
-  /// @throws InvalidArgument if the flag names the GPU, and `backend` runs on the CPU.
-  io::Decoders decoders(Backend backend, int device, bool explain) const;
+/// Completes `options` for frames that go to `backend` on the GPU `device`.
+/// @throws InvalidArgument if they name the GPU, and `backend` runs on the CPU.
+void decode_for(Backend backend, int device, VideoOptions& options);
 
- private:
-  enum class Decoder { automatic, cpu, cuda };
-
-  Decoder decoder_ = Decoder::automatic;
-};
-
-/// The flags that say how video is read.
-class PlaybackFlags {
- public:
-  /// This object must stay in place until `line` has parsed.
-  void add_to(CommandLine& line);
-
-  /// As `DecoderFlag::decoders`.
-  io::VideoSettings settings(Backend backend, int device, bool explain) const;
-
- private:
-  DecoderFlag decoder_;
-  io::VideoSettings settings_;
-};
+void add_columns_flag(CommandLine& line, std::string& columns);
 
 /// The frames of a sequence, a video or a stream. Labels are not read.
 class Playback {
  public:
   /// `guard` protects the files that it reads.
-  Playback(const std::string& input, const OutputGuard& guard, const io::VideoSettings& video);
-  Playback(const Playback&) = delete;
-  Playback& operator=(const Playback&) = delete;
+  Playback(const std::string& input, const io::OutputGuard& guard, const VideoOptions& video);
 
   io::Footage& footage() const { return *footage_; }
 
@@ -63,9 +41,6 @@ class Playback {
   std::unique_ptr<io::Footage> footage_;
 };
 
-/// Whether `word` is a URL or a camera, and so no file.
-bool is_stream(const std::string& word);
-
 /// A short name for an input's outputs: that of its folder, or of its file without the extension.
 std::string input_name(const std::string& word);
 
@@ -73,6 +48,6 @@ std::string input_name(const std::string& word);
 std::string long_input_name(const std::string& word);
 
 /// As `footage.next()`, but empty once the program is interrupted.
-std::optional<io::Picture> await_picture(io::Footage& footage);
+std::optional<Picture> await_picture(io::Footage& footage);
 
 }  // namespace kcf::apps

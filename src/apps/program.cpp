@@ -2,15 +2,15 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <new>
 
-#include "core/cores.hpp"
-#include "io/file.hpp"
-#include "io/media.hpp"
+#include "files/file.hpp"
 #include "kcf/error.hpp"
+#include "media/video/address.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -30,7 +30,6 @@ int run_program(int argc, char** argv, void (*body)(const Arguments&)) {
   // A closed pipe and a file at its size limit are then errors of the write, which get a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  io::configure_media();
   try {
     body({argv + 1, argv + argc});
     return interrupted() ? kSignalBase + pending_signal : kDone;
@@ -64,6 +63,9 @@ void defer_interrupts() {
 
 bool interrupted() { return pending_signal != 0; }
 
-int decoder_count() { return std::min(usable_cores(), 8); }
+void warn(std::string_view message) {
+  std::fprintf(stderr, "%s: %s\n", program_invocation_short_name,
+               io::without_passwords(message).c_str());
+}
 
 }  // namespace kcf::apps

@@ -4,15 +4,13 @@
 #include <string_view>
 #include <vector>
 
-#include "io/warning.hpp"
-
 namespace kcf::apps {
 
 /// The words of a command line after the program's or subcommand's name.
 using Arguments = std::vector<std::string>;
 
 /// Runs `body` as a program's `main`: prints what it throws, and returns the exit code that
-/// `kExitCodesHelp` lists. `InvalidArgument` is misuse, and `io::DataError` is bad data.
+/// `kExitCodesHelp` lists. `InvalidArgument` is misuse, and `DataError` is bad data.
 int run_program(int argc, char** argv, void (*body)(const Arguments&));
 
 constexpr std::string_view kExitCodesHelp =
@@ -23,17 +21,16 @@ constexpr std::string_view kExitCodesHelp =
 struct Finished {};
 
 /// Writes to standard output at once.
-/// @throws io::DataError if the disk is full or the pipe is closed.
+/// @throws DataError if the disk is full or the pipe is closed.
 void print(std::string_view message);
 
-using io::warn;
+/// Writes a line to standard error, after the program's name and without the passwords of URLs.
+/// Any thread may call it.
+void warn(std::string_view message);
 
 /// From now on Ctrl-C and SIGTERM only make `interrupted` true, so that the work can wind up.
 /// A read or write that is still waiting a second later fails.
 void defer_interrupts();
 bool interrupted();
-
-/// Enough threads to decode ahead of the tracker, and few enough to keep their buffers small.
-int decoder_count();
 
 }  // namespace kcf::apps

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "apps/output_guard.hpp"
 #include "apps/program.hpp"
 #include "core/text.hpp"
-#include "io/frame_list.hpp"
+#include "datasets/output_guard.hpp"
+#include "media/images/frame_list.hpp"
 
 namespace kcf::apps {
 
@@ -25,30 +25,20 @@ void BoxesFile::close() {
   if (file_) file_->close();
 }
 
-AnnotatedVideo::AnnotatedVideo(fs::path path, io::Format format)
-    : path_(std::move(path)),
-      first_id_(format == io::Format::mot || format == io::Format::csv ? 1 : 0) {}
-
-void AnnotatedVideo::write(const io::Picture& picture, double fps, std::vector<Result> results) {
-  if (path_.empty()) return;
-  if (!file_) file_.emplace(path_, fps, picture.pixels->size());
-  for (Result& result : results) result.id += first_id_;
-  trails_.extend(results, picture.pixels->size());
-  file_->write(io::annotated(picture.pixels->image(), results, trails_), picture.time);
+std::optional<VideoWriter> annotated_video(const fs::path& path, io::Format format) {
+  if (path.empty()) return std::nullopt;
+  return VideoWriter(path,
+                     {.first_id = format == io::Format::mot || format == io::Format::csv ? 1 : 0});
 }
 
-void AnnotatedVideo::close() {
-  if (file_) file_->close();
-}
-
-void add_video_flag(CommandLine& line, fs::path& path) {
+void add_video_out_flag(CommandLine& line, fs::path& path) {
   line.optional_value(
       "O,video_out", "FILE", "write an annotated video, by default output.avi",
       [&path](const auto& name) { path = name.value_or("output.avi"); }, io::is_video_name);
 }
 
 void check_boxes_path(const fs::path& path) {
-  check_text_output(path, "; to record one, use --video_out=" + path.string());
+  io::check_text_output(path, "; to record one, use --video_out=" + path.string());
 }
 
 void warn_if_interrupted(std::size_t frames, const fs::path& output) {

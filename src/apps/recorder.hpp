@@ -8,11 +8,9 @@
 #include <vector>
 
 #include "apps/command_line.hpp"
-#include "io/draw.hpp"
-#include "io/file.hpp"
-#include "io/picture.hpp"
-#include "io/result_format.hpp"
-#include "io/video_file.hpp"
+#include "datasets/tables/result_format.hpp"
+#include "files/file.hpp"
+#include "kcf/video.hpp"
 
 // The files that get every frame. They are created with the first results, so that a run that
 // cannot start leaves those of an earlier run. Only the attempt shows whether a video can be made,
@@ -35,25 +33,11 @@ class BoxesFile {
   std::optional<io::OutputFile> file_;
 };
 
-/// The frames with their boxes and trails.
-class AnnotatedVideo {
- public:
-  /// With an empty `path` there is no video. It shows the ids that `format` writes.
-  AnnotatedVideo(std::filesystem::path path, io::Format format);
-
-  /// `fps` is the input's usual rate.
-  void write(const io::Picture& picture, double fps, std::vector<Result> results);
-  void close();
-
- private:
-  std::filesystem::path path_;
-  TargetId first_id_;
-  io::Trails trails_;
-  std::optional<io::VideoFile> file_;
-};
+/// Nothing for an empty `path`. It shows the ids that `format` writes.
+std::optional<VideoWriter> annotated_video(const std::filesystem::path& path, io::Format format);
 
 /// The flag that asks for a video. `path` must stay in place until `line` has parsed.
-void add_video_flag(CommandLine& line, std::filesystem::path& path);
+void add_video_out_flag(CommandLine& line, std::filesystem::path& path);
 
 /// Throws unless boxes can go to `path`, and leaves the file as it is. An empty path passes.
 void check_boxes_path(const std::filesystem::path& path);

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
 
-#include "core/limits.hpp"
+#include "core/option_table.hpp"
 #include "core/text.hpp"
-#include "io/lines.hpp"
+#include "files/lines.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -17,25 +16,14 @@ bool is_switch(std::string_view word) {
   return std::count(kWords.begin(), kWords.end(), io::lower_case(word)) > 0;
 }
 
-bool parse_switch(const std::optional<std::string>& value) {
-  require(!value || value == "on" || value == "off", "expected on or off, got ",
-          io::excerpt(value.value_or("")));
-  return value != "off";
+std::function<void(mot::Options&)> change(const Option& option, std::string_view words) {
+  const OptionValue value = option.parse(words);
+  option.check(value);  // here, so that the error names the flag
+  return [&option, value](mot::Options& options) { option.set(options, value); };
 }
 
-cv::Size parse_size(std::string_view word) {
-  const auto side = [](std::string_view digits) {
-    return parse_integer(digits, 0, std::numeric_limits<int>::max());
-  };
-  const std::size_t cross = word.find_first_of("xX");
-  Options trial;
-  trial.patch_size.width = side(word.substr(0, cross));
-  trial.patch_size.height = side(cross == std::string_view::npos ? word : word.substr(cross + 1));
-  trial.validate();  // here, so that the error names the flag
-  return trial.patch_size;
-}
-
-void round_patch_to_powers_of_two(Options& options) {
+void round_patch_to_powers_of_two(mot::Options& all) {
+  Options& options = all.filter;
   // Rounding a preset's own size down could halve it.
   if (options.patch_size == Options(options.preset()).patch_size) options.patch_size = {128, 128};
   for (int* side : {&options.patch_size.width, &options.patch_size.height}) {
@@ -51,72 +39,60 @@ void add_preset_flag(CommandLine& line, Preset& preset) {
 }
 
 void TrackerFlags::add_to(CommandLine& line) {
-  line.value("backend", "NAME", "cpu (the default), opencv, fftw, cufft, cuda or automatic",
-             [this](const auto& name) { set(&Options::backend, parse_backend(name)); });
-  line.value("network", "DIR",
-             "for hybrid: the folder with NanoTrack's backbone.onnx and head.onnx",
-             [this](const auto& folder) { set(&Options::network, folder); });
-  line.value("network-interval", "N", "for hybrid: the most frames between network passes",
-             [this](const auto& n) {
-               set(&Options::network_interval,
-                   parse_integer(n, 1, std::numeric_limits<int>::max()));
-             });
-  line.value("threads", "N", "threads that share the targets; 0, the default, is all cores",
-             [this](const auto& n) { set(&Options::threads, parse_integer(n, 0, kMaxThreads)); });
-  line.value("device", "N", "the GPU to use",
-             [this](const auto& n) { set(&Options::device, parse_integer(n, 0, 1024)); });
+  add_rows(line, true);
   line.optional_value(
       "f,fit", "W[xH]",
-      "resample the search window to WxH pixels; bare: to 128x128,\n"
-      "or to an earlier size rounded down to powers of two",
+      "CTU's name for --patch-size; bare: 128x128, or an earlier size rounded down to powers of "
+      "two",
       [this](const auto& size) {
-        if (size) return set(&Options::patch_size, parse_size(*size));
-        changes_.emplace_back(round_patch_to_powers_of_two);
+        changes_.push_back(size ? change(option_called("patch_size"), *size)
+                                : round_patch_to_powers_of_two);
       },
       is_numeric);
-  line.optional_value(
-      "rotation", "off", "follow turns in the image plane, or do not",
-      [this](const auto& on) { set(&Options::rotation, parse_switch(on)); }, is_switch);
-  line.value("lost-threshold", "C", "a target is lost below this confidence, in 0..1; 0 is never",
-             [this](const auto& c) {
-               set(&Options::lost_threshold, static_cast<float>(parse_number(c, 0, 1)));
-             });
-  line.optional_value(
-      "long-term", "off", "search the whole frame for lost targets, or do not",
-      [this](const auto& on) { set(&Options::long_term, parse_switch(on)); }, is_switch);
-  line.optional_value(
-      "follow-camera", "off", "with --long-term, make up for jerks of the camera, or do not",
-      [this](const auto& on) { set(&Options::follow_camera, parse_switch(on)); }, is_switch);
-  line.optional_value(
-      "mapped-memory", "off", "keep cufft's matrices in mapped memory, or do not",
-      [this](const auto& on) { set(&Options::mapped_memory, parse_switch(on)); }, is_switch);
 }
 
-Options TrackerFlags::options(Preset preset) const {
-  Options options(preset);
-  for (const auto& change : changes_) change(options);
+void TrackerFlags::add_rows(CommandLine& line, bool of_filter) {
+  constexpr std::array kValueNames{"off", "N", "X", "NAME", "DIR", "W[xH]"};
+  for (const Option& option : option_table()) {
+    if (option.is_of_filter() != of_filter) continue;
+    const auto set = [this, &option](std::string_view words) {
+      changes_.push_back(change(option, words));
+    };
+    std::string help = text(option.help, option.spelt({}).empty() ? "" : "; ", option.spelt({}));
+    help.replace(0, 1, io::lower_case(help.substr(0, 1)));
+    const char* value_name = name_of(option.kind(), kValueNames);
+    if (option.kind() == Option::Kind::flag) {
+      line.optional_value(
+          option.dashed_name(), value_name, help, [set](const auto& on) { set(on.value_or("on")); },
+          is_switch);
+    } else {
+      line.value(option.dashed_name(), value_name, help, set);
+    }
+    if (option.off_flag != nullptr) {
+      line.flag(option.off_flag, text("the same as --", option.dashed_name(), "=off"),
+                [set] { set("off"); });
+    }
+  }
+}
+
+mot::Options TrackerFlags::options(Preset preset) const {
+  mot::Options options;
+  options.filter = Options(preset);
+  for (const auto& apply : changes_) apply(options);
   options.validate();
   return options;
 }
 
-std::vector<std::string> TrackerFlags::of(const Options& options) {
-  const Options usual(options.preset());
-  std::vector<std::string> flags{text("--preset=", to_string(options.preset()))};
-  const auto add = [&](auto Options::*member, const auto&... words) {
-    if (options.*member != usual.*member) flags.push_back(text("--", words...));
-  };
-  const auto unless = [](bool on) { return on ? "" : "=off"; };
-  add(&Options::backend, "backend=", to_string(options.backend));
-  add(&Options::network, "network=", options.network.string());
-  add(&Options::network_interval, "network-interval=", options.network_interval);
-  add(&Options::threads, "threads=", options.threads);
-  add(&Options::device, "device=", options.device);
-  add(&Options::patch_size, "fit=", options.patch_size.width, "x", options.patch_size.height);
-  add(&Options::rotation, "rotation", unless(options.rotation));
-  add(&Options::lost_threshold, "lost-threshold=", options.lost_threshold);
-  add(&Options::long_term, "long-term");
-  add(&Options::follow_camera, "follow-camera");
-  add(&Options::mapped_memory, "mapped-memory", unless(options.mapped_memory.value_or(false)));
+std::vector<std::string> TrackerFlags::of(const mot::Options& options) {
+  mot::Options usual;
+  usual.filter = Options(options.filter.preset());
+  std::vector<std::string> flags{text("--preset=", to_string(usual.filter.preset()))};
+  for (const Option& option : option_table()) {
+    const OptionValue value = option.get(options);
+    if (value == option.get(usual)) continue;
+    flags.push_back(text("--", option.dashed_name(),
+                         value == OptionValue(true) ? "" : "=" + option.spelt(options)));
+  }
   return flags;
 }
 

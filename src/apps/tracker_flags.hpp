@@ -4,32 +4,31 @@
 #include <vector>
 
 #include "apps/command_line.hpp"
-#include "kcf/options.hpp"
+#include "kcf/mot.hpp"
 
 namespace kcf::apps {
 
 /// `preset` must stay in place until `line` has parsed.
 void add_preset_flag(CommandLine& line, Preset& preset);
 
-/// The flags that change a preset's `Options`. They hold wherever `--preset` stands among them.
+/// A flag for each row of the table of options. They hold wherever `--preset` stands among them.
 class TrackerFlags {
  public:
-  /// This object must stay in place until `line` has parsed.
+  /// Those of the filter, and those of `mot::Tracker` alone. This object must stay in place until
+  /// `line` has parsed.
   void add_to(CommandLine& line);
+  void add_track_flags_to(CommandLine& line) { add_rows(line, false); }
 
   /// @throws InvalidArgument if the flags give wrong options.
-  Options options(Preset preset) const;
+  mot::Options options(Preset preset) const;
 
   /// The flags that give `options`: the preset, and whatever differs from it.
-  static std::vector<std::string> of(const Options& options);
+  static std::vector<std::string> of(const mot::Options& options);
 
  private:
-  template <typename Member, typename Value>
-  void set(Member Options::*member, const Value& value) {
-    changes_.emplace_back([=](Options& options) { options.*member = value; });
-  }
+  void add_rows(CommandLine& line, bool of_filter);
 
-  std::vector<std::function<void(Options&)>> changes_;
+  std::vector<std::function<void(mot::Options&)>> changes_;
 };
 
 }  // namespace kcf::apps

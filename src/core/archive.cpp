@@ -49,14 +49,14 @@ Json parse(const std::vector<std::uint8_t>& content) {
 
 void Archive::save(std::ostream& out, const char* kind, const Fields& fields) {
   Json document{{"version", kVersion}, {"kind", kind}};
-  fields({document, false, ""});
+  fields({document, false, kVersion, ""});
   write_envelope(out, Json::to_msgpack(document));
 }
 
 void Archive::load(std::istream& in, const char* kind, const Fields& fields) {
   Json document = parse(read_envelope(in));
-  const Archive archive(document, true, "");
-  int version = 0;
+  Archive archive(document, true, 0, "");
+  int& version = archive.version_;
   archive.field("version", version, 1, std::numeric_limits<int>::max());
   require(version <= kVersion, "the tracker was saved by a newer kcf, in version ", version,
           " of the format; this one reads up to version ", kVersion);
@@ -91,7 +91,7 @@ bool Archive::has(const char* name, bool present) const {
 
 Archive Archive::group(const char* name) const {
   Json& node = loading_ ? find(name, &Json::is_object, "a map") : (*node_)[name] = Json::object();
-  return {node, loading_, path_to(name) + "."};
+  return {node, loading_, version_, path_to(name) + "."};
 }
 
 void Archive::list(const char* name, std::size_t size, std::size_t most,
@@ -101,7 +101,7 @@ void Archive::list(const char* name, std::size_t size, std::size_t most,
   require(!loading_ || items.size() <= most, kDamaged, path_, name, " has more than ", most,
           " items");
   for (std::size_t i = 0; i < items.size(); ++i) {
-    each({items[i], loading_, path_to(name) + "[" + std::to_string(i) + "]."}, i);
+    each({items[i], loading_, version_, path_to(name) + "[" + std::to_string(i) + "]."}, i);
   }
 }
 

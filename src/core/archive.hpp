@@ -28,13 +28,16 @@ class Archive {
   using Fields = std::function<void(const Archive&)>;
 
   /// The newest version of the format, which is the one that is written.
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   /// `kind` is the name of the tracker's class.
   static void save(std::ostream& out, const char* kind, const Fields& fields);
   static void load(std::istream& in, const char* kind, const Fields& fields);
 
   bool loading() const { return loading_; }
+
+  /// That of the format which is being read or written.
+  int version() const { return version_; }
 
   /// A flag, a text, a finite number, a struct or a class.
   template <typename T>
@@ -104,8 +107,8 @@ class Archive {
   void check(bool holds, const char* name, const char* fault) const;
 
  private:
-  Archive(nlohmann::json& node, bool loading, std::string path)
-      : node_(&node), loading_(loading), path_(std::move(path)) {}
+  Archive(nlohmann::json& node, bool loading, int version, std::string path)
+      : node_(&node), loading_(loading), version_(version), path_(std::move(path)) {}
 
   template <typename T>
   void whole(T& value) const {
@@ -128,6 +131,7 @@ class Archive {
 
   nlohmann::json* node_;
   bool loading_;
+  int version_;
   std::string path_;  ///< Ends with a dot, unless it is empty.
 };
 

@@ -3,11 +3,13 @@
 #include <filesystem>
 #include <optional>
 
+#include "kcf/export.hpp"
+
 namespace kcf {
 
 /// The cores that this process may keep busy: those that it may run on, or fewer under a
 /// container's CPU quota.
-int usable_cores();
+KCF_API int usable_cores();
 
 /// The tightest CPU quota of this process's control groups, in cores and rounded up. `root` is the
 /// folder that holds `proc` and `sys`.

@@ -19,7 +19,7 @@ namespace kcf {
 const Module& cuda_module();
 
 /// Whether `backend` means the GPU. Only `automatic` loads CUDA to find out.
-bool runs_on_gpu(Backend backend);
+KCF_API bool runs_on_gpu(Backend backend);
 
 extern "C" {
 

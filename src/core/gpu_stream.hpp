@@ -11,6 +11,7 @@ namespace kcf {
 struct GpuStream {
   void* context;  ///< The `CUcontext` of its GPU, which the trackers use too.
   Stream stream;
+  int device;
 };
 
 /// @throws Unavailable unless the GPU `device` can run this build's kernels.

@@ -55,7 +55,7 @@ class MappedFrame {
 class Run {
  public:
   explicit Run(const Settings& settings)
-      : tracker_(settings.options()), detector_interval_(settings.detector_interval) {
+      : tracker_(settings.options()), detector_interval_(settings.detector_interval()) {
 #ifdef KCF_WITH_ANALYTICS
     kinds_.push_back(analytics_metadata());
 #endif

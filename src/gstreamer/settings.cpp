@@ -1,108 +1,88 @@
 #include "gstreamer/settings.hpp"
 
-#include <array>
-#include <limits>
-#include <variant>
-
+#include "core/option_table.hpp"
 #include "core/text.hpp"
 
 namespace kcf::gstreamer {
 namespace {
 
-struct Property {
-  const char* name;
-  std::variant<std::string Settings::*, int Settings::*, bool Settings::*> member;
-  const char* help;
-};
+enum Property : guint { kPreset = 1, kDetectorInterval, kFirstOption };
 
-// Their ids count from 1.
-constexpr std::array<Property, 12> kProperties{{
-    {"preset", &Settings::preset, "classic, standard, accurate or hybrid"},
-    {"backend", &Settings::backend, "Where the filters run, as kcf info lists them"},
-    {"network", &Settings::network, "The folder with the network of the preset hybrid"},
-    {"start-score", &Settings::start_score,
-     "Detections that score this much start tracks: a number, any, or auto to suit the detector"},
-    {"device", &Settings::device, "The GPU's number"},
-    {"threads", &Settings::threads, "Threads on the CPU; 0 is all cores"},
-    {"min-detections", &Settings::min_detections, "Report a track from its Nth detection in a row"},
-    {"max-misses", &Settings::max_misses, "Runs of the detector in a row that may miss a track"},
-    {"max-lost-frames", &Settings::max_lost_frames, "How long a lost track keeps its id"},
-    {"detector-interval", &Settings::detector_interval,
-     "Take the Nth frame in a row without metadata as one in which the detector found nothing; 0 "
-     "is never"},
-    {"smooth", &Settings::smooth, "Blend a detection with the track's motion and filter"},
-    {"camera-motion", &Settings::camera_motion, "Make up for the camera's motion"},
-}};
+constexpr auto kFlags = static_cast<GParamFlags>(G_PARAM_READWRITE | GST_PARAM_MUTABLE_READY);
 
-constexpr auto kFlags =
-    static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY);
+const Option& option_of(guint property) { return option_table()[property - kFirstOption]; }
 
-GParamSpec* describe(const Property& property, const std::string& usual) {
-  return g_param_spec_string(property.name, property.name, property.help, usual.c_str(), kFlags);
-}
-GParamSpec* describe(const Property& property, int usual) {
-  return g_param_spec_int(property.name, property.name, property.help, 0, G_MAXINT, usual, kFlags);
-}
-GParamSpec* describe(const Property& property, bool usual) {
-  return g_param_spec_boolean(property.name, property.name, property.help, usual ? TRUE : FALSE,
-                              kFlags);
+/// An option that may be unset is a string, so that it can be `auto`.
+GParamSpec* describe(const Option& option) {
+  const std::string dashed = option.dashed_name();
+  const char* name = dashed.c_str();
+  const OptionValue usual = option.get({});
+  if (const auto* on = std::get_if<bool>(&usual)) {
+    return g_param_spec_boolean(name, name, option.help, *on ? TRUE : FALSE, kFlags);
+  }
+  const auto* number = std::get_if<double>(&usual);
+  if (number == nullptr) {
+    return g_param_spec_string(name, name, option.help, option.spelt({}).c_str(), kFlags);
+  }
+  return option.kind() == Option::Kind::integer
+             ? g_param_spec_int(name, name, option.help, G_MININT, G_MAXINT, *number, kFlags)
+             : g_param_spec_double(name, name, option.help, -G_MAXDOUBLE, G_MAXDOUBLE, *number,
+                                   kFlags);
 }
 
-void take(const GValue* value, std::string& member) {
-  const char* words = g_value_get_string(value);
-  member = words != nullptr ? words : "";
-}
-void take(const GValue* value, int& member) { member = g_value_get_int(value); }
-void take(const GValue* value, bool& member) { member = g_value_get_boolean(value) != FALSE; }
-
-void give(GValue* value, const std::string& member) { g_value_set_string(value, member.c_str()); }
-void give(GValue* value, int member) { g_value_set_int(value, member); }
-void give(GValue* value, bool member) { g_value_set_boolean(value, member ? TRUE : FALSE); }
-
-std::optional<float> parse_start_score(const std::string& word) {
-  if (word == "auto") return std::nullopt;
-  if (word == "any") return -std::numeric_limits<float>::infinity();
-  char* end = nullptr;
-  const double score = g_ascii_strtod(word.c_str(), &end);
-  require(!word.empty() && *end == '\0', "start-score must be a number, any or auto, got '", word,
-          "'");
-  return static_cast<float>(score);
+std::string spelt(const GValue* value) {
+  if (G_VALUE_HOLDS_BOOLEAN(value)) return g_value_get_boolean(value) != FALSE ? "on" : "off";
+  if (G_VALUE_HOLDS_INT(value)) return text(g_value_get_int(value));
+  if (G_VALUE_HOLDS_DOUBLE(value)) return text(g_value_get_double(value));
+  return g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
 }
 
 }  // namespace
 
 void Settings::install_properties(GObjectClass* object_class) {
-  const Settings usual;
-  guint id = 0;
-  for (const Property& property : kProperties) {
-    g_object_class_install_property(
-        object_class, ++id,
-        std::visit([&](auto member) { return describe(property, usual.*member); },
-                   property.member));
+  g_object_class_install_property(
+      object_class, kPreset,
+      g_param_spec_string("preset", "preset", "classic, standard, accurate or hybrid", "standard",
+                          kFlags));
+  g_object_class_install_property(
+      object_class, kDetectorInterval,
+      g_param_spec_int("detector-interval", "detector-interval",
+                       "Take the Nth frame in a row without metadata as one in which the detector "
+                       "found nothing; 0 is never",
+                       0, G_MAXINT, 0, kFlags));
+  for (guint id = kFirstOption; const Option& option : option_table()) {
+    g_object_class_install_property(object_class, id++, describe(option));
   }
 }
 
 void Settings::set(guint property, const GValue* value) {
-  std::visit([&](auto member) { take(value, this->*member); }, kProperties[property - 1].member);
+  if (property == kDetectorInterval) {
+    detector_interval_ = g_value_get_int(value);
+  } else {
+    (property == kPreset ? preset_ : given_[property]) = spelt(value);
+  }
 }
 
 void Settings::get(guint property, GValue* value) const {
-  std::visit([&](auto member) { give(value, this->*member); }, kProperties[property - 1].member);
+  if (property == kPreset) return g_value_set_string(value, preset_.c_str());
+  if (property == kDetectorInterval) return g_value_set_int(value, detector_interval_);
+  mot::Options usual;
+  for (const Preset preset : {Preset::classic, Preset::accurate, Preset::hybrid}) {
+    if (preset_ == to_string(preset)) usual.filter = Options(preset);
+  }
+  const std::string words =
+      given_.contains(property) ? given_.at(property) : option_of(property).spelt(usual);
+  if (G_VALUE_HOLDS_STRING(value)) return g_value_set_string(value, words.c_str());
+  if (G_VALUE_HOLDS_BOOLEAN(value)) return g_value_set_boolean(value, words == "on" ? TRUE : FALSE);
+  gst_value_deserialize(value, words.c_str());
 }
 
 mot::Options Settings::options() const {
   mot::Options options;
-  options.filter = Options(parse_preset(preset));
-  options.filter.backend = parse_backend(backend);
-  options.filter.network = network;
-  options.filter.device = device;
-  options.filter.threads = threads;
-  options.start_score = parse_start_score(start_score);
-  options.min_detections = min_detections;
-  options.max_misses = max_misses;
-  options.max_lost_frames = max_lost_frames;
-  options.smooth = smooth;
-  options.camera_motion = camera_motion;
+  options.filter = Options(parse_preset(preset_));
+  for (const auto& [property, words] : given_) {
+    option_of(property).set(options, option_of(property).parse(words));
+  }
   return options;
 }
 

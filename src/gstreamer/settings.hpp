@@ -2,33 +2,30 @@
 
 #include <gst/gst.h>
 
+#include <map>
 #include <string>
 
 #include "kcf/mot.hpp"
 
 namespace kcf::gstreamer {
 
-/// The element's properties. Names are checked when it starts, as setting one cannot fail.
-struct Settings {
-  std::string preset = "standard";
-  std::string backend = "cpu";
-  std::string network;
-  std::string start_score = "auto";
-  int device = 0;
-  int threads = 0;
-  int min_detections = mot::Options().min_detections;
-  int max_misses = mot::Options().max_misses;
-  int max_lost_frames = mot::Options().max_lost_frames;
-  int detector_interval = 0;
-  bool smooth = true;
-  bool camera_motion = true;
-
+/// The element's properties: its own two, and the table of options. Values are checked when it
+/// starts, as setting one cannot fail.
+class Settings {
+ public:
   static void install_properties(GObjectClass* object_class);
   void set(guint property, const GValue* value);
   void get(guint property, GValue* value) const;
 
-  /// @throws InvalidArgument for an unknown name.
+  /// @throws InvalidArgument for a wrong value.
   mot::Options options() const;
+
+  int detector_interval() const { return detector_interval_; }
+
+ private:
+  std::string preset_ = "standard";
+  int detector_interval_ = 0;
+  std::map<guint, std::string> given_;  ///< The options that were set, as they are spelt.
 };
 
 }  // namespace kcf::gstreamer

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "network/version.hpp"
-#include "tracking/geometry.hpp"
+#include "sampling/geometry.hpp"
 
 namespace kcf::network {
 

@@ -4,11 +4,11 @@
 #include <list>
 #include <mutex>
 
-#include "core/cuda_module.hpp"
+#include "core/module.hpp"
 #include "kcf/error.hpp"
 #include "network/crop.hpp"
 #include "network/runtime.hpp"
-#include "tracking/cpu/stages.hpp"
+#include "sampling/sampler.hpp"
 
 #define KCF_NETWORK(name) (network_module().function<decltype(name)>(#name))
 
@@ -121,10 +121,6 @@ std::shared_ptr<const Model> load_model(const std::filesystem::path& folder) {
 
 std::unique_ptr<Network> make_cpu_network(std::shared_ptr<const Model> model) {
   return std::make_unique<CpuNetwork>(std::move(model));
-}
-
-std::unique_ptr<Network> make_gpu_network(const Model& model) {
-  return std::unique_ptr<Network>(KCF_CUDA(kcf_cuda_make_network)(model));
 }
 
 }  // namespace kcf::network

@@ -46,11 +46,8 @@ class Network {
 /// @throws Unavailable if the processor is too old for the runtime.
 std::unique_ptr<Network> make_cpu_network(std::shared_ptr<const Model> model);
 
-/// A network on the current GPU, with its own copy of the weights.
-/// @throws Unavailable if no GPU works.
-std::unique_ptr<Network> make_gpu_network(const Model& model);
-
-/// The same for code within the CUDA module. The caller owns the result.
+/// In the CUDA module: a network on the current GPU, with its own copy of the weights. The caller
+/// owns it.
 extern "C" KCF_API Network* kcf_cuda_make_network(const Model& model);
 
 }  // namespace kcf::network

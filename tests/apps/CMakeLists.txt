@@ -1,10 +1,10 @@
 if(TARGET opencv_video)
   kcf_add_test(adapters_test adapters_test.cpp)
-  target_link_libraries(adapters_test PRIVATE kcf_io opencv_video)
+  target_link_libraries(adapters_test PRIVATE kcf_datasets opencv_video)
 endif()
 
 add_executable(render_scene render_scene.cpp)
-target_link_libraries(render_scene PRIVATE kcf_io)
+target_link_libraries(render_scene PRIVATE kcf_datasets)
 
 pkg_check_modules(RTSP_SERVER QUIET IMPORTED_TARGET gstreamer-rtsp-server-1.0)
 # The system's server does not link beside a newer GStreamer from elsewhere, such as conda-forge's.
@@ -19,7 +19,7 @@ if(KCF_WITH_NETWORK)
   set(optional_tests hybrid)
 endif()
 if(TARGET kcf_video)
-  list(APPEND optional_tests gpu_decoding live video)
+  list(APPEND optional_tests gpu_decoding live released video)
 endif()
 foreach(name eval faults fill kcf_vot mot real_data toolkit vision window ${optional_tests})
   add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}

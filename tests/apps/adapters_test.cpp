@@ -1,5 +1,5 @@
-#include "io/balloon_scene.hpp"
-#include "io/score.hpp"
+#include "datasets/balloon_scene.hpp"
+#include "datasets/score.hpp"
 #include "kcf/compat.hpp"
 #include "kcf/cv_tracker.hpp"
 #include "support/environment.hpp"

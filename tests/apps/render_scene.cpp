@@ -5,11 +5,11 @@
 #include <optional>
 #include <string>
 
-#include "io/balloon_scene.hpp"
-#include "io/file.hpp"
-#include "io/image.hpp"
-#include "io/result_format.hpp"
-#include "io/video_file.hpp"
+#include "datasets/balloon_scene.hpp"
+#include "datasets/tables/result_format.hpp"
+#include "files/file.hpp"
+#include "kcf/video.hpp"
+#include "media/images/image.hpp"
 
 int main(int argc, char** argv) {
   using namespace kcf::io;
@@ -19,16 +19,18 @@ int main(int argc, char** argv) {
 
   const BalloonScene scene;
   OutputFile labels(folder / "groundtruth.txt");
-  std::optional<VideoFile> video;
+  std::optional<kcf::VideoWriter> video;
   if (extension == ".avi") {
-    video.emplace(folder / "video.avi", 25, cv::Size(BalloonScene::kWidth, BalloonScene::kHeight));
+    video.emplace(folder / "video.avi", kcf::WriterOptions{25});
   }
   cv::Mat frame;
   for (int i = 0; i < std::stoi(argv[2]); ++i) {
     scene.render(i, frame);
     labels.write(ResultStyle{Format::otb}.lines(i, {{.box = BalloonScene::box(i)}}));
     if (video) {
-      video->write(frame, i / 25.0);
+      kcf::Picture picture(frame);
+      picture.time = i / 25.0;
+      video->write(picture);
     } else {
       write_image(folder / "img" / (cv::format("%04d", i + 1) + extension), frame);
     }

@@ -56,9 +56,9 @@ class Eval(ProgramTest):
         self.assertEqual(
             [(tracker["name"], " ".join(tracker["flags"])) for tracker in found],
             [
-                ("small", "--preset=standard --fit=48x48 --rotation --long-term"),
-                ("plain", "--preset=standard --fit=80x80 --long-term"),
-                ("a", "--preset=accurate --fit=80x80 --long-term"),
+                ("small", "--preset=standard --patch-size=48x48 --rotation --long-term"),
+                ("plain", "--preset=standard --patch-size=80x80 --long-term"),
+                ("a", "--preset=accurate --patch-size=80x80 --long-term"),
             ],
         )
         for tracker in found:

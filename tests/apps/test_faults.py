@@ -53,7 +53,7 @@ class HugeImages(VisionTest):
             image = self.root / name[2:] / name
             image.parent.mkdir()
             image.write_bytes(data.ljust(300, b"\0"))
-            self.assert_refused(image, "claims 12000x12000")
+            self.assert_refused(image, "cut short" if name == "1.bmp" else "claims 12000x12000")
 
 
 class DoubtfulInput(ProgramTest):

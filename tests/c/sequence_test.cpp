@@ -4,9 +4,9 @@
 
 #include <cstdio>
 
-#include "io/frame_source.hpp"
+#include "datasets/sequence.hpp"
 #include "io/scratch.hpp"
-#include "io/sequence.hpp"
+#include "media/images/image.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
@@ -25,25 +25,25 @@ TEST_F(CProgram, TracksARealSequenceAsCppDoes) {
   const io::Sequence sequence = io::read_sequence(io::find_sequence(data_path(kSequence)));
   const cv::Rect2f box = sequence.targets.at(0).start_box();
   const std::filesystem::path output = at("boxes.txt");
-  const auto frames = io::open_images(sequence.frames, 0);
-  const cv::Mat* frame = frames->next();
+  const cv::Size size = io::read_image(sequence.frames[0]).size();
   const std::string command =
-      text(setting("KCF_TRACK_RAW", "'" KCF_TRACK_RAW "'"), " ", frame->cols, "x", frame->rows, " ",
+      text(setting("KCF_TRACK_RAW", "'" KCF_TRACK_RAW "'"), " ", size.width, "x", size.height, " ",
            box.x, ",", box.y, ",", box.width, ",", box.height, " > ", output);
 
   Tracker tracker;
   std::vector<cv::Rect2f> expected;
   std::FILE* pipe = popen(command.c_str(), "w");
   ASSERT_NE(pipe, nullptr);
-  for (; frame != nullptr; frame = frames->next()) {
-    ASSERT_EQ(frame->type(), CV_8UC3);
-    if (expected.empty()) tracker.init(*frame, box);
-    expected.push_back(expected.empty() ? box : tracker.update(*frame).box);
-    for (int y = 0; y < frame->rows; ++y) std::fwrite(frame->ptr(y), 3, frame->cols, pipe);
+  for (std::size_t i = 0; i < sequence.frames.size(); ++i) {
+    const cv::Mat frame = io::read_image(sequence.frames[i]);
+    ASSERT_EQ(frame.type(), CV_8UC3);
+    if (expected.empty()) tracker.init(frame, box);
+    expected.push_back(expected.empty() ? box : tracker.update(frame).box);
+    for (int y = 0; y < frame.rows; ++y) std::fwrite(frame.ptr(y), 3, frame.cols, pipe);
   }
   ASSERT_EQ(pclose(pipe), 0) << command;
 
-  const std::vector<io::Label> found = io::read_labels(output);
+  const std::vector<Label> found = io::read_labels(output);
   ASSERT_EQ(found.size(), expected.size());
   const float pixels = std::stof(setting("KCF_TRACK_RAW_PIXELS", "0"));
   for (std::size_t i = 0; i < found.size(); ++i) {

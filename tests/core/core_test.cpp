@@ -104,8 +104,8 @@ TEST(Frame, FindsChromaAfterLumaAndKeepsItsStream) {
   char pixels[8 * 6] = {};
   auto* const stream = reinterpret_cast<Stream>(pixels);
   const Frame frame = Frame::on_device(pixels, {6, 4}, 8, PixelFormat::nv12, stream);
-  EXPECT_EQ(frame.chroma(), pixels + 32);
-  EXPECT_EQ(frame.chroma_pitch(), 8U);
+  EXPECT_EQ(frame.planes()[1].data, pixels + 32);
+  EXPECT_EQ(frame.planes()[1].pitch, 8U);
   EXPECT_TRUE(frame.is_on_device());
   EXPECT_EQ(frame.stream(), stream);
 }

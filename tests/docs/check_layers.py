@@ -6,12 +6,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# The top layer comes first. The code outside libkcf has no part in its algorithms.
-ROWS = re.findall(r"^\| `src/(\w+)`", (ROOT / "docs/internals.md").read_text(), re.MULTILINE)
-OUTSIDE = {"apps": {"apps", "io", "core"}, "io": {"io", "core"}, "python": {"core"}}
-OUTSIDE["gstreamer"] = {"gstreamer", "core"}
-# The network cuts its crops with the tracker's sampler.
-SAMPLING = {"tracking/geometry.hpp", "tracking/cpu/stages.hpp", "cuda/tracking/pixels.cuh"}
+# The top layer comes first.
+ROWS = re.findall(
+    r"^\| `(?:src/)?(\w+)`",
+    (ROOT / "docs/internals.md").read_text().split("## Layers")[1].split("\n## ")[0],
+    re.M,
+)
 PRIVATE_LIBRARIES = re.compile(r"cuda|cufft|cublas|fftw|hwy/|omp\.h")
 
 
@@ -28,9 +28,7 @@ def may_include(file, header):
         return False
     if not is_ours:
         return not header.startswith("..")
-    layer = layer_of(file.removeprefix("src/"))
-    allowed = OUTSIDE.get(layer) or ROWS[ROWS.index(layer) :]
-    return layer_of(header) in allowed or (layer == "network" and header in SAMPLING)
+    return layer_of(header) in ROWS[ROWS.index(layer_of(file.removeprefix("src/"))) :]
 
 
 def faults():

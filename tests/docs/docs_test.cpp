@@ -46,11 +46,20 @@ class MyFft : public kcf::Fft {
 class Docs : public testing::Test {
  protected:
   Docs() {
-    std::filesystem::current_path(KCF_DOCS_FILES);
+    // Examples that run side by side write files of the same names.
+    const std::filesystem::path folder =
+        std::filesystem::path(KCF_DOCS_FILES) /
+        testing::UnitTest::GetInstance()->current_test_info()->name();
+    std::filesystem::create_directories(folder);
+    std::filesystem::current_path(folder);
+    std::filesystem::copy_file("../pedestrians.xml", "pedestrians.xml",
+                               std::filesystem::copy_options::overwrite_existing);
     cv::cvtColor(frame, grey, cv::COLOR_BGR2GRAY);
     image(bright_square_).setTo(cv::Scalar::all(255));
     cv::randu(query, 0, 256);
     cv::flip(query, train, 0);
+    kcf::VideoWriter clip("clip.mp4");
+    for (int i = 0; i < 5; ++i) clip.write(kcf::Picture(video.frame(i)));
   }
 
   void expect_results(bool expected) { results_due_ = expected; }

@@ -1,15 +1,16 @@
-// The binary formats: Middlebury's .flo, the segments and scans of a JPEG, and the header of a
-// JPEG 2000.
+// The binary formats: Middlebury's .flo, the segments and scans of a JPEG, and the images that
+// FFmpeg decodes.
 
+#include "datasets/flow_file.hpp"
 #include "fuzz.hpp"
-#include "io/claimed_size.hpp"
-#include "io/flow_file.hpp"
-#include "io/jpeg.hpp"
+#include "media/codecs/jpeg.hpp"
+#include "media/video/codecs.hpp"
 
 namespace kcf::fuzz {
 
 void test(std::string_view input) {
-  unless_refused([&] { io::checking_claimed_sizes(input, [] {}); });
+  unless_refused(
+      [&] { check(!io::video_codecs().decode_still(input).empty(), "an image has pixels"); });
   unless_refused([&] {
     cv::Mat image;
     io::decode_jpeg(input, image);

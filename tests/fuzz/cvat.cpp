@@ -1,6 +1,6 @@
 // CVAT's XML, as `kcf fill` reads and writes it.
 
-#include "apps/fill/cvat.hpp"
+#include "datasets/keyframes/cvat.hpp"
 
 #include <algorithm>
 
@@ -9,7 +9,7 @@
 namespace kcf::fuzz {
 
 void test(std::string_view input) {
-  using namespace apps::fill;
+  using namespace filling;
   unless_refused([&] {
     CvatFile file(input, "input");
     Objects objects = file.objects();

@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "io/data_error.hpp"
+#include "files/data_error.hpp"
 
 namespace kcf::fuzz {
 
@@ -18,7 +18,7 @@ inline void check(bool holds, const char* promise) {
 }
 
 /// Runs `read`, which may refuse its input with a `Refusal` that says why.
-template <typename Refusal = io::DataError, typename Read>
+template <typename Refusal = DataError, typename Read>
 void unless_refused(const Read& read) {
   try {
     read();

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "files/file.hpp"
+#include "files/lines.hpp"
 #include "fuzz.hpp"
-#include "io/file.hpp"
-#include "io/frame_list.hpp"
-#include "io/lines.hpp"
+#include "media/images/frame_list.hpp"
 
 namespace kcf::fuzz {
 namespace {

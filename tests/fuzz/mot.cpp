@@ -1,8 +1,8 @@
 // Tables with frames, as labels or keyframes and as detections.
 
+#include "datasets/tables/labels.hpp"
+#include "files/limits.hpp"
 #include "fuzz.hpp"
-#include "io/labels.hpp"
-#include "io/limits.hpp"
 
 namespace kcf::fuzz {
 namespace {

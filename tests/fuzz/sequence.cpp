@@ -1,15 +1,15 @@
 // A folder's `sequence` file, its labels, its range of frames and a TIFF stack, which form feeds
 // set apart.
 
-#include "io/sequence.hpp"
+#include "datasets/sequence.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 
+#include "files/file.hpp"
+#include "files/lines.hpp"
 #include "fuzz.hpp"
-#include "io/file.hpp"
-#include "io/lines.hpp"
-#include "io/tiff_stack.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::fuzz {
 namespace {
@@ -60,9 +60,8 @@ void test(std::string_view input) {
     const io::Sequence sequence = io::read_sequence(files);
     check(sequence.frames.size() > 0, "a sequence has a frame");
     for (std::size_t i = 0; i < sequence.frames.size(); ++i) {
-      const std::optional<io::TiffPage> page = io::TiffPage::named(sequence.frames[i]);
-      check(!page || page->bytes().size() == fs::file_size(folder / "color/7.tif"),
-            "a page is its whole file");
+      unless_refused(
+          [&] { check(!io::read_image(sequence.frames[i]).empty(), "a page has pixels"); });
     }
     for (const io::Target& target : sequence.targets) {
       check(target.end() <= sequence.frames.size(), "every label has a frame");

@@ -1,15 +1,15 @@
 // What a TraX client sends: lines, messages, paths, regions and masks.
 
-#include "io/trax.hpp"
+#include "datasets/trax.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
+#include "datasets/tables/cells.hpp"
+#include "datasets/tables/region.hpp"
 #include "fuzz.hpp"
-#include "io/numbers.hpp"
-#include "io/region.hpp"
 
 namespace kcf::fuzz {
 namespace {

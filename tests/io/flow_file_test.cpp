@@ -1,4 +1,4 @@
-#include "io/flow_file.hpp"
+#include "datasets/flow_file.hpp"
 
 #include <cmath>
 #include <opencv2/core.hpp>

@@ -1,12 +1,13 @@
 // The order and the faults of batched decoding, with libjpeg in the GPU's place.
 // tests/apps/test_gpu_decoding.py runs the real one.
 
-#include "io/gpu_images.hpp"
+#include "media/images/gpu_jpeg.hpp"
 
 #include <numeric>
 #include <opencv2/core.hpp>
 
 #include "io/scratch.hpp"
+#include "media/footage.hpp"
 
 namespace kcf::io {
 namespace {
@@ -16,22 +17,19 @@ using testing::ElementsAre;
 const cv::Size kSize(48, 32);
 constexpr int kRefusedLevel = 250;
 
-/// It writes over its last batch, as the real one does.
 class HostDecoder : public GpuJpegDecoder {
  public:
-  std::vector<Frame> decode(std::span<const std::string_view> files, JpegShape) override {
-    std::vector<Frame> frames;
+  Batch decode(std::span<const std::string_view> files, JpegShape) override {
+    const auto images = std::make_shared<std::vector<cv::Mat>>();
+    Batch batch{{}, images};
     for (const std::string_view file : files) {
-      cv::Mat& image = images_.at(frames.size());
+      cv::Mat& image = images->emplace_back();
       decode_jpeg(file, image);
       if (image.data[0] == kRefusedLevel) throw Error("refused");
-      frames.emplace_back(image);
+      batch.frames.emplace_back(image);
     }
-    return frames;
+    return batch;
   }
-
- private:
-  std::array<cv::Mat, 8> images_;
 };
 
 class Batches : public WithScratchFolder {
@@ -51,17 +49,28 @@ class Batches : public WithScratchFolder {
     put(frames_.names[index], encode_jpeg(image, 100));
   }
 
-  void play(std::size_t decoder_count = 3) {
-    GpuImages::JpegDecoders decoders(decoder_count);
-    for (auto& decoder : decoders) decoder = std::make_unique<HostDecoder>();
-    GpuImages images(frames_, {kSize, false}, std::move(decoders), [&](auto name, auto obstacle) {
-      reports_.push_back(text(std::filesystem::path(name).stem().string(), ":", obstacle));
-    });
+  void play(int threads = 2) {
+    VideoOptions options;
+    options.decoder = Decoder::cpu;
+    options.threads = threads;
+    options.explain = true;
+    options.notify = [&](std::string_view line) {
+      const std::size_t name = line.rfind('/') + 1;
+      const std::size_t end = line.find(".jpg", name);
+      reports_.push_back(
+          text(line.substr(name, end - name), ":", line.substr(std::min(end + 6, line.size()))));
+    };
+    const auto images =
+        play_images(frames_, options, kAssumedFps, 0, std::make_shared<HostDecoder>());
     levels_.clear();
-    while (const auto pixels = images.next()) {
-      ASSERT_EQ(pixels->frame().format(), PixelFormat::bgr8);
-      levels_.push_back(*static_cast<const uchar*>(pixels->frame().data()));
-      ASSERT_EQ(pixels->image().data[0], levels_.back());
+    std::vector<Picture> kept;
+    while (const auto picture = images->next()) {
+      ASSERT_EQ(picture->frame().format(), PixelFormat::bgr8);
+      levels_.push_back(picture->image().data[0]);
+      kept.push_back(*picture);
+    }
+    for (const Picture& picture : kept) {
+      ASSERT_EQ(*static_cast<const uchar*>(picture.frame().data()), levels_[picture.index]);
     }
   }
 

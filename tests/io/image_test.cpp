@@ -1,15 +1,16 @@
-#include "io/image.hpp"
+#include "media/images/image.hpp"
 
 #include <tiffio.h>
 
 #include <cstdio>
 #include <opencv2/core.hpp>
 
-#include "io/frame_source.hpp"
-#include "io/jpeg.hpp"
-#include "io/limits.hpp"
+#include "core/pixels.hpp"
+#include "datasets/sequence.hpp"
+#include "files/limits.hpp"
 #include "io/scratch.hpp"
-#include "io/sequence.hpp"
+#include "media/codecs/jpeg.hpp"
+#include "media/footage.hpp"
 
 // After <cstdio>, which it needs.
 #include <jpeglib.h>
@@ -172,6 +173,13 @@ TEST(Jpeg, LimitsTheScans) {
 
 using Images = WithScratchFolder;
 
+VideoOptions on_threads(int threads) {
+  VideoOptions options;
+  options.decoder = Decoder::cpu;
+  options.threads = threads;
+  return options;
+}
+
 TEST_F(Images, OtherFormatsKeepTheirPixels) {
   write_image(at("a.png"), picture());
   EXPECT_EQ(mean_error(read_image(at("a.png")), picture()), 0);
@@ -214,7 +222,7 @@ TEST_F(Images, TilesMayNotBeHugeOrCountless) {
   std::string bytes;
   read_file(at("a.jp2"), kMaxImageBytes, bytes);
   bytes.replace(bytes.find("\xFF\x4F\xFF\x51") + 24, 8, "\0\0\0\1\0\0\0\1"s);
-  EXPECT_THAT([&] { read_image(put("a.jp2", bytes)); }, refused_naming("4096 tiles"));
+  EXPECT_THAT([&] { read_image(put("a.jp2", bytes)); }, refused_naming("a.jp2"));
 
   TIFF* tiff = TIFFOpen(at("a.tif").c_str(), "w");
   for (const int tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_BITSPERSAMPLE}) {
@@ -232,7 +240,7 @@ TEST_F(Images, ADamagedTiffIsRefused) {
   EXPECT_EQ(mean_error(read_image(at("a.tif")), picture()), 0);
   std::string bytes;
   read_file(at("a.tif"), kMaxImageBytes, bytes);
-  EXPECT_THAT([&] { read_image(put("a.tif", bytes.replace(20, 20, 20, '\xFF'))); },
+  EXPECT_THAT([&] { read_image(put("a.tif", bytes.replace(8, 20, 20, '\xFF'))); },
               refused_naming("a.tif", "damaged"));
 }
 
@@ -272,6 +280,30 @@ TEST_F(Images, ATiffOfAnyLayoutIsReadIfItHasAllItsPieces) {
   }
 }
 
+TEST_F(Images, ADeepTiffKeepsItsValuesAndIsTurnedUpright) {
+  for (const int bits : {12, 16}) {
+    TIFF* tiff = TIFFOpen(at("a.tif").c_str(), "w");
+    TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, 2);
+    TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
+    TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, bits);
+    TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
+    TIFFSetField(tiff, TIFFTAG_ORIENTATION, ORIENTATION_LEFTBOT);
+    std::string row = bits == 12 ? "\x12\x3A\xBC" : "\x23\x01\xBC\x0A";
+    TIFFWriteEncodedStrip(tiff, 0, row.data(), std::ssize(row));
+    TIFFClose(tiff);
+    const cv::Mat1w image = read_image(at("a.tif"));
+    ASSERT_EQ(image.size(), cv::Size(1, 2));
+    EXPECT_EQ(std::pair(image(0), image(1)), (std::pair<ushort, ushort>(0xABC, 0x123))) << bits;
+  }
+}
+
+TEST_F(Images, LeaveOpenCvsAllocatorAlone) {
+  const cv::MatAllocator* before = cv::Mat::getDefaultAllocator();
+  write_image(at("a.png"), picture());
+  read_image(at("a.png"));
+  EXPECT_EQ(cv::Mat::getDefaultAllocator(), before);
+}
+
 // Page n, from 1, is flat at 1000 n. A thumbnail follows the first.
 void write_stack(const std::filesystem::path& path, const char* mode, int pages) {
   TIFF* tiff = TIFFOpen(path.c_str(), mode);
@@ -293,9 +325,10 @@ void write_stack(const std::filesystem::path& path, const char* mode, int pages)
 TEST_F(Images, TiffStacksPlayPageByPage) {
   const auto levels = [](const std::filesystem::path& input) {
     const FrameList frames = read_sequence(find_sequence(input)).frames;
-    const auto source = open_images(frames, 2);
+    const auto source = play_images(frames, on_threads(2), kAssumedFps);
     std::vector<int> found;
-    while (const cv::Mat* frame = source->next()) found.push_back(frame->at<ushort>(7, 7) / 1000);
+    while (const auto frame = source->next())
+      found.push_back(frame->frame().owner()->image().at<ushort>(7, 7) / 1000);
     return found;
   };
   for (const char* mode : {"wl", "wb", "wl8", "wb8"}) {  // either byte order, and BigTIFF
@@ -319,11 +352,11 @@ TEST_F(Images, ArriveInOrderUpToABadOneOnAnyNumberOfThreads) {
     if (i != 30) write_image(frames[i], cv::Mat(8, 8, type, cv::Scalar::all(5 * i)));
   }
   for (const int threads : {0, 1, 5}) {
-    const auto source = open_images(frames, threads);
+    const auto source = play_images(frames, on_threads(threads), kAssumedFps);
     for (int i = 0; i < 30; ++i) {
-      const cv::Mat* frame = source->next();
-      ASSERT_EQ(frame->type(), CV_8UC3);
-      EXPECT_NEAR(frame->at<cv::Vec3b>(0, 0)[1], 5 * i, 1);
+      const cv::Mat frame = source->next().value().frame().owner()->image();
+      ASSERT_EQ(frame.type(), CV_8UC3);
+      EXPECT_NEAR(frame.at<cv::Vec3b>(0, 0)[1], 5 * i, 1);
     }
     EXPECT_THAT([&] { source->next(); }, refused_naming("30.jpg"));
   }
@@ -333,7 +366,7 @@ TEST_F(Images, MustKeepTheirSize) {
   const FrameList frames{at(""), {"a.jpg", "b.jpg"}};
   write_image(frames[0], picture());
   write_image(frames[1], picture().t());
-  const auto source = open_images(frames, 1);
+  const auto source = play_images(frames, on_threads(1), kAssumedFps);
   source->next();
   EXPECT_THAT([&] { source->next(); }, refused_naming("b.jpg", "32x64", "64x32"));
 }

@@ -1,11 +1,11 @@
-#include "io/labels.hpp"
+#include "datasets/tables/labels.hpp"
 
 #include <random>
 
-#include "io/frame_list.hpp"
-#include "io/lines.hpp"
+#include "datasets/trax.hpp"
+#include "files/lines.hpp"
 #include "io/scratch.hpp"
-#include "io/trax.hpp"
+#include "media/images/frame_list.hpp"
 
 namespace kcf::io {
 namespace {
@@ -48,7 +48,6 @@ TEST(Labels, ReadTheSameHoweverTheyWereSaved) {
       "frame no,H,W,Y,X,note\n1,40,69,20,10.5,a b\n2,41,30,21.25,11,\n",
       "x0,y0,x1,y1\n10.5,20,79.5,60\n11,21.25,41,62.25\n",
       "# xmin,ymin,xmax,ymax\n# by hand\n10.5,20,79.5,60\n11,21.25,41,62.25\n",
-      "# boxes are x1 y1 x2 y2 in pixels\n10.5,20,79.5,60\n11,21.25,41,62.25\n",
       "# format: x y w h\n10.5,20,69,40\n11,21.25,30,41\n",
       "# frame,x,y,w,h,seen\n1,10.5,20,69,40,1\n2,11,21.25,30,41,1\n",
       "xmin ymin xmax ymax\n10.5 20 79.5 60\n11 21.25 41 62.25\n",

@@ -1,10 +1,10 @@
-#include "io/limits.hpp"
+#include "files/limits.hpp"
 
-#include "io/flow_file.hpp"
-#include "io/image.hpp"
-#include "io/labels.hpp"
-#include "io/lines.hpp"
+#include "datasets/flow_file.hpp"
+#include "datasets/tables/labels.hpp"
+#include "files/lines.hpp"
 #include "io/scratch.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::io {
 namespace {

@@ -1,8 +1,8 @@
-#include "io/lines.hpp"
-#include "io/result_format.hpp"
-#include "io/score.hpp"
+#include "datasets/score.hpp"
+#include "datasets/tables/result_format.hpp"
+#include "datasets/trax.hpp"
+#include "files/lines.hpp"
 #include "io/scratch.hpp"
-#include "io/trax.hpp"
 
 namespace kcf::io {
 namespace {
@@ -36,7 +36,7 @@ TEST(Scores, FollowTheOnePassRule) {
   EXPECT_DOUBLE_EQ(one.precision(), 2.0 / 3);
   EXPECT_DOUBLE_EQ(one.within[19], 1.0 / 3);
   EXPECT_DOUBLE_EQ(mean({one, score({box}, {box})}).precision(), 5.0 / 6);
-  EXPECT_THAT([&] { score({box, box}, {box}); }, refused_naming("1 results", "2 labelled"));
+  EXPECT_THAT([&] { score({box, box}, {box}); }, test::throws_naming("1 results", "2 labelled"));
 }
 
 TEST(Scores, PoolConfidenceOverGoodAndBadFrames) {

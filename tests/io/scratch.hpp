@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
-#include "io/data_error.hpp"
-#include "io/file.hpp"
+#include "files/data_error.hpp"
+#include "files/file.hpp"
 #include "support/environment.hpp"
 
 namespace kcf::io {

@@ -1,6 +1,6 @@
-#include "io/sequence.hpp"
+#include "datasets/sequence.hpp"
 
-#include "io/dataset.hpp"
+#include "datasets/dataset.hpp"
 #include "io/scratch.hpp"
 
 namespace kcf::io {

@@ -1,4 +1,4 @@
-#include "io/labels.hpp"
+#include "datasets/tables/labels.hpp"
 #include "io/scratch.hpp"
 
 namespace kcf::io {
@@ -32,8 +32,6 @@ TEST(Headings, NameABoxInAnyFormAndOrder) {
            "startX,startY,endX,endY\n10,20,40,60",
            "ulx,uly,lrx,lry\n10,20,40,60",
            "minr,minc,maxr,maxc\n20,10,60,40",
-           "# format: xyxy\n10,20,40,60",
-           "cxcywh\n25,40,30,40",
            "l t r b\n10 20 40 60",
            "x_center,y_center,width,height\n25,40,30,40",
            "\"X Min (px)\";\"Y Min (px)\";\"X Max (px)\";\"Y Max (px)\"\n10;20;40;60",
@@ -42,7 +40,6 @@ TEST(Headings, NameABoxInAnyFormAndOrder) {
            "frame,x1,x2,x3,x4,y1,y2,y3,y4\n1,10,40,40,10,20,20,60,60",
            "x,y,w,h,r,g,b\n10,20,30,40,255,255,255",
            "Columns: y, x, h, w\n20,10,40,30",
-           "The boxes are x1,y1,x2,y2\n10,20,40,60",
            "y,x,h,w\npx,px,px,px\n20,10,40,30",
            "\"y,x,h,w\"\n\"20,10,40,30\"",
        }) {
@@ -51,8 +48,8 @@ TEST(Headings, NameABoxInAnyFormAndOrder) {
 }
 
 TEST(Headings, MayBeMereTitles) {
-  for (const char* title : {"Top view, left camera", "The top left player", "a,b,c,d", "Run 7,,,",
-                            "width,640,height,480", "# x and y are at the top left"}) {
+  for (const char* title : {"Top view, left camera", "The left player", "Run 7,,,",
+                            "width,640,height,480", "# by hand, at night, twice, slowly"}) {
     EXPECT_THAT(parse_labels(text(title, "\n10,20,30,40"), "gt.txt"), ElementsAre(kBox)) << title;
   }
 }
@@ -61,9 +58,10 @@ TEST(Headings, ThatNameHalfABoxAreErrors) {
   for (const char* heading :
        {"x,y,dx,dy", "x,y,w,w", "x1,y1,x2", "x,y,right,h", "# y,x,a,b", "x_mm,y_mm,w_mm,h_mm",
         "x (%),y (%),w (%),h (%)", "y x height breadth", "fromX,fromY,toX,toY", "xa,ya,xb,yb",
-        "bbox-0,bbox-1,bbox-2,bbox-3"}) {
+        "bbox-0,bbox-1,bbox-2,bbox-3", "a,b,c,d", "# format: xyxy", "cxcywh",
+        "# boxes are x1 y1 x2 y2", "The boxes are x1,y1,x2,y2"}) {
     EXPECT_THAT([&] { parse_labels(text(heading, "\n10 20 30 40"), "gt.txt"); },
-                refused_naming("gt.txt:2", heading));
+                refused_naming("gt.txt:2", heading, "--columns"));
   }
   EXPECT_THAT([] { detections("frame,id,y,x,a,b\n1,1,20,10,40,30"); }, refused_naming("whole box"));
   EXPECT_THAT([] { detections("id,frame,a,b,c,d\n1,1,20,10,40,30"); }, refused_naming("whole box"));
@@ -83,10 +81,8 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
            "frame,id,x,y,w,h\n3,7,10,20,30,40,0.5,-1,-1,-1",
            "scores,frame,id,x,y,w,h\n0.5,3,7,10,20,30,40",
            "det_conf,frame,id,x,y,w,h\n0.5,3,7,10,20,30,40",
-           "Bild,Nr,x,y,w,h,Wert\n3,7,10,20,30,40,0.5",
-           "<frame>, <id>, <bb_left>, <bb_top>, <bb_width>, <bb_height>\n3,7,10,20,30,40,0.5",
+           "<frame>, <id>, <bb_left>, <bb_top>, <w>, <h>, <conf>\n3,7,10,20,30,40,0.5",
            "# frame id x1 y1 x2 y2 score\n3e0 7e0 1e1 2e1 4e1 6e1 5e-1",
-           "# boxes are x1 y1 x2 y2\n3,7,10,20,40,60,0.5",
            "frame,time,id,x,y,w,h,angle,confidence,status\n3,0.08,7,10,20,30,40,0,0.5,tracking",
            // pandas and R
            ",frame,id,x,y,w,h,score\n0,3.0,7.0,10,20,30,40,0.5",
@@ -94,7 +90,6 @@ TEST(Headings, PlaceTheColumnsOfDetectionsAndKeyframes) {
            "\tframe\tid\tx\ty\tw\th\tscore\n5\t3\t7\t10\t20\t30\t40\t0.5",
            "   frame  id   x   y   w   h  score\n0      3   7  10  20  30  40    0.5",
            "0,1,2,3,4,5,6\n3,7,10,20,30,40,0.5",
-           "frame,id,x,y,w,h,score\n0,3,7,10,20,30,40,0.5",
            "\"\",\"0\",\"1\",\"2\",\"3\",\"4\",\"5\",\"6\"\n0,3,7,10,20,30,40,0.5",
            "\"0\",\"1\",\"2\",\"3\",\"4\",\"5\",\"6\"\n3,7,10,20,30,40,0.5",
            ",0,1,2,3,4,5,6\n0,3,7,10,20,30,40,0.5",
@@ -112,18 +107,42 @@ TEST(Headings, MayNameColumnsOfNoUse) {
   EXPECT_EQ(parse_mot("frame,id,x,y,w,h,occluded\n1,1,10,20,30,40,0", "gt.txt").size(), 1U);
 }
 
-TEST(Headings, WarnOfNumbersThatMayBeAMissingColumn) {
-  const auto warnings = [](const auto& parse) {
-    testing::internal::CaptureStderr();
-    parse();
-    return testing::internal::GetCapturedStderr();
-  };
-  EXPECT_THAT(warnings([] { detections("frame,x,y,w,h,certainty\n1,10,20,30,40,0.5"); }),
-              testing::HasSubstr("if 'certainty' holds them, call it score"));
-  EXPECT_THAT(warnings([] { parse_mot("frame,x,y,w,h,person_id\n1,10,20,30,40,4", "k.txt"); }),
-              testing::HasSubstr("if 'person_id' holds them, call it id"));
-  EXPECT_EQ(warnings([] { detections("frame,x,y,w,h,score,area\n1,10,20,30,40,0.5,1200"); }), "");
-  EXPECT_EQ(warnings([] { detections("frame,x,y,w,h,remark\n1,10,20,30,40,fine"); }), "");
+TEST(Headings, DoNotGuessWhatAnUnknownColumnHolds) {
+  EXPECT_THAT([] { detections("frame,x,y,w,h,certainty\n1,10,20,30,40,0.5"); },
+              refused_naming("scores", "'certainty'", "--columns"));
+  EXPECT_THAT([] { parse_mot("frame,x,y,w,h,person_id\n1,10,20,30,40,4", "k.txt"); },
+              refused_naming("ids", "'person_id'", "--columns"));
+  EXPECT_THAT([] { detections("Bild,Nr,x,y,w,h,Wert\n3,7,10,20,30,40,0.5"); },
+              refused_naming("--columns"));
+  EXPECT_THAT([] { detections("frame,id,x,y,w,h,score\n0,3,7,10,20,30,40,0.5"); },
+              refused_naming("index", "--columns"));
+  EXPECT_THAT(detections("frame,x,y,w,h,score,area\n1,10,20,30,40,0.5,1200"),
+              only_the_box(0, 0.5F));
+  EXPECT_THAT(detections("frame,x,y,w,h,remark\n1,10,20,30,40,fine"), only_the_box(0, 1));
+}
+
+TEST(Columns, ThatTheUserNamesOverrideTheFile) {
+  for (const char* file : {"9,3,10,20,40,60,0.5,2", "# boxes are xyxy\n9;3;10;20;40;60;0,5;2",
+                           "Nr\tBild\ta\tb\tc\td\tWert\tArt\n9\t3\t10\t20\t40\t60\t0.5\t2"}) {
+    EXPECT_THAT(parse_detections(file, "det.txt", 0, {}, "_,frame,x1,y1,x2,y2,score,class"),
+                only_the_box(2, 0.5F, 2))
+        << file;
+  }
+  EXPECT_THAT(parse_labels("25,40,30,40", "gt.txt", {}, "cx,cy,w,h"), ElementsAre(kBox));
+  EXPECT_THAT([] { parse_labels("1,2,3,4", "gt.txt", {}, "x,y,w,hieght"); },
+              test::throws_naming("'hieght'"));
+  EXPECT_THAT([] { parse_labels("1,2,3,4", "gt.txt", {}, "x,y,w"); },
+              test::throws_naming("whole box"));
+}
+
+TEST(Tables, QuoteAsCsvDoes) {
+  for (const char* note : {"\"two\nlines\"", "\"a \"\"b\"\", c\"", "12\" pipe"}) {
+    EXPECT_THAT(detections(text("frame,note,x,y,w,h,score\n1,", note, ",10,20,30,40,0.5\n")),
+                only_the_box(0, 0.5F))
+        << note;
+  }
+  EXPECT_THAT([] { detections("frame,x,y,w,h,note\n1,10,20,30,40,\"open\n2,1,2,3,4,a"); },
+              refused_naming("never closed"));
 }
 
 TEST(Detections, WithoutAnIdOrAHeadingAreRefused) {

@@ -3,9 +3,8 @@
 #include <opencv2/core.hpp>
 #include <set>
 
-#include "io/address.hpp"
-#include "io/draw.hpp"
-#include "io/timeline.hpp"
+#include "media/draw.hpp"
+#include "media/video/address.hpp"
 
 namespace kcf::io {
 namespace {
@@ -28,19 +27,6 @@ TEST(Address, LosesItsSecretsAndNothingElse) {
   EXPECT_EQ(url_location("rtsp://me:secret@cam:554/a?token=b"), "cam:554/a");
 }
 
-TEST(Timeline, StartsAtZeroAndAlwaysRises) {
-  Timeline timeline(0.5);
-  EXPECT_EQ(timeline.advance(100), 0);
-  EXPECT_EQ(timeline.advance(102), 2);
-  EXPECT_EQ(timeline.advance(std::nullopt), 2.5);
-  EXPECT_THAT(timeline.advance(102.5), testing::AllOf(testing::Gt(2.5), testing::Lt(2.51)));
-  EXPECT_EQ(timeline.advance(103), 3);
-  EXPECT_EQ(timeline.advance(7), 3.5);
-  EXPECT_EQ(timeline.advance(8), 4.5);
-  timeline.restart(10);
-  EXPECT_EQ(timeline.advance(5000), 14.5);
-}
-
 TEST(Annotation, GivesEachIdItsOwnColour) {
   std::set<std::array<double, 3>> colours;
   for (TargetId id = 0; id < 100; ++id) {
@@ -54,7 +40,7 @@ TEST(Annotation, GivesEachIdItsOwnColour) {
 TEST(Annotation, DrawsAShortTrailInTheTargetsColour) {
   const cv::Mat black = cv::Mat::zeros(100, 400, CV_8UC3);
   Trails trails;
-  for (int i = 0; i < 60; ++i) trails.extend({{7, cv::Rect(5 * i, 40, 20, 21)}}, black.size());
+  for (int i = 0; i < 60; ++i) trails.extend({{{7, cv::Rect(5 * i, 40, 20, 21)}}}, black.size());
   const cv::Mat drawn = annotated(black, {}, trails);
   EXPECT_EQ(cv::Scalar(drawn.at<cv::Vec3b>(50, 200)), colour_of(7));
   EXPECT_EQ(drawn.at<cv::Vec3b>(50, 100), cv::Vec3b());

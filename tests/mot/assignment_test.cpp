@@ -1,4 +1,4 @@
-#include "mot/assignment.hpp"
+#include "track/mot/assignment.hpp"
 
 #include <gtest/gtest.h>
 

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "io/image.hpp"
-#include "io/score.hpp"
-#include "io/sequence.hpp"
+#include "datasets/score.hpp"
+#include "datasets/sequence.hpp"
+#include "media/images/image.hpp"
 #include "tracking/fixtures.hpp"
 #include "tracking/started.hpp"
 
@@ -101,11 +101,12 @@ TEST_P(Hybrid, EachFrameHasAnEqualShareOfThePasses) {
   }
 }
 
-TEST_P(Hybrid, AJobThatDoesNotLearnGetsAPassAndAProbeNone) {
+TEST_P(Hybrid, AJobInDoubtGetsAPassAndAProbeNone) {
   Started one(trusting(100), scene);
   one.run(&Engine::track, scene.shifted(2.5F, 0));
   EXPECT_FALSE(had_a_pass(one.run(&Engine::track, scene.shifted(5, 0))));
   const std::vector<float> model = one.model();
+  one.target.job.doubted = true;
   one.target.job.rate = 0;
   EXPECT_FALSE(had_a_pass(one.run(&Engine::probe, scene.shifted(7.5F, 0))));
   EXPECT_TRUE(had_a_pass(one.run(&Engine::track, scene.shifted(7.5F, 0))));
@@ -183,14 +184,14 @@ TEST_P(Hybrid, FollowsATargetThatChangesItsShape) {
   KCF_NEEDS_DATA("sequences/otb-Diving");
   const io::Sequence sequence =
       io::read_sequence(io::find_sequence(data_path("sequences/otb-Diving")));
-  const std::vector<io::Label>& labels = sequence.targets.at(0).labels;
+  const std::vector<Label>& labels = sequence.targets.at(0).labels;
   Tracker tracker(with(options().network_interval));
   tracker.init(io::read_image(sequence.frames[0]), sequence.targets[0].start_box());
-  std::vector<io::Label> boxes{labels[0]};
+  std::vector<Label> boxes{labels[0]};
   while (boxes.size() < labels.size()) {
     boxes.emplace_back(tracker.update(io::read_image(sequence.frames[boxes.size()])).box);
   }
-  EXPECT_GT(io::score(labels, boxes).auc(), 0.42);
+  EXPECT_GT(kcf::score(labels, boxes).auc(), 0.42);
 }
 
 }  // namespace

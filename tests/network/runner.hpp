@@ -4,6 +4,7 @@
 #include <list>
 #include <vector>
 
+#include "core/cuda_module.hpp"
 #include "kcf/matrix.hpp"
 #include "network/network.hpp"
 #include "support/device_image.hpp"
@@ -15,7 +16,10 @@ class NetworkRunner {
  public:
   NetworkRunner(const std::filesystem::path& folder, bool on_gpu)
       : on_gpu_(on_gpu), model_(network::load_model(folder)) {
-    network_ = on_gpu ? network::make_gpu_network(*model_) : network::make_cpu_network(model_);
+    network_ = on_gpu ? std::unique_ptr<network::Network>(
+                            cuda_module().function<decltype(network::kcf_cuda_make_network)>(
+                                "kcf_cuda_make_network")(*model_))
+                      : network::make_cpu_network(model_);
   }
 
   network::Network& network() { return *network_; }

@@ -1,7 +1,7 @@
 kcf_add_test(tracking_test engine_test.cpp input_test.cpp kernels_test.cpp limits_test.cpp long_term_test.cpp
   many_test.cpp motion_test.cpp property_test.cpp)
 target_sources(tracking_test PRIVATE
-  bacf_test.cpp colour_test.cpp confidence_test.cpp scale_filter_test.cpp)
+  bacf_test.cpp camera_motion_test.cpp colour_test.cpp confidence_test.cpp scale_filter_test.cpp)
 target_sources(tracking_test PRIVATE motion_prediction_test.cpp drift_test.cpp levels_test.cpp
   formats_test.cpp)
 if(KCF_WITH_CUDA)
@@ -13,9 +13,9 @@ if(KCF_WITH_CUDA)
   target_sources(tracking_test PRIVATE device_test.cpp waiting_test.cpp)
   target_link_libraries(tracking_test PRIVATE block_fft_test CUDA::cudart_static)
 endif()
-if(TARGET kcf_io)
+if(TARGET kcf_datasets)
   target_sources(tracking_test PRIVATE sequences_test.cpp)
-  target_link_libraries(tracking_test PRIVATE kcf_io)
+  target_link_libraries(tracking_test PRIVATE kcf_datasets)
 endif()
 
 # It replaces the allocator, which ThreadSanitizer does not allow.

@@ -9,7 +9,7 @@
 #include <random>
 #include <vector>
 
-#include "cuda/tracking/fused/block_fft.cuh"
+#include "cuda/engine/fused/block_fft.cuh"
 #include "support/environment.hpp"
 
 namespace kcf::test {

@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "core/text.hpp"
+#include "engine/engine.hpp"
 #include "support/device_image.hpp"
-#include "tracking/engine.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {

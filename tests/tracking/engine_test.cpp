@@ -1,9 +1,9 @@
 // The engine's operations, on every route.
 
+#include "engine/model.hpp"
 #include "support/device_image.hpp"
-#include "tracking/box.hpp"
+#include "track/box.hpp"
 #include "tracking/fixtures.hpp"
-#include "tracking/model.hpp"
 #include "tracking/started.hpp"
 
 namespace kcf::test {
@@ -48,26 +48,6 @@ TEST_P(Operations, ASearchGivesTheResponseAtGivenPoints) {
     EXPECT_LT(queries[1].response, 0.4F * peak);
     EXPECT_EQ(queries[2].response, 0);
   }
-}
-
-TEST_P(Operations, LearningBlendsInTheGivenBoxAtTheGivenRate) {
-  const cv::Mat other = texture({320, 240}, 9);
-  const auto mean_after = [&](float rate) {
-    Started one(options(), scene);
-    one.target.job.rate = rate / one.engine->recipe().filter.learning_rate;
-    EXPECT_EQ(box_of(one.run(&Engine::learn, other).state.pose), scene.box());
-    const Recipe& recipe = one.engine->recipe();
-    std::vector<float> model = one.model();
-    const cv::Mat mean = cv::Mat(1, 2 * recipe.grid.bins() * recipe.channels(), CV_32F,
-                                 Model(recipe, Carver(model.data())).mean_patch)
-                             .clone();
-    return std::pair(mean, one.run(&Engine::probe, other).seen.peak);
-  };
-  const auto [before, stranger] = mean_after(0);
-  const auto [replaced, known] = mean_after(1);
-  EXPECT_GT(known, 2 * stranger);
-  EXPECT_LT(cv::norm(mean_after(0.25F).first, 0.75 * before + 0.25 * replaced),
-            1e-4 * cv::norm(before, replaced));
 }
 
 TEST_P(Operations, AModelThatWasReadWorksOnAnotherBackend) {

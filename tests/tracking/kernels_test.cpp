@@ -2,8 +2,8 @@
 
 #include <hwy/targets.h>
 
-#include "tracking/box.hpp"
-#include "tracking/cpu/stages.hpp"
+#include "engine/cpu/stages.hpp"
+#include "track/box.hpp"
 #include "tracking/fixtures.hpp"
 #include "tracking/processors.hpp"
 #include "tracking/reference.hpp"

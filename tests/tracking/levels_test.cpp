@@ -2,9 +2,9 @@
 
 #include <hwy/targets.h>
 
+#include "engine/cpu/stages.hpp"
+#include "engine/engine.hpp"
 #include "support/device_image.hpp"
-#include "tracking/cpu/stages.hpp"
-#include "tracking/engine.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {

@@ -1,10 +1,10 @@
 // Finding lost targets again.
 
-#include "tracking/long_term/long_term.hpp"
+#include "track/long_term/long_term.hpp"
 #include "support/device_image.hpp"
-#include "tracking/box.hpp"
+#include "track/box.hpp"
+#include "track/long_term/decision.hpp"
 #include "tracking/fixtures.hpp"
-#include "tracking/long_term/decision.hpp"
 
 namespace kcf::test {
 namespace {
@@ -46,7 +46,7 @@ class LongTerm : public EveryTracker {
 KCF_INSTANTIATE_BACKENDS(LongTerm);
 
 TEST(Challenge, FromAfarFailsWhileTheFilterProbablyHoldsItsTarget) {
-  const auto switches = [](float confidence, float sides_away, Clock missing) {
+  const auto switches = [](float confidence, float sides_away, Frames missing) {
     Candidate own{};
     own.state.confidence = confidence;
     own.state.pose = own.seen.pose = {{100, 100}, {40, 40}, 0};

@@ -4,7 +4,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "tracking/recipe.hpp"
+#include "engine/recipe.hpp"
 
 // The features and the filter, written straight from their definitions in double precision.
 

@@ -1,16 +1,16 @@
 // Real footage, on every back end.
 
-#include "io/image.hpp"
-#include "io/score.hpp"
-#include "io/sequence.hpp"
+#include "datasets/score.hpp"
+#include "datasets/sequence.hpp"
+#include "media/images/image.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
 namespace {
 
-std::vector<io::Label> track(const io::Sequence& sequence, const Options& options) {
+std::vector<Label> track(const io::Sequence& sequence, const Options& options) {
   Tracker tracker(options);
-  std::vector<io::Label> boxes{sequence.targets.at(0).start_box()};
+  std::vector<Label> boxes{sequence.targets.at(0).start_box()};
   tracker.init(io::read_image(sequence.frames[0]), sequence.targets.at(0).start_box());
   for (std::size_t i = 1; i < sequence.frames.size(); ++i) {
     boxes.emplace_back(tracker.update(io::read_image(sequence.frames[i])).box);
@@ -31,9 +31,9 @@ TEST_P(Sequences, ScoreAsOnTheCpuAndRepeatExactly) {
     const io::Sequence sequence =
         io::read_sequence(io::find_sequence(data_path("sequences") / name));
     const auto auc = [&](const auto& boxes) {
-      return io::score(sequence.targets.at(0).labels, boxes).auc();
+      return kcf::score(sequence.targets.at(0).labels, boxes).auc();
     };
-    const std::vector<io::Label> boxes = track(sequence, options());
+    const std::vector<Label> boxes = track(sequence, options());
     EXPECT_GT(auc(boxes), 0.75) << name;
     EXPECT_NEAR(auc(boxes), auc(track(sequence, Options(preset()))), 0.01) << name;
     EXPECT_TRUE(boxes == track(sequence, options())) << name;
@@ -54,7 +54,7 @@ TEST_P(Hidden, TargetsAreHeldAgainAtTheEnd) {
                            "sequences/otb-Suv", "long-term/uav123-person12_2-excerpt"}) {
     KCF_NEEDS_DATA(name);
     const io::Sequence sequence = io::read_sequence(io::find_sequence(data_path(name)));
-    const std::vector<io::Label> boxes = track(sequence, settings);
+    const std::vector<Label> boxes = track(sequence, settings);
     double sum = 0;
     for (std::size_t i = boxes.size() - kEnding; i < boxes.size(); ++i) {
       sum += io::overlap(boxes[i], sequence.targets.at(0).labels[i]);

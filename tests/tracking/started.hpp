@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/model.hpp"
 #include "support/scene.hpp"
-#include "tracking/box.hpp"
-#include "tracking/model.hpp"
-#include "tracking/target.hpp"
+#include "track/box.hpp"
+#include "track/target.hpp"
 
 namespace kcf::test {
 

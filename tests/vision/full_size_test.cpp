@@ -2,11 +2,11 @@
 #include <map>
 #include <opencv2/features2d.hpp>
 
-#include "io/flow_file.hpp"
-#include "io/image.hpp"
-#include "io/numbers.hpp"
+#include "datasets/flow_file.hpp"
+#include "datasets/tables/cells.hpp"
 #include "kcf/brox_flow.hpp"
 #include "kcf/matcher.hpp"
+#include "media/images/image.hpp"
 #include "vision/detections.hpp"
 #include "vision/placed.hpp"
 
@@ -20,7 +20,7 @@ std::map<std::string, std::vector<cv::Rect2f>> expected_pedestrians() {
   std::ifstream file(data_path("pedestrians/expected.csv"));
   std::string line;
   for (std::getline(file, line); std::getline(file, line);) {
-    const io::Fields fields = io::split_at(line, ",");
+    const io::Fields fields = io::split_at(line, ',');
     const std::vector<double> v = io::to_numbers({fields.begin() + 1, fields.end()});
     boxes[std::string(fields[0])].emplace_back(v[0], v[1], v[2], v[3]);
   }

@@ -4,12 +4,12 @@
 #include <opencv2/features2d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "io/balloon_scene.hpp"
-#include "io/draw.hpp"
-#include "io/flow_file.hpp"
-#include "io/image.hpp"
-#include "io/numbers.hpp"
+#include "datasets/balloon_scene.hpp"
+#include "datasets/flow_file.hpp"
+#include "datasets/tables/cells.hpp"
 #include "kcf/kcf.hpp"
+#include "media/draw.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::io {
 namespace {

@@ -1,7 +1,7 @@
 #include "apps/kcf/cascade_flags.hpp"
 
 #include "core/text.hpp"
-#include "io/data_error.hpp"
+#include "files/data_error.hpp"
 
 namespace kcf::apps {
 

@@ -13,7 +13,7 @@ namespace kcf::apps {
 /// parsed.
 void add_cascade_flags(CommandLine& line, CascadeOptions& options);
 
-/// @throws io::DataError if the file is not a model.
+/// @throws DataError if the file is not a model.
 CascadeModel load_model(const std::string& path);
 
 }  // namespace kcf::apps

@@ -1,5 +1,4 @@
 #include <filesystem>
-#include <iomanip>
 #include <set>
 #include <string>
 
@@ -7,17 +6,17 @@
 #include "apps/kcf/cascade_flags.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
-#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
-#include "io/address.hpp"
-#include "io/draw.hpp"
-#include "io/image.hpp"
-#include "io/numbers.hpp"
-#include "io/result_format.hpp"
-#include "io/video_file.hpp"
+#include "datasets/output_guard.hpp"
+#include "datasets/tables/cells.hpp"
+#include "datasets/tables/result_format.hpp"
 #include "kcf/soft_cascade.hpp"
+#include "kcf/video.hpp"
+#include "media/draw.hpp"
+#include "media/images/image.hpp"
+#include "media/video/address.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -30,12 +29,12 @@ struct Settings {
   CascadeOptions options;
   Arguments images;
   std::set<std::string> videos;  // those among them
-  io::VideoSettings video;
+  VideoOptions video;
 };
 
 // A file whose name does not tell is an image if it reads as one.
 bool is_video(const std::string& input) {
-  if (is_stream(input) || io::is_video_name(input)) return true;
+  if (io::is_stream(input) || io::is_video_name(input)) return true;
   if (io::is_image_name(input) || !fs::is_regular_file(input)) return false;
   try {
     io::read_image(input);
@@ -64,12 +63,11 @@ Settings parse_settings(const Arguments& arguments) {
   add_backend_flag(line, options.backend);
   line.value("threads", "N", "threads that share the scales; 0, the default, is all cores",
              [&](const auto& n) { options.threads = parse_integer(n, 0, kMaxThreads); });
-  PlaybackFlags playback;
-  playback.add_to(line);
+  add_video_flags(line, settings.video);
   settings.images = line.parse(arguments);
   require(!settings.model.empty(), "--model is needed; see kcf detect --help");
   require(!settings.images.empty(), "an image is needed, or a video; see kcf detect --help");
-  settings.video = playback.settings(options.backend, 0, false);
+  decode_for(options.backend, 0, settings.video);
   for (const std::string& input : settings.images) {
     if (is_video(input)) settings.videos.insert(input);
   }
@@ -86,7 +84,7 @@ std::vector<fs::path> picture_paths(const Settings& settings) {
     const fs::path& path = paths.emplace_back(settings.draw_folder / name);
     require(taken.insert(path).second, "two images would be drawn to ", path.string());
   }
-  protect_from_pictures(paths, settings.images);
+  io::protect_from_pictures(paths, settings.images);
   return paths;
 }
 
@@ -94,8 +92,7 @@ std::string csv_field(std::string path) {
   if (io::is_url(path)) path = io::without_password(path);
   // A spreadsheet would take such a name for a formula.
   if (path.find_first_of("=+-@\t\r") == 0) path = "./" + path;
-  if (path.find_first_of(",\"\r\n") == std::string::npos) return path;
-  return text(std::quoted(path, '"', '"'));
+  return io::quoted_cell(path);
 }
 
 /// Each line ends in `further` fields.
@@ -105,7 +102,7 @@ std::string csv_lines(const std::string& image, const std::vector<Detection>& fo
   for (const auto& [box, score] : found) {
     lines += csv_field(image);
     for (const float value : {box.x, box.y, box.width, box.height, score}) {
-      lines += "," + io::rounded(value, 2);
+      lines += "," + rounded(value, 2);
     }
     lines.append(further).append("\n");
   }
@@ -115,7 +112,7 @@ std::string csv_lines(const std::string& image, const std::vector<Detection>& fo
 cv::Mat with_boxes(cv::Mat canvas, const std::vector<Detection>& found) {
   for (const auto& [box, score] : found) {
     io::draw_box(canvas, {.box = box}, io::colour_of(0));
-    io::draw_tag(canvas, io::fixed(score, 0), box.tl(), io::colour_of(0));
+    io::draw_tag(canvas, fixed(score, 0), box.tl(), io::colour_of(0));
   }
   return canvas;
 }
@@ -123,14 +120,18 @@ cv::Mat with_boxes(cv::Mat canvas, const std::vector<Detection>& found) {
 void detect_in_video(const Settings& settings, SoftCascade& cascade, const std::string& input,
                      const fs::path& drawn) {
   const std::unique_ptr<io::Footage> footage = io::play_video(input, settings.video);
-  std::optional<io::VideoFile> video;
-  while (const std::optional<io::Picture> picture = await_picture(*footage)) {
-    const cv::Mat image = io::converted(picture->pixels->image(), CV_8UC3);
+  std::optional<VideoWriter> video;
+  if (!drawn.empty()) video.emplace(drawn);
+  while (const std::optional<Picture> picture = await_picture(*footage)) {
+    const cv::Mat image = picture->image();
     const std::vector<Detection> found = cascade.detect(image);
     print(
         csv_lines(input, found, text(",", picture->index + 1, ",", io::time_text(picture->time))));
-    if (!video && !drawn.empty()) video.emplace(drawn, footage->fps(), image.size());
-    if (video) video->write(with_boxes(image, found), picture->time);
+    if (!video) continue;
+    Picture shown(with_boxes(image, found));
+    shown.time = picture->time;
+    shown.fps = picture->fps;
+    video->write(shown);
   }
   if (video) video->close();
 }
@@ -150,7 +151,7 @@ void run_detect(const Arguments& arguments) {
       detect_in_video(settings, cascade, input, pictures.empty() ? fs::path() : pictures[i]);
       continue;
     }
-    const cv::Mat image = io::converted(io::read_image(input), CV_8UC3);
+    const cv::Mat image = io::converted(io::read_image(input, warn), CV_8UC3);
     const std::vector<Detection> found = cascade.detect(image);
     print(csv_lines(input, found, has_videos ? ",," : ""));
     if (!pictures.empty()) io::write_image(pictures[i], with_boxes(image, found));

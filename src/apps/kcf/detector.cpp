@@ -1,10 +1,11 @@
 #include "apps/kcf/detector.hpp"
 
 #include "apps/kcf/cascade_flags.hpp"
+#include "apps/playback.hpp"
 #include "core/text.hpp"
-#include "io/image.hpp"
-#include "io/limits.hpp"
-#include "io/lines.hpp"
+#include "files/limits.hpp"
+#include "files/lines.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -35,6 +36,7 @@ void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
              "rows of frame,id,x,y,w,h,score, or a CSV with a heading; frames\n"
              "may have none. Give one for each input, in their order",
              [&](const auto& path) { settings.detections.emplace_back(path); });
+  add_columns_flag(line, settings.columns);
   line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
   line.value("min-score", "S", "ignore detections that score less",
@@ -53,7 +55,8 @@ Detector::Detector(const DetectorSettings& settings, std::size_t input, const io
     : settings_(settings) {
   if (settings.model.empty()) {
     file_ = settings.detections.at(input).string();
-    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score, images);
+    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score, images,
+                                   settings.columns);
     return;
   }
   const CascadeModel model = load_model(settings.model);
@@ -61,7 +64,7 @@ Detector::Detector(const DetectorSettings& settings, std::size_t input, const io
   fill_ = settings.fill.value_or(model.window == kPedestrianWindow ? kPedestrianFill : fill_);
 }
 
-std::optional<Detector::Boxes> Detector::detect(const io::Picture& picture) {
+std::optional<Detector::Boxes> Detector::detect(const Picture& picture) {
   Boxes boxes;
   if (!cascade_) {
     listed_.erase(listed_.begin(), listed_.lower_bound(picture.index));  // of dropped frames
@@ -73,10 +76,9 @@ std::optional<Detector::Boxes> Detector::detect(const io::Picture& picture) {
     }
     return boxes;
   }
-  if (picture.index < next_run_) return std::nullopt;
+  if (std::cmp_less(picture.index, next_run_)) return std::nullopt;
   next_run_ = picture.index + settings_.every.value_or(kDefaultInterval);
-  for (const auto& [window, score] :
-       cascade_->detect(io::converted(picture.pixels->image(), CV_8UC3))) {
+  for (const auto& [window, score] : cascade_->detect(picture.image())) {
     if (score >= settings_.min_score) boxes.push_back({filled(window, fill_), score});
   }
   return boxes;

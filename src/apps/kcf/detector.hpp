@@ -8,14 +8,15 @@
 #include <vector>
 
 #include "apps/command_line.hpp"
-#include "io/labels.hpp"
-#include "io/picture.hpp"
+#include "datasets/tables/labels.hpp"
 #include "kcf/soft_cascade.hpp"
+#include "kcf/video.hpp"
 
 namespace kcf::apps {
 
 struct DetectorSettings {
   std::vector<std::filesystem::path> detections;  ///< One for each input.
+  std::string columns;
   std::string model;
   std::optional<int> every;
   std::optional<cv::Size2f> fill;
@@ -35,7 +36,7 @@ class Detector {
   Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images);
 
   /// Nothing if the detector does not run on this frame.
-  std::optional<Boxes> detect(const io::Picture& picture);
+  std::optional<Boxes> detect(const Picture& picture);
 
   void warn_of_rows_past(std::size_t frames) const;
 

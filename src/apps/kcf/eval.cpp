@@ -2,20 +2,21 @@
 #include <map>
 #include <set>
 
-#include "apps/eval/report.hpp"
 #include "apps/kcf/subcommands.hpp"
-#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
+#include "apps/progress.hpp"
 #include "apps/tracker_flags.hpp"
 #include "core/cores.hpp"
 #include "core/limits.hpp"
-#include "io/data_error.hpp"
-#include "io/dataset.hpp"
-#include "io/file.hpp"
-#include "io/limits.hpp"
-#include "io/lines.hpp"
-#include "io/numbers.hpp"
-#include "io/result_format.hpp"
+#include "datasets/dataset.hpp"
+#include "datasets/output_guard.hpp"
+#include "datasets/tables/cells.hpp"
+#include "datasets/tables/result_format.hpp"
+#include "files/data_error.hpp"
+#include "files/file.hpp"
+#include "files/limits.hpp"
+#include "files/lines.hpp"
+#include "pipeline/eval/report.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -35,6 +36,7 @@ Usage: kcf eval DATASET, where DATASET holds sequences in any layout that kcf_vo
 struct Request {
   Evaluation evaluation;
   std::map<std::string, std::size_t> first_frames;
+  std::string columns;
   int jobs = usable_cores();
   fs::path json;
   fs::path html;
@@ -61,14 +63,14 @@ std::string name_of_run(const std::string& word) {
 }
 
 /// The options of a `--run`, whose own flags come after the `common` ones.
-Options options_of_run(const std::string& word, TrackerFlags common) {
+mot::Options options_of_run(const std::string& word, TrackerFlags common) {
   Preset preset = Preset::standard;
   CommandLine line("kcf eval", "--run NAME=FLAGS takes these flags:\n");
   add_preset_flag(line, preset);
   common.add_to(line);
   try {
-    const io::Fields flags = io::split_at(std::string_view(word).substr(word.find('=') + 1), " ");
-    for (const std::string& other : line.parse({flags.begin(), flags.end()})) {
+    const io::Fields flags = io::split_at(std::string_view(word).substr(word.find('=') + 1), ' ');
+    for (const std::string& other : line.parse(flags)) {
       require(other.empty(), io::excerpt(other), " is not a flag");
     }
     return common.options(preset);
@@ -95,17 +97,16 @@ void check_contenders(const Evaluation& evaluation) {
 }
 
 /// All trackers see the same frames, so a GPU decodes them only if they all run on it.
-io::Decoders shared_decoders(const DecoderFlag& flag, const std::vector<Contender>& contenders) {
+void choose_decoder(const std::vector<Contender>& contenders, VideoOptions& reading) {
   std::set<std::pair<Backend, int>> places;
-  for (const auto& [name, options, results] : contenders) {
+  for (const auto& [name, options, results, flags] : contenders) {
     if (!options) continue;
     places.emplace(options->backend == Backend::cufft ? Backend::cuda : options->backend,
                    options->device);
   }
   const auto [backend, device] = places.size() == 1 ? *places.begin() : std::pair(Backend::cpu, 0);
-  io::Decoders decoders = flag.decoders(backend, device, false);
-  decoders.threads = 0;  // Each job has its own.
-  return decoders;
+  decode_for(backend, device, reading);
+  reading.threads = 1;  // for each job
 }
 
 Request parse_request(const Arguments& arguments) {
@@ -113,13 +114,12 @@ Request parse_request(const Arguments& arguments) {
   Evaluation& evaluation = request.evaluation;
   std::vector<Contender>& contenders = evaluation.contenders;
   const auto add_presets = [&](const std::string& names) {
-    for (const std::string_view name : io::split_at(names, ",")) {
+    for (const std::string_view name : io::split_at(names, ',')) {
       contenders.push_back({std::string(name), Options(parse_preset(name)), {}});
     }
   };
   std::map<std::size_t, std::string> runs;  // by contender
   TrackerFlags tracker;
-  DecoderFlag decoder;
   CommandLine line("kcf eval", kIntroduction);
   line.value("preset", "NAME,...", "presets to run; standard, unless there is --run or --results",
              add_presets);
@@ -137,7 +137,8 @@ Request parse_request(const Arguments& arguments) {
              [&](const auto& word) { add_first_frame(word, request); });
   line.value("j,jobs", "N", "sequences to run at once; by default one per core",
              [&](const auto& n) { request.jobs = parse_integer(n, 1, kMaxThreads); });
-  decoder.add_to(line);
+  add_columns_flag(line, request.columns);
+  add_decoder_flag(line, evaluation.reading);
   line.section("Output");
   line.value("json", "FILE", "write the figures as JSON; - prints them in place of the table",
              [&](const auto& path) { request.json = path; });
@@ -159,17 +160,22 @@ Request parse_request(const Arguments& arguments) {
   require(request.format != io::Format::csv || !request.output.empty(), "--format needs -o DIR");
   evaluation.dataset = words[0];
   if (contenders.empty()) add_presets(to_string(Preset::standard));
-  for (Contender& contender : contenders) {
-    if (contender.options) contender.options = tracker.options(contender.options->preset());
+  for (std::size_t i = 0; i < contenders.size(); ++i) {
+    if (!contenders[i].results.empty()) continue;
+    const mot::Options options = runs.contains(i)
+                                     ? options_of_run(runs[i], tracker)
+                                     : tracker.options(contenders[i].options->preset());
+    contenders[i].options = options.filter;
+    contenders[i].flags = TrackerFlags::of(options);
   }
-  for (const auto& [index, word] : runs) contenders[index].options = options_of_run(word, tracker);
   check_contenders(evaluation);
-  evaluation.decoders = shared_decoders(decoder, contenders);
+  choose_decoder(contenders, evaluation.reading);
   return request;
 }
 
 std::vector<io::SequenceFiles> find_sequences(const Request& request) {
   std::vector<io::SequenceFiles> sequences = io::find_dataset(request.evaluation.dataset);
+  for (io::SequenceFiles& files : sequences) files.columns = request.columns;
   for (const auto& first_frame : request.first_frames) {
     const auto named = std::find_if(sequences.begin(), sequences.end(), [&](const auto& files) {
       return files.name == first_frame.first;
@@ -196,8 +202,8 @@ void for_each_box_file(const Request& request, const Visit& visit) {
 void protect_inputs(const Request& request, const std::vector<io::SequenceFiles>& sequences) {
   std::vector<fs::path> outputs{request.json, request.html};
   for_each_box_file(request, [&](const fs::path& path, auto&&...) { outputs.push_back(path); });
-  for (const fs::path& path : outputs) check_text_output(path);
-  const OutputGuard guard(outputs);
+  for (const fs::path& path : outputs) io::check_text_output(path);
+  const io::OutputGuard guard(outputs);
   for (const io::SequenceFiles& files : sequences) guard.protect(files);
   for (const Clip& clip : request.evaluation.clips) guard.protect(clip.frames);
   for (const Contender& contender : request.evaluation.contenders) {
@@ -211,7 +217,7 @@ std::string box_lines(const Clip& clip, std::size_t contender) {
   const io::ResultStyle style{io::Format::otb};
   std::string lines;
   for (std::size_t i = 0; i < clip.first; ++i) lines += style.lines(i, {});
-  for (const io::Label& box : clip.boxes[contender])
+  for (const Label& box : clip.boxes[contender])
     lines += style.region({.box = box.value_or(cv::Rect2d())}) + "\n";
   return lines;
 }
@@ -253,7 +259,16 @@ void run_eval(const Arguments& arguments) {
   protect_inputs(request, sequences);
 
   defer_interrupts();
-  if (evaluation.runs_a_tracker()) run_trackers(request.jobs, evaluation);
+  if (evaluation.runs_a_tracker()) {
+    std::size_t frames = 0;
+    for (const Clip& clip : evaluation.clips)
+      frames += clip.labels.size() * (evaluation.reversed ? 2 : 1);
+    Progress progress(frames);
+    run_trackers(request.jobs, evaluation, [&] {
+      progress.advance();
+      return !interrupted();
+    });
+  }
   for (const std::string& problem : evaluation.problems) warn(problem);
   if (interrupted()) warn(text("interrupted after ", evaluation.clips.size(), " sequences"));
   if (!evaluation.clips.empty()) write_reports(request);

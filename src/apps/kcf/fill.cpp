@@ -1,25 +1,24 @@
 #include <algorithm>
 
-#include "apps/fill/cvat.hpp"
-#include "apps/fill/filler.hpp"
-#include "apps/fill/mot_rows.hpp"
 #include "apps/kcf/subcommands.hpp"
-#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
 #include "apps/progress.hpp"
 #include "apps/tracker_flags.hpp"
-#include "io/data_error.hpp"
-#include "io/file.hpp"
-#include "io/frame_source.hpp"
-#include "io/limits.hpp"
-#include "io/lines.hpp"
-#include "io/numbers.hpp"
+#include "datasets/keyframes/cvat.hpp"
+#include "datasets/keyframes/mot_rows.hpp"
+#include "datasets/output_guard.hpp"
+#include "datasets/tables/cells.hpp"
+#include "files/data_error.hpp"
+#include "files/file.hpp"
+#include "files/limits.hpp"
+#include "files/lines.hpp"
+#include "pipeline/fill.hpp"
 
 namespace kcf::apps {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace fill;
+using namespace filling;
 
 constexpr const char* kIntroduction = R"(Examples:
   kcf fill street.mp4 --keyframes keys.txt -o labels.txt
@@ -35,6 +34,7 @@ enum class FileFormat { mot, cvat };
 struct Settings {
   fs::path input;
   fs::path keyframes;
+  std::string columns;
   fs::path output;
   FileFormat format = FileFormat::mot;
   std::size_t review = 10;
@@ -50,6 +50,7 @@ Settings parse_settings(const Arguments& arguments) {
   CommandLine line("kcf fill", kIntroduction);
   line.value("keyframes", "FILE", "MOTChallenge's rows frame,id,x,y,w,h, or CVAT's XML for video",
              [&](const auto& path) { settings.keyframes = path; });
+  add_columns_flag(line, settings.columns);
   line.value("o,output", "FILE", "where the boxes go; - is standard output",
              [&](const auto& path) { settings.output = path; });
   line.value("format", "NAME", "mot or cvat; by default cvat if the output ends in .xml",
@@ -73,7 +74,7 @@ Settings parse_settings(const Arguments& arguments) {
   settings.input = inputs[0];
   const bool is_xml = io::lower_case(settings.output.extension().string()) == ".xml";
   settings.format = format.value_or(is_xml ? FileFormat::cvat : FileFormat::mot);
-  settings.options = tracker.options(preset);
+  settings.options = tracker.options(preset).filter;
   return settings;
 }
 
@@ -103,7 +104,7 @@ std::string review_list(const Objects& objects, const Settings& settings) {
   std::string list = worst.empty() ? "" : "The frames that most need a look:";
   for (const auto& [confidence, frame, id] : worst) {
     list += text("\n  frame ", frame + first, ", id ", id + first, ": confidence ",
-                 io::fixed(confidence, 2));
+                 fixed(confidence, 2));
   }
   return list;
 }
@@ -112,54 +113,49 @@ std::string review_list(const Objects& objects, const Settings& settings) {
 
 void run_fill(const Arguments& arguments) {
   const Settings settings = parse_settings(arguments);
-  const OutputGuard guard({settings.output});
+  const io::OutputGuard guard({settings.output});
   guard.protect(settings.keyframes);
-  check_text_output(settings.output);
+  io::check_text_output(settings.output);
 
   const std::string content = io::read_text(settings.keyframes);
   const std::string name = settings.keyframes.string();
   std::optional<CvatFile> cvat;
   if (io::trim(content, " \t\r\n").starts_with('<')) cvat.emplace(content, name);
-  Objects objects = cvat ? cvat->objects() : parse_mot_rows(content, name);
+  Objects objects = cvat ? cvat->objects() : parse_mot_rows(content, name, settings.columns);
 
-  io::VideoSettings video;
-  video.decoders.threads = decoder_count();
+  VideoOptions video;
+  decode_for(Backend::cpu, 0, video);
   const Playback playback(settings.input.string(), guard, video);
   io::Footage& footage = playback.footage();
-  Filler filler(objects, settings.options, settings.mebibytes * io::kMebibyte);
   // A new CVAT file holds the video's length.
   const bool to_the_end = !cvat && settings.format == FileFormat::cvat;
   const std::size_t length = footage.size();
-  cv::Size size;
-  for (Progress progress(to_the_end ? length : std::min(length, frames_spanned(objects)));
-       to_the_end || filler.wants_frames(); progress.advance()) {
-    const std::optional<io::Picture> picture = footage.next();
-    if (!picture) break;
-    require(!footage.is_live(), settings.input.string(), " is live, and fill needs a file");
-    cv::Mat frame = picture->pixels->image();
-    if (size.empty()) size = frame.size();
-    io::match_first_frame(frame, size, frame.type(), text("frame ", picture->index + 1));
+  std::optional<Progress> progress(to_the_end ? length : std::min(length, frames_spanned(objects)));
+  const auto watch = [&](const Picture& picture) {
+    const cv::Size size = picture.size();
     if (cvat && !cvat->frame_size().empty() && cvat->frame_size() != size) {
       io::fail(name, " is for frames of ", cvat->frame_size().width, "x", cvat->frame_size().height,
                ", but those of ", settings.input.string(), " are ", size.width, "x", size.height);
     }
-    filler.take(frame);
+    progress->advance();
+  };
+  const Filled filled = fill_gaps(
+      footage, objects, {settings.options, settings.mebibytes * io::kMebibyte, watch}, to_the_end);
+  progress.reset();
+  if (filled.missed) {
+    io::fail(name, " has a keyframe in frame ", *filled.missed + (cvat ? 0 : 1), ", but ",
+             settings.input.string(), " has only ", filled.frames, " frames");
   }
-  if (const std::optional<std::size_t> missed = filler.next_keyframe()) {
-    io::fail(name, " has a keyframe in frame ", *missed + (cvat ? 0 : 1), ", but ",
-             settings.input.string(), " has only ", filler.frames(), " frames");
-  }
-  filler.finish();
 
   if (to_the_end) {
     // CVAT's ids count from 0, and so may those of the rows.
     const std::int64_t least = std::ranges::min_element(objects, {}, &Object::id)->id;
     for (Object& object : objects) object.id -= std::min<std::int64_t>(least, 0);
-    cvat.emplace(objects, size, filler.frames());
+    cvat.emplace(objects, filled.size, filled.frames);
   }
   const bool as_xml = cvat && settings.format == FileFormat::cvat;
   io::write_file(settings.output, as_xml ? cvat->filled_with(objects) : mot_rows(objects));
-  const std::size_t needed = (filler.memory_needed() + io::kMebibyte - 1) / io::kMebibyte;
+  const std::size_t needed = (filled.memory_needed + io::kMebibyte - 1) / io::kMebibyte;
   if (needed > settings.mebibytes) {
     warn(text(
         "the longest gaps were tracked backwards only in part; add keyframes, or give --memory ",

@@ -3,14 +3,14 @@
 #include "apps/command_line.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
-#include "apps/output_guard.hpp"
 #include "core/text.hpp"
-#include "io/data_error.hpp"
-#include "io/flow_file.hpp"
-#include "io/frame_list.hpp"
-#include "io/image.hpp"
-#include "io/lines.hpp"
+#include "datasets/flow_file.hpp"
+#include "datasets/output_guard.hpp"
+#include "files/data_error.hpp"
+#include "files/lines.hpp"
 #include "kcf/brox_flow.hpp"
+#include "media/images/frame_list.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -35,7 +35,7 @@ void add_method_flags(CommandLine& line, BroxOptions& options) {
 
 // A 16-bit image keeps its precision.
 cv::Mat read_intensities(const std::string& path) {
-  cv::Mat image = io::read_image(path);
+  cv::Mat image = io::read_image(path, warn);
   if (image.depth() == CV_16U) image.convertTo(image, CV_32F, 1.0 / 65535);
   return image;
 }
@@ -60,7 +60,7 @@ void run_flow(const Arguments& arguments) {
   const bool as_numbers = io::lower_case(output.extension().string()) == ".flo";
   require(as_numbers || io::is_image_name(output.filename().string()),
           "-o must name a .flo file or an image, such as out.flo or out.png");
-  protect_from_pictures({output}, images);
+  io::protect_from_pictures({output}, images);
 
   BroxFlow brox(options);
   const cv::Mat first = read_intensities(images[0]);

@@ -3,9 +3,10 @@
 #include "apps/command_line.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "core/text.hpp"
-#include "io/media.hpp"
-#include "io/video.hpp"
 #include "kcf/options.hpp"
+#include "media/images/codecs.hpp"
+#include "media/video/codecs.hpp"
+#include "media/window/window.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -47,12 +48,13 @@ std::string describe_video() {
   }
 }
 
-std::string describe_media() {
+std::string describe_images() {
   try {
-    return text("all image formats; ",
-                io::media().has_display() ? "windows" : "no display for windows");
+    io::image_codecs();
+    return text("JPEG and TIFF; ",
+                io::windows().has_display() ? "windows" : "no display for windows");
   } catch (const Unavailable& error) {
-    return text("JPEG only: ", error.what());
+    return error.what();
   }
 }
 
@@ -70,7 +72,7 @@ void run_info(const Arguments& arguments) {
                                 Backend::cuda, Backend::automatic}) {
     print(lines_for(backend, device));
   }
-  print(text("\nMedia: ", describe_media(), "\nVideo: ", describe_video(), "\n"));
+  print(text("\nMedia: ", describe_images(), "\nVideo: ", describe_video(), "\n"));
 }
 
 }  // namespace kcf::apps

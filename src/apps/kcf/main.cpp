@@ -4,7 +4,7 @@
 #include "apps/command_line.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "core/text.hpp"
-#include "io/lines.hpp"
+#include "files/lines.hpp"
 
 namespace kcf::apps {
 namespace {

@@ -4,17 +4,17 @@
 #include "apps/command_line.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
-#include "apps/output_guard.hpp"
 #include "core/text.hpp"
-#include "io/image.hpp"
+#include "datasets/output_guard.hpp"
 #include "kcf/matcher.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::apps {
 namespace {
 
 struct Features {
   Features(const std::string& path, int most)
-      : image(io::converted(io::read_image(path), CV_8UC3)) {
+      : image(io::converted(io::read_image(path, warn), CV_8UC3)) {
     const auto orb = cv::ORB::create(most);
     // ORB finds nothing in its border, and fails on an image too small for its pyramid.
     if (std::min(image.cols, image.rows) <= 2 * orb->getEdgeThreshold()) return;
@@ -49,7 +49,7 @@ void run_match(const Arguments& arguments) {
   add_backend_flag(line, backend);
   const Arguments images = line.parse(arguments);
   require(images.size() == 2, "two images are needed, got ", images.size());
-  protect_from_pictures({output}, images);
+  io::protect_from_pictures({output}, images);
 
   Matcher matcher(Norm::hamming, backend);
   const Features first(images[0], most);

@@ -7,15 +7,16 @@
 
 #include "apps/kcf/detector.hpp"
 #include "apps/kcf/subcommands.hpp"
-#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
 #include "apps/progress.hpp"
 #include "apps/recorder.hpp"
 #include "apps/tracker_flags.hpp"
+#include "core/cores.hpp"
 #include "core/text.hpp"
-#include "io/data_error.hpp"
-#include "io/limits.hpp"
-#include "io/lines.hpp"
+#include "datasets/output_guard.hpp"
+#include "files/data_error.hpp"
+#include "files/limits.hpp"
+#include "files/lines.hpp"
 #include "kcf/mot.hpp"
 
 namespace kcf::apps {
@@ -38,7 +39,7 @@ constexpr const char* kIntroduction =
 
 struct Settings {
   Arguments inputs;
-  io::VideoSettings video;
+  VideoOptions video;
   fs::path output;
   io::Format format = io::Format::mot;
   fs::path video_out;
@@ -53,48 +54,24 @@ io::Format parse_track_format(std::string_view name) {
   return io::parse_format(name);
 }
 
-void add_rule_flags(CommandLine& line, mot::Options& rules) {
-  line.section("Tracks");
-  line.value("start-score", "S",
-             "detections that score this much start tracks, and others only\n"
-             "continue them; `any` for all. By default it suits the detector",
-             [&](const auto& s) {
-               rules.start_score = s == "any" ? -std::numeric_limits<double>::infinity()
-                                              : parse_number(s, -1e9, 1e9);
-             });
-  line.flag("exact-boxes", "take detections as they are, and do not smooth them",
-            [&] { rules.smooth = false; });
-  line.flag("fixed-camera", "do not make up for a camera's motion",
-            [&] { rules.camera_motion = false; });
-  line.value("min-detections", "N",
-             text("write a track from its Nth detection in a row; ", rules.min_detections),
-             [&](const auto& n) { rules.min_detections = parse_integer(n, 1, io::kMaxFrames); });
-  line.value("max-misses", "N",
-             text("detector runs in a row that may miss a track; ", rules.max_misses),
-             [&](const auto& n) { rules.max_misses = parse_integer(n, 0, io::kMaxFrames); });
-  line.value("max-lost-frames", "N",
-             text("how long a lost track keeps its id; ", rules.max_lost_frames),
-             [&](const auto& n) { rules.max_lost_frames = parse_integer(n, 0, io::kMaxFrames); });
-}
-
 Settings parse_settings(const Arguments& arguments) {
   Settings settings;
   DetectorSettings& detector = settings.detector;
   Preset preset = Preset::standard;
   TrackerFlags tracker;
-  PlaybackFlags playback;
-  bool debug = false;
   CommandLine line("kcf mot", kIntroduction);
   line.section("Output");
   line.value("o,output", "FILE", "where the tracks go; - is standard output",
              [&](const auto& path) { settings.output = path; });
   line.value("format", "NAME", "mot (the default), or csv with times, sources, classes and scores",
              [&](const auto& name) { settings.format = parse_track_format(name); });
-  add_video_flag(line, settings.video_out);
-  line.flag("debug", "say where frames are decoded, and why", [&] { debug = true; });
-  playback.add_to(line);
+  add_video_out_flag(line, settings.video_out);
+  line.flag("debug", "say where frames are decoded, and why",
+            [&] { settings.video.explain = true; });
+  add_video_flags(line, settings.video);
   add_detector_flags(line, detector);
-  add_rule_flags(line, settings.options);
+  line.section("Tracks");
+  tracker.add_track_flags_to(line);
   line.section("Tracker");
   add_preset_flag(line, preset);
   tracker.add_to(line);
@@ -105,10 +82,6 @@ Settings parse_settings(const Arguments& arguments) {
   require(detector.detections.empty() != detector.model.empty(),
           "either --detections or --model is needed; see kcf mot --help");
   require(!detector.model.empty() || !detector.every, "--every would need --model");
-  // As with any flag, the last one counts.
-  if (inputs.size() == 1 && !detector.detections.empty()) {
-    detector.detections = {detector.detections.back()};
-  }
   require(!detector.model.empty() || detector.detections.size() == inputs.size(),
           "--detections is needed once for each input, but the inputs are ", inputs.size(),
           " and the files ", detector.detections.size(),
@@ -117,13 +90,13 @@ Settings parse_settings(const Arguments& arguments) {
               (settings.output != "-" && settings.output.extension() != ".csv"),
           "several inputs need a folder for -o, or --format csv");
   settings.inputs = inputs;
-  settings.options.filter = tracker.options(preset);
+  settings.options = tracker.options(preset);
   detector.cascade.backend = settings.options.filter.backend;
   detector.cascade.threads = settings.options.filter.threads;
   const Options& filter = settings.options.filter;
-  settings.video = playback.settings(filter.backend, filter.device, debug);
-  int& threads = settings.video.decoders.threads;
-  threads = std::max(threads / static_cast<int>(inputs.size()), 1);
+  decode_for(filter.backend, filter.device, settings.video);
+  if (inputs.size() > 1)
+    settings.video.threads = std::max(usable_cores() / static_cast<int>(inputs.size()), 1);
   return settings;
 }
 
@@ -144,7 +117,7 @@ Outputs outputs_of(const Settings& settings, const std::string& input) {
   return {settings.is_csv() ? settings.output : settings.output / (name + ".txt"), video};
 }
 
-OutputGuard guard_outputs(const Settings& settings) {
+io::OutputGuard guard_outputs(const Settings& settings) {
   std::map<fs::path, std::string> input_of;
   std::vector<fs::path> paths;
   const auto claim = [&](const fs::path& path, const std::string& input) {
@@ -159,7 +132,7 @@ OutputGuard guard_outputs(const Settings& settings) {
     if (!settings.is_csv()) claim(tracks, input);
     claim(video, input);
   }
-  OutputGuard guard(paths);
+  io::OutputGuard guard(paths);
   for (const fs::path& file : settings.detector.detections) guard.protect(file);
   guard.protect(fs::path(settings.detector.model));
   return guard;
@@ -169,7 +142,7 @@ OutputGuard guard_outputs(const Settings& settings) {
 class Camera {
  public:
   /// Its tracks go to `shared`, if there is one.
-  Camera(const Settings& settings, int source, const OutputGuard& guard,
+  Camera(const Settings& settings, int source, const io::OutputGuard& guard,
          std::optional<BoxesFile>& shared)
       : source_(source),
         is_csv_(settings.is_csv()),
@@ -177,7 +150,7 @@ class Camera {
         playback_(settings.inputs[source], guard, settings.video),
         detector_(settings.detector, source, playback_.images()),
         boxes_(shared ? *shared : own_boxes_.emplace(outputs_.tracks, "")),
-        video_(outputs_.video, settings.format) {}
+        video_(annotated_video(outputs_.video, settings.format)) {}
 
   std::size_t size() const { return playback_.footage().size(); }
   bool has_ended() const { return ended_; }
@@ -192,19 +165,14 @@ class Camera {
     if (ended_ || (footage.is_live() && !footage.ready({}))) return;
     try {
       picture_ = await_picture(footage);
-    } catch (const io::DataError& error) {
+    } catch (const DataError& error) {
       failure_ = error.what();
     }
     ended_ = !picture_;
     if (ended_) return;
-    mot::Input& input = inputs.emplace_back(source_, picture_->pixels->frame());
+    mot::Input& input = inputs.emplace_back(source_, *picture_);
     input.detections = detector_.detect(*picture_);
     has_detections_ |= input.detections && !input.detections->empty();
-    // No motion carries on over a long pause, and the tracks would end in it. A frame without a
-    // time counts as one step.
-    const double pause = picture_->time - std::exchange(last_time_, picture_->time);
-    if (playback_.images().size() == 0 && pause * footage.fps() < kLongestStep)
-      input.time = picture_->time;
   }
 
   /// Writes those of the batch's tracks that are its own.
@@ -219,7 +187,7 @@ class Camera {
       results.push_back(
           {track.id, track.box, track.angle, track.detection < 0 ? track.confidence : 1});
     }
-    video_.write(*picture_, playback_.footage().fps(), results);
+    if (video_) video_->write(*picture_, results);
     boxes_.write(is_csv_ ? io::track_csv_lines(picture_->index, own, picture_->time)
                          : io::ResultStyle{io::Format::mot}.lines(picture_->index, results));
     frames_ = picture_->index + 1;
@@ -227,7 +195,7 @@ class Camera {
 
   void close() {
     if (own_boxes_) own_boxes_->close();
-    video_.close();
+    if (video_) video_->close();
     if (!failure_.empty()) return;
     warn_if_interrupted(frames_, boxes_.path());
     detector_.warn_of_rows_past(frames_);
@@ -238,8 +206,6 @@ class Camera {
   }
 
  private:
-  static constexpr double kLongestStep = 20;  // frames
-
   int source_;
   bool is_csv_;
   Outputs outputs_;
@@ -247,10 +213,9 @@ class Camera {
   Detector detector_;
   std::optional<BoxesFile> own_boxes_;
   BoxesFile& boxes_;
-  AnnotatedVideo video_;
-  std::optional<io::Picture> picture_;
+  std::optional<VideoWriter> video_;
+  std::optional<Picture> picture_;
   std::size_t frames_ = 0;
-  double last_time_ = 0;
   bool ended_ = false;
   bool has_detections_ = false;
   bool has_tracks_ = false;
@@ -284,7 +249,7 @@ void fail_if_any_failed(const std::deque<Camera>& cameras) {
 void run_mot(const Arguments& arguments) {
   constexpr std::chrono::milliseconds kIdlePause(2);
   const Settings settings = parse_settings(arguments);
-  const OutputGuard guard = guard_outputs(settings);
+  const io::OutputGuard guard = guard_outputs(settings);
   std::optional<BoxesFile> csv;
   if (settings.is_csv()) csv.emplace(settings.output, io::track_csv_heading());
   mot::Tracker tracker(settings.options);

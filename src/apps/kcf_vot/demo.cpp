@@ -5,9 +5,9 @@
 #include "apps/kcf_vot/summary.hpp"
 #include "core/overlap.hpp"
 #include "core/text.hpp"
-#include "io/balloon_scene.hpp"
-#include "io/draw.hpp"
-#include "io/image.hpp"
+#include "datasets/balloon_scene.hpp"
+#include "media/draw.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::apps {
 namespace {

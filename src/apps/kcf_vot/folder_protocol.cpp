@@ -8,11 +8,11 @@
 #include "apps/kcf_vot/input.hpp"
 #include "apps/kcf_vot/modes.hpp"
 #include "apps/kcf_vot/summary.hpp"
-#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
-#include "io/data_error.hpp"
-#include "io/file.hpp"
-#include "io/lines.hpp"
+#include "datasets/output_guard.hpp"
+#include "files/data_error.hpp"
+#include "files/file.hpp"
+#include "files/lines.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -67,7 +67,7 @@ void answer_folder_queries(const Settings& settings) {
     files.emplace_back(text("output_", target.name, "_confidence.txt"));
   }
   for (const std::filesystem::path& file : files) io::check_writable(file);
-  const OutputGuard guard(files);
+  const io::OutputGuard guard(files);
   guard.protect(frames);
   guard.protect(frames_file());
   for (const io::Target& target : targets) guard.protect(target.origin);
@@ -81,9 +81,9 @@ void answer_folder_queries(const Settings& settings) {
   };
   defer_interrupts();
   try {
-    const auto footage = io::play_images(frames, settings.video.decoders, io::kAssumedFps);
-    while (const std::optional<io::Picture> picture = await_picture(*footage)) {
-      session.advance(picture->pixels->frame(), picture->index, targets);
+    const auto footage = io::play_images(frames, settings.video, io::kAssumedFps);
+    while (const std::optional<Picture> picture = await_picture(*footage)) {
+      session.advance(picture->frame(), picture->index, targets);
       for (const io::Target& target : targets) {
         const Result* result = session.find(target.id);
         const bool absent = result == nullptr || style.hides(*result);

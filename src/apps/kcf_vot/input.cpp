@@ -3,10 +3,10 @@
 #include <cerrno>
 #include <utility>
 
-#include "apps/output_guard.hpp"
 #include "apps/playback.hpp"
-#include "io/address.hpp"
-#include "io/data_error.hpp"
+#include "datasets/output_guard.hpp"
+#include "files/data_error.hpp"
+#include "media/video/address.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -55,20 +55,21 @@ Input::Input(const Settings& settings) : output_(settings.output) {
 }
 
 void Input::open_sequence(const Settings& settings, io::SequenceFiles files) {
-  const OutputGuard guard({output_, settings.box_out, settings.video_out});
+  const io::OutputGuard guard({output_, settings.box_out, settings.video_out});
   guard.protect(files);
   files.boxes_given = has_boxes(settings);
   files.first_frame = settings.first_frame;
-  sequence_ = io::read_sequence(files);
+  files.columns = settings.columns;
+  sequence_ = io::read_sequence(files, warn);
   guard.protect(sequence_.frames);
   // Only CSV shows it, and a folder may be large.
   const bool counts_all = settings.style.format == io::Format::csv;
-  footage_ = io::play_images(sequence_.frames, settings.video.decoders, files.fps,
+  footage_ = io::play_images(sequence_.frames, settings.video, files.fps,
                              counts_all ? io::first_image(files, sequence_.frames) : 0);
 }
 
 void Input::open_stream(const Settings& settings, const std::string& name) {
-  if (!is_stream(name)) {
+  if (!io::is_stream(name)) {
     if (!fs::exists(name)) io::fail_on_file("read", name, ENOENT);
     require(!io::is_image_name(name) && !name.ends_with(".txt"), name,
             " is not a video; give a sequence's folder, or REGION IMAGES");
@@ -76,11 +77,8 @@ void Input::open_stream(const Settings& settings, const std::string& name) {
   require(has_boxes(settings) || settings.delay, "a video or camera needs --box=X,Y,W,H, ",
           "or --box to draw it");
   require(!io::camera_device(name) || !settings.first_frame, "a camera has no --first-frame");
-  OutputGuard({output_, settings.box_out, settings.video_out}).protect(name);
-  io::VideoSettings video = settings.video;
-  video.skipped = settings.first_frame.value_or(1) - 1;
-  video.uniform = true;
-  footage_ = io::play_video(name, video);
+  io::OutputGuard({output_, settings.box_out, settings.video_out}).protect(name);
+  footage_ = io::play_video(name, settings.video, settings.first_frame.value_or(1) - 1);
 }
 
 void Input::check_targets(const Settings& settings) const {

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "apps/kcf_vot/settings.hpp"
-#include "io/footage.hpp"
-#include "io/sequence.hpp"
+#include "datasets/sequence.hpp"
+#include "media/footage.hpp"
 
 namespace kcf::apps {
 

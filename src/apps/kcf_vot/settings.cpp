@@ -8,10 +8,10 @@
 #include "apps/recorder.hpp"
 #include "apps/tracker_flags.hpp"
 #include "core/text.hpp"
-#include "io/limits.hpp"
-#include "io/lines.hpp"
-#include "io/numbers.hpp"
-#include "io/region.hpp"
+#include "datasets/tables/cells.hpp"
+#include "datasets/tables/region.hpp"
+#include "files/limits.hpp"
+#include "files/lines.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -32,7 +32,7 @@ Usage:
 )";
 
 cv::Rect2d parse_box(std::string_view word) {
-  const io::Label box = io::parse_region(word);
+  const Label box = io::parse_region(word);
   require(box && !box->empty(), io::excerpt(word),
           " is no box; expected x,y,w,h with a positive width and height");
   return *box;
@@ -53,7 +53,7 @@ Arguments attach_boxes(const Arguments& arguments) {
         !attached.empty() && (attached.back() == "-b" || attached.back() == "--box");
     const std::size_t comma = word.find(',');
     std::error_code error;
-    if (after_box && comma != std::string::npos && io::to_number(word.substr(0, comma)) &&
+    if (after_box && comma != std::string::npos && to_number(word.substr(0, comma)) &&
         !std::filesystem::exists(word, error)) {
       attached.back() = "--box=" + word;
     } else {
@@ -76,6 +76,7 @@ void add_input_flags(CommandLine& line, Settings& settings) {
       is_numeric);
   line.value("first-frame", "N", "the 1-based position of the image that has the first box",
              [&](const auto& n) { settings.first_frame = parse_integer(n, 1, io::kMaxFrames); });
+  add_columns_flag(line, settings.columns);
   line.optional_value(
       "trax", "3", "serve the VOT toolkit by TraX 4, or 3; TRAX=1 does the same",
       [&](const auto& v) { settings.trax_version = parse_integer(v.value_or("4"), 3, 4); });
@@ -99,7 +100,7 @@ void add_output_flags(CommandLine& line, Settings& settings) {
              [&](const auto& name) { settings.style.format = io::parse_format(name); });
   line.value("when-lost", "WHAT", "report a lost target as a guess (the default) or as empty",
              [&](const auto& name) { settings.style.when_lost = io::parse_when_lost(name); });
-  add_video_flag(line, settings.video_out);
+  add_video_out_flag(line, settings.video_out);
   line.value("B,box_out", "FILE", "record boxes drawn by hand, as FRAME:X,Y,W,H",
              [&](const auto& path) { settings.box_out = path; });
   line.optional_value(
@@ -137,17 +138,16 @@ Settings parse_settings(const Arguments& arguments) {
   Settings settings;
   Preset preset = Preset::standard;
   TrackerFlags tracker;
-  PlaybackFlags playback;
   CommandLine line("kcf_vot", kIntroduction);
   add_input_flags(line, settings);
   add_output_flags(line, settings);
-  playback.add_to(line);
+  add_video_flags(line, settings.video);
   line.section("Tracker");
   add_preset_flag(line, preset);
   tracker.add_to(line);
 
   settings.inputs = line.parse(attach_boxes(arguments));
-  settings.options = tracker.options(preset);
+  settings.options = tracker.options(preset).filter;
   if (settings.view != DebugView::none && !settings.delay) settings.delay = 1;
   if (settings.inputs.size() == 3 && settings.output.empty()) settings.output = settings.inputs[2];
   require(settings.inputs.size() < 3 ||
@@ -155,8 +155,8 @@ Settings parse_settings(const Arguments& arguments) {
           "too many arguments; expected DIR, VIDEO or REGION IMAGES [OUTPUT], and one output");
 
   choose_source(settings);
-  settings.video =
-      playback.settings(settings.options.backend, settings.options.device, settings.debug);
+  settings.video.explain = settings.debug;
+  decode_for(settings.options.backend, settings.options.device, settings.video);
   return settings;
 }
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "apps/program.hpp"
-#include "io/footage.hpp"
-#include "io/result_format.hpp"
+#include "datasets/tables/result_format.hpp"
 #include "kcf/options.hpp"
+#include "media/footage.hpp"
 
 namespace kcf::apps {
 
@@ -20,8 +20,9 @@ struct Settings {
   Options options;
 
   Arguments inputs;
-  io::VideoSettings video;
+  VideoOptions video;
   std::optional<std::size_t> first_frame;
+  std::string columns;
   std::vector<cv::Rect2d> boxes;
   int boxes_to_draw = 0;
 

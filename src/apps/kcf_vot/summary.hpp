@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <string>
 
-#include "apps/session.hpp"
-#include "io/numbers.hpp"
-#include "io/score.hpp"
+#include "core/numbers.hpp"
+#include "datasets/score.hpp"
+#include "pipeline/session.hpp"
 
 namespace kcf::apps {
 
@@ -13,16 +13,16 @@ namespace kcf::apps {
 class Summary {
  public:
   /// Counts a frame with a visible target towards the accuracy. `result` is null if there is none.
-  void compare(const io::Label& label, const Result* result) {
+  void compare(const Label& label, const Result* result) {
     if (!label) return;
     if (result != nullptr) overlap_ += io::overlap(label, cv::Rect2d(result->box));
     ++compared_;
   }
 
   std::string line(const Timing& timing) const {
-    std::string words = "Average processing speed: " + io::fixed(timing.milliseconds(), 2) +
-                        "ms (" + io::fixed(timing.fps(), 0) + " fps)";
-    if (compared_ > 0) words += "; Average accuracy: " + io::fixed(overlap_ / compared_, 2);
+    std::string words = "Average processing speed: " + fixed(timing.milliseconds(), 2) + "ms (" +
+                        fixed(timing.fps(), 0) + " fps)";
+    if (compared_ > 0) words += "; Average accuracy: " + fixed(overlap_ / compared_, 2);
     return words + "\n";
   }
 

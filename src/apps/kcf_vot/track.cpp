@@ -9,17 +9,17 @@
 #include "apps/progress.hpp"
 #include "apps/recorder.hpp"
 #include "core/text.hpp"
-#include "io/numbers.hpp"
+#include "datasets/tables/cells.hpp"
 
 namespace kcf::apps {
 namespace {
 
 void print_debug_line(std::size_t index, double seconds, const std::vector<Result>& results) {
-  std::string line = text("frame ", index, ": ", io::fixed(1000 * seconds, 3), " ms");
+  std::string line = text("frame ", index, ": ", fixed(1000 * seconds, 3), " ms");
   for (const Result& result : results) {
     line += text("; #", result.id, " box ", io::ResultStyle{io::Format::otb}.region(result),
-                 " angle ", io::rounded(result.angle, 1), " confidence ",
-                 io::confidence_text(result), " ", io::status_text(result));
+                 " angle ", rounded(result.angle, 1), " confidence ", io::confidence_text(result),
+                 " ", io::status_text(result));
   }
   std::fprintf(stderr, "%s\n", line.c_str());
 }
@@ -41,25 +41,24 @@ std::size_t track_frames(const Settings& settings, Input& input, Session& sessio
   Viewer viewer(settings, session,
                 targets.empty() ? 0 : std::max<TargetId>(targets.back().id + 1, 1));
   BoxesFile boxes(input.output(), settings.style.heading());
-  AnnotatedVideo video(settings.video_out, settings.style.format);
+  auto video = annotated_video(settings.video_out, settings.style.format);
   Progress progress(footage.size(), !settings.debug && !io::is_standard_output(input.output()));
 
   std::size_t done = 0;
   std::size_t first = 0;
   for (bool going = true; going; ++done) {
-    const std::optional<io::Picture> picture = await_picture(footage);
+    const std::optional<Picture> picture = await_picture(footage);
     if (!picture) break;
     if (done == 0) first = picture->index;
     const std::size_t index = picture->index - first;
-    const Frame frame = picture->pixels->frame();
-    session.set_sizes(picture->pixels->size(), frame.size());
+    const Frame frame = picture->frame();
     viewer.before_update(frame);
     const double before = session.timing().seconds;
     session.advance(frame, index, targets);
-    going = viewer.after_update(*picture->pixels, index);
+    going = viewer.after_update(*picture, index);
     if (!going && index == 0 && session.results().empty()) break;  // no box was drawn
 
-    video.write(*picture, footage.fps(), session.results());
+    if (video) video->write(*picture, session.results());
     boxes.write(
         settings.style.lines(settings.style.format == io::Format::csv ? picture->index : index,
                              session.results(), picture->time));
@@ -70,7 +69,7 @@ std::size_t track_frames(const Settings& settings, Input& input, Session& sessio
     progress.advance();
   }
   boxes.close();
-  video.close();
+  if (video) video->close();
   viewer.close();
   return done;
 }

@@ -2,13 +2,12 @@
 #include <vector>
 
 #include "apps/kcf_vot/modes.hpp"
-#include "apps/session.hpp"
 #include "core/limits.hpp"
-#include "io/data_error.hpp"
-#include "io/frame_source.hpp"
-#include "io/image.hpp"
-#include "io/lines.hpp"
-#include "io/trax.hpp"
+#include "datasets/trax.hpp"
+#include "files/data_error.hpp"
+#include "files/lines.hpp"
+#include "media/images/image.hpp"
+#include "pipeline/session.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -77,7 +76,7 @@ class TraxServer {
     if (session_.results().size() + pending_.size() == kMaxTargets) {
       io::fail("more objects than the limit of ", kMaxTargets);
     }
-    const io::Label box = io::parse_region(region);
+    const Label box = io::parse_region(region);
     if (!box || box->empty()) io::fail("the region ", io::excerpt(region), " has no area");
     io::refuse_normalised(*box, "initialize");
     pending_.emplace_back(*box);
@@ -89,7 +88,7 @@ class TraxServer {
     const std::string path = io::trax_image_path(image);
     const cv::Size size = frame_.size();
     const int type = frame_.type();
-    reader_.read(path, frame_);
+    frame_ = io::read_image(path, warn_);
     if (!starting) io::match_first_frame(frame_, size, type, path);
 
     session_.update(frame_);
@@ -108,7 +107,7 @@ class TraxServer {
   io::TraxChannel& channel_;
   Session session_;
   std::vector<cv::Rect2f> pending_;
-  io::ImageReader reader_;
+  io::Notify warn_ = io::first_few(warn);
   cv::Mat frame_;
 };
 
@@ -123,7 +122,7 @@ std::string quit(const io::TraxChannel& channel, const std::exception& error) {
 }  // namespace
 
 void serve_trax(const Settings& settings) {
-  settings.video.decoders.report("TraX's images", "they come one at a time");
+  io::Decoders(settings.video).report("TraX's images", "they come one at a time");
   io::TraxChannel channel;
   channel.send(hello(settings));
   try {
@@ -131,7 +130,7 @@ void serve_trax(const Settings& settings) {
   } catch (const Unavailable& error) {
     throw Unavailable(quit(channel, error));
   } catch (const std::exception& error) {
-    throw io::DataError(quit(channel, error));
+    throw DataError(quit(channel, error));
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "apps/recorder.hpp"
 #include "core/text.hpp"
-#include "io/draw.hpp"
+#include "media/draw.hpp"
 
 namespace kcf::apps {
 
@@ -18,17 +18,17 @@ Viewer::Viewer(const Settings& settings, Session& session, TargetId first_free_i
       boxes_to_draw_(std::max(settings.boxes_to_draw, first_free_id == 0 ? 1 : 0)) {
   const bool debug_view = settings.view != DebugView::none;
   if (settings.delay || boxes_to_draw_ > 0) {
-    if (!io::media().has_display()) {
+    if (!io::windows().has_display()) {
       const char* flag = debug_view       ? "--visual_debug"
                          : settings.delay ? "--visualize"
                                           : "--box without a value";
       throw Unavailable(text(flag, " needs a display, and none can be opened; check DISPLAY"));
     }
-    window_ = io::media().open_window("kcf_vot");
+    window_ = io::windows().open("kcf_vot");
   }
   if (debug_view) {
     const bool patches = settings.view == DebugView::patches;
-    debug_window_ = io::media().open_window(patches ? "kcf patches" : "kcf responses");
+    debug_window_ = io::windows().open(patches ? "kcf patches" : "kcf responses");
   }
   check_boxes_path(settings.box_out);
 }
@@ -41,18 +41,18 @@ void Viewer::before_update(const Frame& frame) {
   debug_window_->show(io::mosaic(tiles, 5, tiles.size() == 1 ? 384 : 160));
 }
 
-bool Viewer::after_update(const io::Pixels& pixels, std::size_t index) {
+bool Viewer::after_update(const Picture& picture, std::size_t index) {
   if (!window_) return true;
   for (; boxes_to_draw_ > 0; --boxes_to_draw_) {
-    if (!draw_target(pixels, index)) return false;
+    if (!draw_target(picture, index)) return false;
   }
   if (!settings_.delay) {
     window_.reset();
     return true;
   }
-  window_->show(io::annotated(pixels.image(), session_.results()));
+  window_->show(draw(picture.image(), session_.results()));
   const int key = wait_for_key();
-  if (key == 'i') draw_target(pixels, index);
+  if (key == 'i') draw_target(picture, index);
   if (key == 'o') {
     session_.clear();
     record(index, {-1, -1, -1, -1});
@@ -71,15 +71,15 @@ void Viewer::close() {
 }
 
 // The new box joins the others where the format holds several, and else replaces the one.
-bool Viewer::draw_target(const io::Pixels& pixels, std::size_t index) {
-  cv::Mat canvas = io::annotated(pixels.image(), session_.results());
+bool Viewer::draw_target(const Picture& picture, std::size_t index) {
+  cv::Mat canvas = draw(picture.image(), session_.results());
   io::draw_tag(canvas, "Drag a box round the target", {0, 0}, cv::Scalar::all(255));
   const cv::Rect box =
-      window_->draw_box(canvas, interrupted).value_or(cv::Rect()) & cv::Rect({}, pixels.size());
+      window_->draw_box(canvas, interrupted).value_or(cv::Rect()) & cv::Rect({}, picture.size());
   if (box.empty()) return false;
   const bool joins = settings_.style.holds_several_targets();
   if (!joins) session_.clear();
-  session_.add(pixels.frame(), joins ? next_id_++ : 0, box, "the drawn box");
+  session_.add(picture.frame(), joins ? next_id_++ : 0, box, "the drawn box");
   record(index, box);
   return true;
 }

@@ -6,10 +6,10 @@
 #include <string>
 
 #include "apps/kcf_vot/settings.hpp"
-#include "apps/session.hpp"
-#include "io/file.hpp"
-#include "io/media.hpp"
-#include "io/picture.hpp"
+#include "files/file.hpp"
+#include "kcf/video.hpp"
+#include "media/window/window.hpp"
+#include "pipeline/session.hpp"
 
 namespace kcf::apps {
 
@@ -25,7 +25,7 @@ class Viewer {
   void before_update(const Frame& frame);
 
   /// Shows the results and obeys the user, who may change the session's targets. False to quit.
-  bool after_update(const io::Pixels& pixels, std::size_t index);
+  bool after_update(const Picture& picture, std::size_t index);
 
   /// Writes what the user has drawn. The first call creates the file, so it comes once the run has
   /// started.
@@ -34,7 +34,7 @@ class Viewer {
   void close();
 
  private:
-  bool draw_target(const io::Pixels& pixels, std::size_t index);
+  bool draw_target(const Picture& picture, std::size_t index);
   int wait_for_key();
   void record(std::size_t index, const cv::Rect& box);
 

@@ -123,7 +123,7 @@ void kcf_cuda_new_stream(int device, std::shared_ptr<const GpuStream>& made) {
   gpu::require_usable(device);
   const gpu::DeviceScope scope(device);
   auto owned = std::make_shared<gpu::OwnStream>();
-  made = {new GpuStream{gpu::primary_context(device), *owned},
+  made = {new GpuStream{gpu::primary_context(device), *owned, device},
           [device, owned](const GpuStream* view) mutable {
             delete view;
             const gpu::DeviceScope on_its_gpu(device);

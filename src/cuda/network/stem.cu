@@ -4,7 +4,7 @@
 #define KCF_TEAM_SIZE 288
 
 #include "cuda/network/packs.cuh"
-#include "cuda/tracking/pixels.cuh"
+#include "cuda/sampling/pixels.cuh"
 #include "network/crop.hpp"
 
 namespace kcf::gpu::network {

@@ -1,0 +1,64 @@
+#include "tracks.hpp"
+
+#include <algorithm>
+
+namespace kcf::python {
+namespace {
+
+using TrackRow = std::array<double, 14>;
+
+TrackRow row_of(const mot::Track& track) {
+  return {static_cast<double>(track.source),
+          static_cast<double>(track.id),
+          track.box.x,
+          track.box.y,
+          track.box.br().x,
+          track.box.br().y,
+          static_cast<double>(track.class_id),
+          track.score,
+          track.confidence,
+          static_cast<double>(track.detection),
+          track.velocity.x,
+          track.velocity.y,
+          static_cast<double>(track.age),
+          track.angle};
+}
+
+}  // namespace
+
+std::vector<mot::Detection> detections_in(const DetectionRows& rows) {
+  std::vector<mot::Detection> found(rows.shape(0));
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const double* row = rows.data() + 6 * i;
+    // Corners the wrong way round must stay an empty box.
+    found[i] = {cv::Rect2d(row[0], row[1], row[2] - row[0], row[3] - row[1]),
+                static_cast<float>(row[4]), cv::saturate_cast<int>(row[5])};
+  }
+  return found;
+}
+
+nb::object table_of(std::span<const mot::Track> tracks) {
+  std::vector<TrackRow> rows(tracks.size());
+  std::ranges::transform(tracks, rows.begin(), row_of);
+  return array_of(std::move(rows));
+}
+
+std::vector<mot::Track> tracks_in(nb::handle table) {
+  const auto rows = nb::cast<
+      nb::ndarray<const double, nb::shape<-1, TrackRow().size()>, nb::c_contig, nb::device::cpu>>(
+      table);
+  std::vector<mot::Track> tracks(rows.shape(0));
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    const auto& [source, id, x1, y1, x2, y2, class_id, score, confidence, detection, vx, vy, age,
+                 angle] = *reinterpret_cast<const TrackRow*>(&rows(i, 0));
+    tracks[i].id = static_cast<TargetId>(id);
+    tracks[i].box = cv::Rect2d(x1, y1, x2 - x1, y2 - y1);
+    tracks[i].class_id = static_cast<int>(class_id);
+    tracks[i].confidence = static_cast<float>(confidence);
+    tracks[i].detection = static_cast<int>(detection);
+    tracks[i].angle = static_cast<float>(angle);
+  }
+  return tracks;
+}
+
+}  // namespace kcf::python

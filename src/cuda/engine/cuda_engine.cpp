@@ -1,0 +1,265 @@
+#include <optional>
+
+#include "core/text.hpp"
+#include "cuda/engine/frame_feeder.hpp"
+#include "cuda/engine/kernels.hpp"
+#include "cuda/engine/model_pool.hpp"
+#include "engine/engine.hpp"
+#include "vision/cascade/scaled_cascade.hpp"
+#include "vision/engines.hpp"
+
+namespace kcf {
+namespace gpu {
+namespace {
+
+/// All work runs on the engine's own stream, which events tie to the caller's.
+class CudaEngine final : public Engine {
+ public:
+  /// The GPU of the options must be the current one.
+  CudaEngine(const Options& options, const Recipe& recipe, const network::Model* weights,
+             const cudaDeviceProp& gpu, SampleOnHost* sample_on_host)
+      : Engine(recipe),
+        device_(options.device),
+        sample_on_host_(sample_on_host),
+        feeder_(recipe, options.threads, queue_),
+        route_(options.backend == Backend::cufft
+                   ? nullptr
+                   : make_fused_route(recipe, weights, gpu, queue_.stream())),
+        memory_(!route_ && options.mapped_memory.value_or(gpu.integrated != 0) ? Memory::mapped
+                                                                               : Memory::device),
+        models_(model_floats(recipe), memory_) {
+    if (!route_) route_ = make_cufft_route(recipe, weights, memory_, queue_.stream());
+    description_ = text("CUDA engine on ", gpu.name, " (device ", device_, "), ",
+                        route_->describe(), memory_ == Memory::mapped ? " in mapped memory" : "");
+    queue_.reserve(kFirstQueueBytes);
+    load_sampling();
+    load_levels();
+    if (options.long_term) load_cascade_kernels();
+  }
+
+  ~CudaEngine() override {
+    try {
+      closing_.emplace(device_);
+    } catch (const Error&) {
+      return;  // The driver has shut down, and taken all with it.
+    }
+    queue_.abandon();
+  }
+
+  std::string describe() const override { return description_; }
+  std::optional<int> gpu() const override { return device_; }
+
+  void check(const Frame& frame) const override {
+    if (!frame.is_on_device()) return;
+    const DeviceScope scope(device_);
+    FrameFeeder::require_reachable(frame);
+  }
+
+  void reserve(std::size_t jobs, std::size_t new_models) override {
+    guarded([&] {
+      queue_.reserve(jobs * sizeof(Slot));
+      route_->reserve(jobs);
+      models_.reserve(new_models);
+    });
+  }
+
+  void use_frames(std::span<const Frame> frames, Stream after) override {
+    guarded([&] { feeder_.use(frames, after); });
+  }
+
+  void read(std::span<const ModelCopy> copies) override {
+    guarded([&] {
+      const std::size_t floats = model_floats(recipe());
+      for (const auto& [model, values] : copies)
+        copy(queue_.take_for(values, floats), model, floats);
+    });
+  }
+
+  void write(std::span<const ModelCopy> copies) override {
+    guarded([&] {
+      const std::size_t floats = model_floats(recipe());
+      for (const auto& [model, values] : copies) {
+        float* staged = queue_.take<float>(floats);
+        std::copy_n(values, floats, staged);
+        copy(model, staged, floats);
+      }
+    });
+  }
+
+  /// The CPU samples a frame that is not on the GPU sooner than it could be sent there.
+  void sample(std::span<const SampleJob> jobs) override {
+    guarded([&] {
+      samplings_.clear();
+      for (const auto& [patch, pixels, second] : jobs) {
+        const int count = patch.grid.pixels();
+        if (feeder_.is_only_on_host(patch.frame)) {
+          sample_here(patch, pixels);
+          if (second != nullptr) std::copy_n(pixels, count, second);
+        } else {
+          samplings_.push_back(sampling(patch, queue_.take_for(pixels, count)));
+          if (second != nullptr) queue_.deliver(samplings_.back().pixels, second, count);
+        }
+      }
+      launch_sampling(samplings_, queue_.stream());
+      if (!samplings_.empty()) queue_.note_work();
+    });
+  }
+
+  void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) override {
+    guarded([&] {
+      if (!cascade_) cascade_.reset(kcf_cuda_make_cascade({}, Proposals::kMaxOverlap));
+      cascade_->load(cascade, queue_.stream());
+      proposals_.reserve(1);
+      int pixels = 0;
+      for (const ScanJob& job : jobs) pixels += job.patch.grid.pixels();
+      for (auto& [patch, found] : jobs) {
+        cascade_->detect(to_device(patch, pixels), {cv::Rect({}, size_of(patch.grid))},
+                         proposals_.data()->list(View::on_device), queue_.stream());
+        copy(queue_.take_for(&found, 1), proposals_.data(), 1);
+      }
+    });
+  }
+
+  void wait() override {
+    guarded([&] { queue_.wait(); });
+  }
+
+  void precede(Stream stream) override {
+    if (stream != nullptr) guarded([&] { join_(queue_.stream(), stream); });
+  }
+
+  void keep_frame(int frame) override {
+    guarded([&] { feeder_.keep(frame); });
+  }
+
+  void release_frames() override {
+    if (queue_.borrows()) guarded([&] { queue_.settle(); });
+  }
+
+ private:
+  static constexpr std::size_t kFirstQueueBytes = std::size_t{4} << 20;
+
+  /// Runs `work` on this engine's GPU. If it fails, what was queued must not outlive the caller's
+  /// frames and outputs.
+  template <typename Work>
+  void guarded(const Work& work) {
+    const DeviceScope scope(device_);
+    try {
+      work();
+    } catch (...) {
+      queue_.abandon();
+      throw;
+    }
+  }
+
+  void run(Operation operation, JobList jobs) override {
+    if (jobs.empty()) return;
+    guarded([&] {
+      feeder_.prepare(operation, jobs);
+      // The GPU runs each part of a long list while the host writes the next, twice as long.
+      for (std::size_t part = route_->head_start(); !jobs.empty(); part *= 2) {
+        const std::size_t count = jobs.size() > 2 * part ? part : jobs.size();
+        launch(operation, jobs.first(count));
+        jobs = jobs.subspan(count);
+      }
+    });
+  }
+
+  float* acquire_model() override { return models_.acquire(); }
+  void release_model(float* model) noexcept override { models_.release(model); }
+
+  void launch(Operation operation, JobList jobs) {
+    const std::span slots(queue_.take<Slot>(jobs.size()), jobs.size());
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      slots[i] = {*jobs[i], 0};
+      if (searches(operation)) map_outputs(slots[i].job);
+    }
+    feeder_.feed(operation, slots);
+    route_->launch(operation, slots);
+    queue_.note_launch(slots, searches(operation) ? jobs : JobList());
+  }
+
+  /// Points a job's optional outputs at mapped memory.
+  void map_outputs(Job& job) {
+    if (job.query_count > 0) {
+      ResponseQuery* mapped = queue_.take_for(job.queries, job.query_count);
+      std::copy_n(job.queries, job.query_count, mapped);
+      job.queries = mapped;
+    }
+    if (job.response_map != nullptr) {
+      job.response_map =
+          queue_.take_for(job.response_map, recipe().hypotheses() * recipe().grid.cells());
+    }
+  }
+
+  Sampling sampling(const Patch& patch, Pixel* pixels) {
+    return {feeder_.whole_image(patch.frame), patch.place, patch.grid, pixels};
+  }
+
+  void sample_here(const Patch& patch, Pixel* pixels) const {
+    sample_on_host_(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
+  }
+
+  /// A patch in device memory, until the next. It is one of a list with so many `pixels` in all,
+  /// which decides whether its frame is worth uploading.
+  View to_device(const Patch& patch, int pixels) {
+    constexpr int kUploadsPerSample = 10;
+    scanned_.reserve(patch.grid.pixels());
+    if (feeder_.is_only_on_host(patch.frame) &&
+        feeder_.frame(patch.frame).size().area() >= kUploadsPerSample * pixels) {
+      auto* staged = queue_.take<Pixel>(patch.grid.pixels());
+      sample_here(patch, staged);
+      copy(scanned_.data(), staged, patch.grid.pixels());
+    } else {
+      const Sampling one = sampling(patch, scanned_.data());
+      launch_sampling({&one, 1}, queue_.stream());
+    }
+    return View::on_device(scanned_.data(), size_of(patch.grid), CV_8UC4);
+  }
+
+  /// Scans a blank patch with a cascade of one tree, which loads every kernel of a scan.
+  void load_cascade_kernels() {
+    const cv::Mat blank(1, 1, CV_8UC1, cv::Scalar());
+    const Frame frame(blank);
+    ScanJob job{{0, {{0, 0}, {1, 0}, {0, 1}}, {4, 4}}};
+    use_frames({&frame, 1}, nullptr);
+    scan({.levels = {{kCell, kCell, 1, 1, 0, 1}}, .trees = {{}}}, {&job, 1});
+    wait();
+  }
+
+  template <typename T>
+  void copy(T* to, const T* from, std::size_t count) {
+    gpu::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, queue_.stream()),
+               "copying");
+    queue_.note_work();
+  }
+
+  std::optional<DeviceScope> closing_;  ///< Keeps the GPU current while the rest is destroyed.
+  int device_;
+  SampleOnHost* sample_on_host_;
+  Queue queue_;
+  StreamJoin join_;
+  FrameFeeder feeder_;
+  std::unique_ptr<Route> route_;
+  Memory memory_;
+  ModelPool models_;
+  std::string description_;
+  std::vector<Sampling> samplings_;
+  std::unique_ptr<CascadeEngine> cascade_;
+  Buffer<Pixel> scanned_;
+  Buffer<Proposals> proposals_;
+};
+
+}  // namespace
+}  // namespace gpu
+
+Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
+                            const network::Model* weights, SampleOnHost* sample_on_host) {
+  gpu::require_usable(options.device);
+  const gpu::DeviceScope scope(options.device);
+  cudaDeviceProp properties{};
+  gpu::check(cudaGetDeviceProperties(&properties, options.device), "asking about the GPU");
+  return new gpu::CudaEngine(options, recipe, weights, properties, sample_on_host);
+}
+
+}  // namespace kcf

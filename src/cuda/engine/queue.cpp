@@ -1,0 +1,82 @@
+#include "cuda/engine/queue.hpp"
+
+#include <atomic>
+
+namespace kcf::gpu {
+
+void Queue::reserve(std::size_t bytes) {
+  if (bytes <= memory_.capacity()) return;
+  // What was taken of the old memory stays valid.
+  memory_.reserve(bytes);
+  used_ = 0;
+}
+
+void* Queue::take_bytes(std::size_t bytes) {
+  bytes = (bytes + alignof(Slot) - 1) / alignof(Slot) * alignof(Slot);
+  reserve(used_ + bytes);
+  return memory_.data() + std::exchange(used_, used_ + bytes);
+}
+
+void Queue::note_launch(std::span<Slot> slots, JobList jobs) {
+  launches_.push_back({slots, jobs});
+  ends_with_slots_ = true;
+}
+
+void Queue::wait() {
+  make_copies(std::exchange(settled_, 0));
+  await_work();
+  make_copies(copies_.size());
+  clear();
+}
+
+void Queue::settle() {
+  await_work();
+  settled_ = copies_.size();
+  if (copies_.empty()) clear();
+}
+
+void Queue::make_copies(std::size_t count) {
+  const std::span first = std::span(copies_).first(count);
+  for (const auto& [from, to, bytes] : first) std::memcpy(to, from, bytes);
+  copies_.erase(copies_.begin(), copies_.begin() + std::ssize(first));
+}
+
+void Queue::await_work() {
+  const Backoff backoff;
+  for (const auto& [slots, jobs] : launches_) {
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      await(slots[i], backoff);
+      if (!jobs.empty()) jobs[i]->take_outcome(slots[i].job);
+    }
+  }
+  while (!ends_with_slots_ && !is_idle(stream_)) backoff.pause();
+  launches_.clear();
+  ends_with_slots_ = true;
+  borrows_ = false;
+}
+
+/// Asking the driver takes longer than reading the flag, so it is asked only in a long wait, which
+/// still notices a kernel that failed.
+void Queue::await(Slot& slot, const Backoff& backoff) const {
+  const std::atomic_ref<int> finished(slot.finished);
+  while (finished.load(std::memory_order_acquire) == 0) {
+    if (backoff.pause()) is_idle(stream_);
+  }
+}
+
+void Queue::abandon() noexcept {
+  const Backoff backoff;
+  while (cudaStreamQuery(stream_) == cudaErrorNotReady) backoff.pause();
+  clear();
+}
+
+void Queue::clear() noexcept {
+  launches_.clear();
+  copies_.clear();
+  settled_ = 0;
+  used_ = 0;
+  ends_with_slots_ = true;
+  borrows_ = false;
+}
+
+}  // namespace kcf::gpu

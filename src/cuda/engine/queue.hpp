@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "cuda/core/streams.hpp"
+#include "cuda/engine/route.hpp"
+
+namespace kcf::gpu {
+
+/// The engine's stream, with the mapped memory of the work on it and the outputs that are still to
+/// come back.
+class Queue {
+ public:
+  cudaStream_t stream() const { return stream_; }
+
+  /// Makes room for so many bytes to be taken between two waits.
+  void reserve(std::size_t bytes);
+
+  /// Mapped memory that is valid until the next wait.
+  template <typename T>
+  T* take(std::size_t count) {
+    return static_cast<T*>(take_bytes(count * sizeof(T)));
+  }
+
+  /// The same, and the next wait copies it to `to`.
+  template <typename T>
+  T* take_for(T* to, std::size_t count) {
+    T* from = take<T>(count);
+    deliver(from, to, count);
+    return from;
+  }
+
+  /// Has the next wait copy memory that was taken.
+  template <typename T>
+  void deliver(const T* from, T* to, std::size_t count) {
+    copies_.push_back({from, to, count * sizeof(T)});
+  }
+
+  /// Says that `slots` were launched last. The next wait gives their outcomes to `jobs`, which may
+  /// be empty.
+  void note_launch(std::span<Slot> slots, JobList jobs);
+
+  /// Says that other work was queued last.
+  void note_work() { ends_with_slots_ = false; }
+
+  /// Says that the queued work reads the caller's pixels.
+  void note_borrowed_read() { borrows_ = true; }
+  bool borrows() const { return borrows_; }
+
+  /// Waits for the outputs, and delivers them.
+  void wait();
+
+  /// Waits as well, but leaves the copies to the next wait, which makes them while the GPU is busy.
+  void settle();
+
+  /// Waits for all work, whatever became of it, and drops the outputs.
+  void abandon() noexcept;
+
+ private:
+  struct Launch {
+    std::span<Slot> slots;
+    JobList jobs;
+  };
+
+  struct Copy {
+    const void* from;
+    void* to;
+    std::size_t bytes;
+  };
+
+  void* take_bytes(std::size_t bytes);
+  void make_copies(std::size_t count);
+  void await_work();
+  void await(Slot& slot, const Backoff& backoff) const;
+  void clear() noexcept;
+
+  OwnStream stream_;
+  Buffer<std::byte> memory_{Memory::mapped};
+  std::size_t used_ = 0;
+  std::vector<Launch> launches_;
+  std::vector<Copy> copies_;
+  std::size_t settled_ = 0;  ///< So many of the copies can be made at once.
+  bool ends_with_slots_ = true;
+  bool borrows_ = false;
+};
+
+}  // namespace kcf::gpu

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "engine/job.hpp"
+#include "engine/network_schedule.hpp"
+#include "kcf/options.hpp"
+#include "kcf/suppression.hpp"
+
+namespace kcf {
+
+struct ScaledCascade;
+
+namespace network {
+struct Model;
+}
+
+/// A part of one of the engine's frames, resampled to the pixels of `grid`.
+struct Patch {
+  int frame;
+  Placement place;
+  Grid grid;
+};
+
+struct SampleJob {
+  Patch patch;
+  Pixel* pixels;          ///< In host memory.
+  Pixel* copy = nullptr;  ///< An optional second place for them.
+};
+
+/// The best boxes of a cascade in a patch, in its pixels.
+struct Proposals {
+  static constexpr int kMost = 16;
+  static constexpr float kMaxOverlap = 0.4F;
+
+  std::array<Detection, kMost> boxes{};
+  int count = 0;
+
+  /// Where a cascade writes them. `view` is `View::on_host` or `View::on_device`.
+  template <typename MakeView>
+  DetectionList list(const MakeView& view) {
+    constexpr int kColumns = sizeof(Detection) / sizeof(float);
+    return {view(&boxes, {kColumns, kMost}, CV_32FC1, 0, 1, 0),
+            view(&count, {1, 1}, CV_32SC1, 0, 1, 0)};
+  }
+};
+
+struct ScanJob {
+  Patch patch;
+  Proposals found{};
+};
+
+/// A model and its copy in host memory: `model_floats(recipe)` values, the same on every back end.
+struct ModelCopy {
+  float* model;
+  float* values;
+};
+
+/// Runs operations on lists of models, on one kind of processor. It keeps the models, and nothing
+/// else of a target. Its callers have checked the arguments.
+///
+/// Operations take effect in the order of the calls. They may only be queued, so the lists with
+/// outputs and the frames' pixels must stay in place until `wait` returns. If a call
+/// throws, nothing is left in the queue.
+class Engine {
+ public:
+  struct ModelReturn {
+    Engine* engine = nullptr;
+    void operator()(float* model) const noexcept { engine->release_model(model); }
+  };
+
+  /// Owns the memory of a model. It must not outlive its engine.
+  using OwnedModel = std::unique_ptr<float, ModelReturn>;
+
+  explicit Engine(const Recipe& recipe) : recipe_(recipe) {}
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  const Recipe& recipe() const { return recipe_; }
+
+  /// What `describe_backend` returns.
+  virtual std::string describe() const = 0;
+
+  /// The GPU that it runs on, if any.
+  virtual std::optional<int> gpu() const { return std::nullopt; }
+
+  /// @throws InvalidArgument if `frame` is in memory that this engine cannot read.
+  virtual void check(const Frame& frame) const = 0;
+
+  /// Makes room for lists of up to `jobs` jobs, and for so many more models.
+  virtual void reserve(std::size_t jobs, std::size_t new_models) = 0;
+
+  /// Memory for one of those models, which `start` or `write` fills.
+  OwnedModel make_model() { return {acquire_model(), ModelReturn{this}}; }
+
+  /// Sets the frames that later operations read, once the work now queued on `after` is done.
+  virtual void use_frames(std::span<const Frame> frames, Stream after) = 0;
+
+  /// Learns a new model from each job's box.
+  void start(JobList jobs) { run(Operation::start, jobs); }
+
+  /// Finds each target near its state, moves the state there and learns from what it found.
+  /// A recipe's network runs on its schedule, and on the filter's or the caller's doubt.
+  void track(JobList jobs) {
+    spread_network_passes(recipe_, jobs);
+    run(Operation::track, jobs);
+  }
+
+  /// Gives the position and the height of the peak near each job's state, and changes nothing else.
+  /// It asks the filter alone.
+  void probe(JobList jobs) { run(Operation::probe, jobs); }
+
+  /// Copy models out of the engine, and into it.
+  virtual void read(std::span<const ModelCopy> copies) = 0;
+  virtual void write(std::span<const ModelCopy> copies) = 0;
+
+  /// Copies patches out of the frames, as the filters see them.
+  virtual void sample(std::span<const SampleJob> jobs) = 0;
+
+  /// Runs one cascade over patches of the frames.
+  virtual void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) = 0;
+
+  /// Returns once every output is written and the frames are read no more.
+  virtual void wait() {}
+
+  /// Makes the later work on `stream` come after all that is queued.
+  virtual void precede(Stream /*stream*/) {}
+
+  /// Queues a copy of a frame for the engine to own, so that later operations need no wait for it.
+  virtual void keep_frame(int /*frame*/) {}
+
+  /// Stands in for `wait` where no output is needed yet. It waits only if the caller's pixels are
+  /// still to be read. Outputs are written by the next `wait`.
+  virtual void release_frames() {}
+
+ private:
+  virtual void run(Operation operation, JobList jobs) = 0;
+  virtual float* acquire_model() = 0;
+  virtual void release_model(float* model) noexcept = 0;
+
+  Recipe recipe_;
+};
+
+/// @throws InvalidArgument for wrong options, and Unavailable if their back end cannot run.
+std::unique_ptr<Engine> make_engine(const Options& options);
+
+/// The same with another recipe than that of the options.
+std::unique_ptr<Engine> make_engine(const Options& options, Recipe recipe);
+
+/// The type of `sample_on_cpu`, which libkcf does not export.
+using SampleOnHost = void(const ImageView&, const Placement&, Grid, Pixel*);
+
+/// In the CUDA module. The caller owns the engine. `weights` is null unless the recipe has a
+/// network.
+extern "C" KCF_API Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
+                                               const network::Model* weights,
+                                               SampleOnHost* sample_on_host);
+
+}  // namespace kcf

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+
+#include "engine/state.hpp"
+
+namespace kcf {
+
+/// The operations of `Engine` that run a model on a frame.
+enum class Operation { start, track, probe };
+
+/// Whether an operation looks for the target, and does not take its box as given.
+KCF_HOST_DEVICE constexpr bool searches(Operation operation) {
+  return operation != Operation::start;
+}
+
+/// Asks for the filter's response to a box that is centred on a point of the frame.
+struct ResponseQuery {
+  Vec2 centre;
+  float response = 0;  ///< The highest within a cell of it; 0 outside the search window.
+};
+
+/// One entry in an operation's list: a model, and the box that it is applied to.
+struct Job {
+  TargetState state;
+  float* model = nullptr;  ///< In the engine's memory.
+  int frame = 0;           ///< Which of the engine's frames it is in.
+
+  /// Scales the recipe's learning rates. At 0 the model is only read, so jobs may share it.
+  float rate = 1;
+
+  /// Whether the caller doubts the box, so that a recipe's network is asked out of turn.
+  bool doubted = false;
+
+  Observation seen{};  ///< What a search found, whether or not the state followed it.
+
+  /// Optional outputs of a search, in the caller's memory. The map has a plane of the recipe's grid
+  /// for each hypothesis, with no shift in its middle.
+  ResponseQuery* queries = nullptr;
+  int query_count = 0;
+  float* response_map = nullptr;
+
+  ImageView image{};  ///< For the engine's own use.
+
+  /// Takes what a search changed in a copy of this job.
+  void take_outcome(const Job& done) {
+    state = done.state;
+    seen = done.seen;
+  }
+};
+
+using JobList = std::span<Job* const>;
+
+}  // namespace kcf

@@ -1,0 +1,139 @@
+// From the responses to the pose where the target seems to be.
+#if defined(KCF_ENGINE_PEAK_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_ENGINE_PEAK_INL
+#undef KCF_ENGINE_PEAK_INL
+#else
+#define KCF_ENGINE_PEAK_INL
+#endif
+
+#include "engine/kernels/anchor-inl.hpp"
+#include "engine/kernels/colour/score-inl.hpp"
+#include "engine/kernels/scale/pyramid-inl.hpp"
+#include "engine/kernels/stillness-inl.hpp"
+
+KCF_LANES_BEGIN
+
+/// The responses to the positions of the grid from (x, y).
+KCF_INLINE Floats centred(Grid grid, const float* response, int x, int y) {
+  const Floats shifted = counting(x - grid.width / 2);
+  const Floats column = IfThenElse(shifted < all(0.0F), shifted + all(1.0F * grid.width), shifted);
+  return gather(response + response_index(grid, grid.width / 2, y),
+                Min(truncated(column), all(grid.width - 1)));
+}
+
+/// Writes each position's score: the filter's response, mixed with the colour score, less the
+/// displacement penalty.
+KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const float* response) {
+  const Grid grid = recipe.grid;
+  const bool by_colour = recipe.colour.weight > 0;
+  if (by_colour) integrate_likelihood(grid, work.scratch.likelihood, work.scratch.integral);
+  const Vec2 half = box_cells(recipe, work.job->state) * 0.5F;
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    Floats score = centred(grid, response, x, y);
+    if (by_colour) {
+      score = mix(score, colour_score(grid, work.scratch.integral, half, x, y, count),
+                  all(recipe.colour.weight));
+    }
+    const Floats distance = squared({counting(x - grid.width / 2) * all(2.0F / grid.width),
+                                     all(from_middle(y, grid.height) * 2 / grid.height)});
+    const Floats prior = MulAdd(distance, all(-recipe.window.displacement_penalty), all(1.0F));
+    store(score * Max(prior, all(0.0F)), work.scratch.score + y * grid.width + x, count);
+  });
+  team_sync();
+}
+
+/// Writes the job's optional outputs. `response` is that of the hypothesis `best`.
+KCF_INLINE void report_responses(const Recipe& recipe, const Work& work, int best,
+                                 const float* response) {
+  const Grid grid = recipe.grid;
+  const Job& job = *work.job;
+  for_each(job.query_count, [&](int i) KCF_LAMBDA {
+    const Placement window =
+        placement_of(recipe, job.state, hypothesis_pose(recipe, job.state, best));
+    const Vec2 shift = window.to_patch(job.queries[i].centre) * (1.0F / kCell);
+    const auto nearest = [](float cells, int size) KCF_LAMBDA {
+      return static_cast<int>(rintf(clamped(cells, -1.0F * size, 1.0F * size))) + size / 2;
+    };
+    const int column = nearest(shift.x, grid.width);
+    const int row = nearest(shift.y, grid.height);
+    float highest = 0;
+    for (int y = std::max(row - 1, 0); y <= std::min(row + 1, grid.height - 1); ++y) {
+      for (int x = std::max(column - 1, 0); x <= std::min(column + 1, grid.width - 1); ++x) {
+        highest = fmaxf(highest, response[response_index(grid, x, y)]);
+      }
+    }
+    job.queries[i].response = highest;
+  });
+  if (job.response_map == nullptr) return;
+  for (int plane = 0; plane < recipe.hypotheses() * grid.cells(); plane += grid.cells()) {
+    for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+      store(centred(grid, work.plane + plane, x, y), job.response_map + plane + y * grid.width + x,
+            count);
+    });
+  }
+}
+
+/// The top of a peak at (x, y), given `value(x, y)` for the positions of `grid`.
+struct Peak {
+  Vec2 offset;
+  float height;
+};
+
+template <typename Value>
+KCF_INLINE Peak refine_peak(Grid grid, int x, int y, const Value& value) {
+  const float middle = value(x, y);
+  const Vertex flat{0, 0};
+  const Vertex across = x > 0 && x < grid.width - 1
+                            ? gaussian_vertex(value(x - 1, y), middle, value(x + 1, y))
+                            : flat;
+  const Vertex down = y > 0 && y < grid.height - 1
+                          ? gaussian_vertex(value(x, y - 1), middle, value(x, y + 1))
+                          : flat;
+  return {{across.offset, down.offset}, middle + across.rise + down.rise};
+}
+
+/// Starts the job's observation and progress from its responses.
+KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
+  const Grid grid = recipe.grid;
+  const int cells = grid.cells();
+  const int best = best_hypothesis(recipe, work);
+  const float* response = work.plane + best * cells;
+  report_responses(recipe, work, best, response);
+  score_positions(recipe, work, response);
+  const float* score = work.scratch.score;
+  const bool still = is_still(recipe, work);
+  const int centre = grid.height / 2 * grid.width + grid.width / 2;
+  const int cell = still ? centre : find_highest(score, cells, centre);
+
+  const int x = cell % grid.width;
+  const int y = cell / grid.width;
+  const Peak top =
+      refine_peak(grid, x, y, [&](int i, int j) KCF_LAMBDA { return score[j * grid.width + i]; });
+  const Vec2 found = Vec2{from_middle(x, grid.width), from_middle(y, grid.height)} + top.offset;
+  const Anchor anchor = still ? Anchor{} : find_anchor(recipe, work, best, found);
+  if (!is_leader()) return;
+
+  const Peak filter = refine_peak(
+      grid, x, y, [&](int i, int j) KCF_LAMBDA { return response[response_index(grid, i, j)]; });
+  // The anchor moves what is learnt. After a pyramid that is a patch at the pose, so it moves both.
+  const Vec2 offset = found + anchor.shift * anchor.pull;
+  const Vec2 reported = recipe.hypotheses() == 1 ? found : offset;
+
+  const TargetState& state = work.job->state;
+  Pose pose = refined_pose(recipe, state, best, response + response_index(grid, x, y));
+  const Pose searched = hypothesis_pose(recipe, state, best);
+  pose = anchored(recipe, pose, searched, anchor);
+  pose.centre = placement_of(recipe, state, searched).to_image(reported * kCell);
+
+  work.job->seen = {};
+  work.job->seen.pose = still ? state.pose : pose;
+  work.job->seen.peak = filter.height;
+  work.progress->still = still;
+  work.progress->anchor = anchor;
+  // After a pyramid, the patch to learn from is sampled afresh at the pose.
+  work.progress->offset = recipe.hypotheses() == 1 && !still ? offset : Vec2{0, 0};
+}
+
+KCF_LANES_END
+
+#endif

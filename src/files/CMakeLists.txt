@@ -1,0 +1,1 @@
+target_sources(kcf_io PRIVATE file.cpp lines.cpp)

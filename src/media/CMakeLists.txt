@@ -1,0 +1,26 @@
+target_sources(kcf_io PRIVATE
+  draw.cpp modules.cpp video.cpp video_writer.cpp
+  images/folder.cpp images/frame_list.cpp images/image.cpp images/image_footage.cpp
+  video/address.cpp video/video_footage.cpp)
+
+find_package(JPEG QUIET)
+pkg_check_modules(IMAGE_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libexif libtiff-4>=4.5)
+if(JPEG_FOUND AND IMAGE_LIBRARIES_FOUND)
+  add_library(kcf_image_codecs OBJECT codecs/jpeg.cpp codecs/tiff.cpp)
+  target_link_libraries(kcf_image_codecs PUBLIC
+    kcf_settings opencv_imgproc JPEG::JPEG PkgConfig::IMAGE_LIBRARIES)
+  kcf_add_module(kcf_images codecs/images_module.cpp)
+  target_link_libraries(kcf_images PRIVATE kcf_image_codecs)
+else()
+  message(WARNING "libjpeg, libexif or libtiff 4.5 was not found. JPEG and TIFF files will not open.")
+endif()
+
+find_package(X11 QUIET)
+if(KCF_BUILD_PROGRAMS AND X11_FOUND AND TARGET opencv_highgui)
+  kcf_add_module(kcf_windows window/window_module.cpp)
+  target_link_libraries(kcf_windows PRIVATE opencv_imgproc opencv_highgui X11::X11)
+elseif(KCF_BUILD_PROGRAMS)
+  message(WARNING "OpenCV's highgui, or Xlib, was not found. kcf_vot will have no windows.")
+endif()
+
+add_subdirectory(ffmpeg)

@@ -1,0 +1,19 @@
+pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET GLOBAL libavformat>=59 libavcodec libavutil libswscale)
+if(NOT FFMPEG_FOUND)
+  message(WARNING "FFmpeg's libraries, 5 or later, were not found. There will be no video, and no images but JPEG and TIFF.")
+  return()
+endif()
+add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
+
+kcf_add_module(kcf_video
+  decoding.cpp demuxer.cpp host_pixels.cpp log.cpp nvdec.cpp reader.cpp scaler.cpp stills.cpp
+  video_module.cpp writer.cpp)
+target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG ${CMAKE_DL_LIBS})
+
+pkg_check_modules(AVDEVICE QUIET IMPORTED_TARGET libavdevice>=59)
+if(NOT AVDEVICE_FOUND)
+  message(WARNING "FFmpeg's libavdevice was not found. No V4L2 camera will open.")
+  return()
+endif()
+kcf_add_module(kcf_camera camera_module.cpp)
+target_link_libraries(kcf_camera PRIVATE PkgConfig::AVDEVICE)

@@ -1,0 +1,80 @@
+#include <utility>
+
+#include "media/ffmpeg/decoding.hpp"
+#include "media/ffmpeg/entries.hpp"
+#include "media/ffmpeg/host_pixels.hpp"
+#include "media/ffmpeg/nvdec.hpp"
+
+namespace kcf::io::ffmpeg {
+namespace {
+
+class Reader : public VideoReader {
+ public:
+  explicit Reader(VideoInput input)
+      : input_(std::move(input)),
+        decoding_(std::make_unique<Decoding>(input_)),
+        orientation_(orientation_of(decoding_->demuxer().stream())),
+        live_(decoding_->demuxer().is_live()),
+        fps_(decoding_->demuxer().fps()),
+        frame_count_(decoding_->demuxer().frame_count()) {}
+
+  std::optional<DecodedFrame> read() override {
+    const Quiet quiet;
+    FramePointer frame = decoding_->read();
+    if (!frame) return std::nullopt;
+    std::optional<double> timestamp;
+    if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
+      timestamp = static_cast<double>(frame->best_effort_timestamp) *
+                  av_q2d(decoding_->demuxer().stream().time_base);
+    }
+    return DecodedFrame{pixels_of(std::move(frame)), timestamp};
+  }
+
+  void reopen() override {
+    const Quiet quiet;
+    decoding_.reset();  // A camera serves one reader at a time.
+    decoding_ = std::make_unique<Decoding>(input_);
+  }
+
+  bool is_live() const override { return live_; }
+  double fps() const override { return fps_; }
+  std::size_t frame_count() const override { return frame_count_; }
+
+ private:
+  std::shared_ptr<const Pixels> pixels_of(FramePointer frame) {
+    if (is_on_gpu(*frame)) {
+      report("");
+      const std::optional<PixelFormat> format = device_format(*frame);
+      if (format) {
+        return make_device_pixels(std::move(frame), *format, *input_.gpu);
+      }
+      frame = downloaded(*frame);
+    } else if (input_.gpu) {
+      const std::string& known = decoding_->gpu_obstacle();
+      report(known.empty() ? "this GPU's decoder does not take its codec, profile or size" : known);
+    }
+    return make_host_pixels(std::move(frame), orientation_, scaler_);
+  }
+
+  void report(const std::string& obstacle) {
+    if (std::exchange(reported_, obstacle) != obstacle) input_.report(obstacle);
+  }
+
+  VideoInput input_;
+  std::unique_ptr<Decoding> decoding_;
+  Scaler scaler_;
+  Orientation orientation_;
+  bool live_;
+  double fps_;
+  std::size_t frame_count_;
+  std::optional<std::string> reported_;
+};
+
+}  // namespace
+
+std::unique_ptr<VideoReader> open_reader(const VideoInput& input) {
+  const Quiet quiet;
+  return std::make_unique<Reader>(input);
+}
+
+}  // namespace kcf::io::ffmpeg

@@ -1,0 +1,11 @@
+target_sources(kcf_objects PRIVATE fill.cpp)
+if(NOT KCF_BUILD_PROGRAMS)
+  return()
+endif()
+
+# Runs over labelled data, and their reports.
+add_library(kcf_evaluation STATIC
+  session.cpp eval/evaluation.cpp eval/failures.cpp eval/html_report.cpp eval/json_report.cpp
+  eval/runner.cpp eval/svg_plot.cpp eval/text_report.cpp)
+target_link_libraries(kcf_evaluation PUBLIC kcf_datasets)
+target_compile_options(kcf_evaluation PRIVATE $<$<CONFIG:Release>:${kcf_light_optimisation}>)

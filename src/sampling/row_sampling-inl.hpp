@@ -1,0 +1,161 @@
+// Sampling on the CPU, where gathers are slow. An upright patch mixes whole image rows with plain
+// vector loads, and then picks its columns from the cache. The pixels equal `sample_by_taps`'s.
+#if defined(KCF_SAMPLING_ROW_SAMPLING_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef KCF_SAMPLING_ROW_SAMPLING_INL
+#undef KCF_SAMPLING_ROW_SAMPLING_INL
+#else
+#define KCF_SAMPLING_ROW_SAMPLING_INL
+#endif
+
+#include <hwy/cache_control.h>
+
+#include "sampling/sampling-inl.hpp"
+
+KCF_LANES_BEGIN
+
+/// The longest run of an image row that is mixed. Past it, the taps alone cost less.
+constexpr int kMaxRunBytes = 8192;
+
+/// The taps of all columns or all rows of an upright patch.
+struct TapTable {
+  HWY_ALIGN std::int32_t first[kMaxPatchSide];
+  HWY_ALIGN std::int32_t second[kMaxPatchSide];
+  HWY_ALIGN std::int32_t weight[kMaxPatchSide];
+
+  KCF_INLINE void set(int at, const Taps& taps) {
+    store(taps.first, first + at);
+    store(taps.second, second + at);
+    store(taps.weight, weight + at);
+  }
+};
+
+/// Gives the two taps of each patch pixel from one image plane, already mixed down the columns.
+/// The plane has `kBytes` to an element, which covers 2^kShiftX by 2^kShiftY image pixels.
+template <int kBytes, int kShiftX, int kShiftY>
+class RowMixer {
+ public:
+  KCF_INLINE RowMixer(const ImageView& image, int plane, const TapTable& columns, int width)
+      : width_(width), pitch_(image.pitches[plane]) {
+    const int low = std::min(columns.first[0], columns.first[width - 1]) >> kShiftX;
+    const int high = std::max(columns.second[0], columns.second[width - 1]) >> kShiftX;
+    const int last = (image.right - image.left) >> kShiftX;
+    run_ = image.planes[plane] + low * kBytes;
+    // A short run is lengthened to a vector, as far as the row goes.
+    bytes_ = std::min(std::max((high - low + 1) * kBytes, kVectorBytes), (last - low + 1) * kBytes);
+    for (int x = 0; x < width; ++x) {
+      offsets_[x] = ((columns.first[x] >> kShiftX) - low) * kBytes |
+                    ((columns.second[x] >> kShiftX) - low) * kBytes << 16;
+    }
+  }
+
+  /// Rows lie too far apart for the processor to see them coming.
+  KCF_INLINE void prefetch(int row) const {
+    const std::uint8_t* run = run_ + (row >> kShiftY) * pitch_;
+    for (int i = 0; i < bytes_; i += 64) hwy::Prefetch(run + i);
+    hwy::Prefetch(run + bytes_ - 1);
+  }
+
+  /// `to_bytes` turns a vector of stored pixels into bytes that can be mixed, each in its place.
+  template <typename ToBytes>
+  KCF_INLINE void mix(int first_row, int second_row, int weight, const ToBytes& to_bytes) {
+    const std::uint8_t* upper = run_ + (first_row >> kShiftY) * pitch_;
+    const std::uint8_t* lower = run_ + (second_row >> kShiftY) * pitch_;
+    for (int i = 0; i < bytes_; i += kVectorBytes) {
+      const int at = std::min(i, bytes_ - kVectorBytes);
+      const Ints mixed =
+          mix_bytes(to_bytes(read(upper + at)), to_bytes(read(lower + at)), all(weight));
+      hn::StoreU(hn::BitCast(ByteTag(), mixed), ByteTag(), mixed_ + at);
+    }
+    for (int x = 0; x < width_; ++x) {
+      const std::uint32_t offsets = offsets_[x];
+      std::memcpy(first_ + x, mixed_ + (offsets & 0xFFFF), 4);
+      std::memcpy(second_ + x, mixed_ + (offsets >> 16), 4);
+    }
+  }
+
+  /// Whether the run holds a whole vector and fits the buffer.
+  KCF_INLINE bool fits() const { return bytes_ >= kVectorBytes && bytes_ <= kMaxRunBytes; }
+
+  /// The elements for `count` pixels from `x` of the row that was last mixed.
+  KCF_INLINE Ints across(int x, int count, Ints weight) const {
+    return mix_bytes(load(first_ + x, count), load(second_ + x, count), weight);
+  }
+
+ private:
+  using ByteTag = hn::ScalableTag<std::uint8_t>;
+  static constexpr int kVectorBytes = 4 * kLanes;
+
+  static KCF_INLINE Ints read(const std::uint8_t* from) {
+    return hn::BitCast(IntTag(), hn::LoadU(ByteTag(), from));
+  }
+
+  HWY_ALIGN std::int32_t first_[kMaxPatchSide];
+  HWY_ALIGN std::int32_t second_[kMaxPatchSide];
+  HWY_ALIGN std::uint8_t mixed_[kMaxRunBytes + 4];
+  std::uint32_t offsets_[kMaxPatchSide];
+  const std::uint8_t* run_;
+  int bytes_;
+  int width_;
+  int pitch_;
+};
+
+/// Samples an upright patch and returns true, unless its window is too narrow or too wide.
+template <PixelFormat kFormat>
+HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
+  constexpr bool kHasThird = plane_count(kFormat) == 3;
+  constexpr bool kHasSecond = kHasThird || is_yuv(kFormat);
+  constexpr PlaneShape kShape = plane_shape(kFormat, 1);
+  constexpr int kRowsAhead = 6;
+  TapTable columns;
+  TapTable rows;
+  for (int x = 0; x < taps.width; x += kLanes) columns.set(x, taps.columns(counting(x), all(0.0F)));
+  for (int y = 0; y < taps.height; y += kLanes) rows.set(y, taps.rows(all(0.0F), counting(y)));
+
+  const ImageView& image = taps.image;
+  using FurtherMixer = RowMixer<kShape.bytes, kShape.shift_x, kShape.shift_y>;
+  RowMixer<pixel_bytes(kFormat), 0, 0> plane(image, 0, columns, taps.width);
+  FurtherMixer second(image, second_plane(kFormat), columns, kHasSecond ? taps.width : 1);
+  FurtherMixer third(image, kHasThird ? 2 : 0, columns, kHasThird ? taps.width : 1);
+  if (!plane.fits() || (kHasSecond && !second.fits())) return false;
+
+  const auto as_stored = [](Ints stored) KCF_LAMBDA { return stored; };
+  const auto to_bytes = [levels = image.levels](Ints stored) KCF_LAMBDA {
+    if (!has_levels(kFormat)) return stored;
+    return levelled(stored, levels) | ShiftLeft<16>(levelled(ShiftRight<16>(stored), levels));
+  };
+  for (int y = -kRowsAhead; y < taps.height; ++y) {
+    if (const int ahead = y + kRowsAhead; ahead < taps.height) {
+      if (ahead == 0 || rows.first[ahead] > rows.second[ahead - 1])
+        plane.prefetch(rows.first[ahead]);
+      plane.prefetch(rows.second[ahead]);
+    }
+    if (y < 0) continue;
+    plane.mix(rows.first[y], rows.second[y], rows.weight[y], to_bytes);
+    if (kHasSecond) second.mix(rows.first[y], rows.second[y], rows.weight[y], as_stored);
+    if (kHasThird) third.mix(rows.first[y], rows.second[y], rows.weight[y], as_stored);
+    for_lanes(taps.width, [&](int x, int count) KCF_LAMBDA {
+      const Ints weight = load(columns.weight + x);
+      const Ints first = plane.across(x, count, weight);
+      const Ints stored =
+          joined<kFormat>(first, kHasSecond ? second.across(x, count, weight) : first,
+                          kHasThird ? third.across(x, count, weight) : first);
+      store(to_pixel<kFormat>(stored), patch + y * taps.width + x, count);
+    });
+  }
+  return true;
+}
+
+/// Resamples the part of `image` at `at` into `patch`, which has the pixels of `grid`.
+inline void sample_patch(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {
+  const PatchTaps taps(image, at, grid);
+  with_format(image.format, [&](auto format) KCF_LAMBDA {
+#if HWY_TARGET != HWY_SCALAR
+    if (at.across.y == 0 && at.down.x == 0 && sample_by_rows<format()>(taps, patch)) return;
+#endif
+    sample_by_taps<format()>(taps, 0, taps.height, patch);
+  });
+}
+
+KCF_LANES_END
+
+#endif

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kcf/result.hpp"
+#include "track/fill/labelling.hpp"
+
+namespace kcf::filling {
+
+/// One tracker's way through a gap.
+struct Run {
+  bool backward = false;
+
+  /// From the frame next to its keyframe on. It may stop early, or end on the keyframe opposite.
+  std::vector<Result> results{};
+};
+
+/// An estimate for each frame of the gap. docs/fill.md has the method.
+std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs);
+
+}  // namespace kcf::filling

@@ -1,0 +1,152 @@
+#include "track/shell.hpp"
+
+#include <bit>
+
+#include "core/parallel.hpp"
+#include "core/pixels.hpp"
+#include "core/text.hpp"
+#include "track/saving/fields.hpp"
+
+namespace kcf {
+
+Shell::Shell(const Options& options) : options_(options), engine_(make_engine(options)) {
+  if (!options.network.empty()) options_.network = std::filesystem::absolute(options.network);
+  if (options.long_term) long_term_.emplace(*engine_, LongTermParts());
+}
+
+Source& Shell::source(int number) {
+  require(number >= 0 && number < kMaxSources, "source must be in 0..", kMaxSources - 1, ", got ",
+          number);
+  if (number >= std::ssize(sources_)) sources_.resize(number + 1);
+  if (!sources_[number]) sources_[number] = std::make_unique<Source>();
+  return *sources_[number];
+}
+
+void Shell::remove_source(int number) noexcept {
+  if (number >= 0 && number < std::ssize(sources_)) sources_[number].reset();
+}
+
+void Shell::require_idle(const char* call) const {
+  require(!submitted_, "collect must come between submit and ", call);
+}
+
+void Shell::reserve(std::size_t targets, std::size_t new_models) {
+  listed_.reserve(std::bit_ceil(targets));
+  jobs_.reserve(std::bit_ceil(targets));
+  frames_.reserve(std::bit_ceil(sources_.size()));
+  offers_.reserve(std::bit_ceil(sources_.size()));
+  engine_->reserve(targets, new_models);
+}
+
+void Shell::begin(const char* call) {
+  require_idle(call);
+  for (const Offer& offer : offers_) {
+    if (sources_[offer.number]) sources_[offer.number]->frame = Source::kNoFrame;
+  }
+  frames_.clear();
+  offers_.clear();
+  listed_.clear();
+  watched_.clear();
+  thumbnails_.clear();
+}
+
+Frame Shell::readable(const Frame& frame) const {
+  const Frame near = reachable(frame, engine_->gpu());
+  engine_->check(near);
+  return near;
+}
+
+Source& Shell::offer(int number, const Frame& frame, std::optional<double> time) {
+  Source& offering = source(number);
+  require(offering.frame == Source::kNoFrame, "the call has two frames of source ", number);
+  if (!time) time = frame.time();
+  require(std::isfinite(time.value_or(0)), "the time of source ", number, " is not finite");
+  frames_.push_back(readable(frame));
+  offers_.push_back({number, time});
+  offering.frame = static_cast<int>(frames_.size()) - 1;
+  return offering;
+}
+
+void Shell::advance() {
+  for (const Offer& offer : offers_) {
+    Source& own = *sources_[offer.number];
+    own.size = frames_[own.frame].size();
+    own.format = frames_[own.frame].format();
+    own.tick = own.clock.advance(offer.time);
+    own.watched = false;
+    own.expected = {};
+  }
+}
+
+void Shell::watch_camera(Source& source) {
+  thumbnails_.push_back(source.camera.look(source.frame, source.size));
+  watched_.push_back(&source);
+  source.watched = true;
+  source.expected = source.camera.expected();
+}
+
+void Shell::list(Target& target, bool doubted) {
+  const Source& own = *sources_[target.source];
+  target.rescale(extent_of(own.size));
+  target.job.frame = own.frame;
+  target.job.doubted = doubted || (target.long_term && !target.long_term->may_learn);
+  target.job.rate = target.job.doubted ? 0 : 1;
+  listed_.push_back(&target);
+}
+
+void Shell::submit(Stream stream) {
+  if (!frames_.empty()) {
+    engine_->use_frames(frames_, stream);
+    for (int i = 0; i < std::ssize(offers_); ++i) {
+      if (offers_[i].kept) engine_->keep_frame(i);
+    }
+    if (!thumbnails_.empty()) engine_->sample(thumbnails_);
+    engine_->track(jobs_of(listed_));
+    engine_->precede(stream);
+  }
+  submitted_ = true;
+}
+
+void Shell::collect() {
+  require(submitted_, "collect needs a submit before it");
+  submitted_ = false;
+  engine_->wait();
+  for (const Offer& offer : offers_) {
+    if (!sources_[offer.number]->watched) sources_[offer.number]->camera.reset();
+  }
+  run_tasks(static_cast<int>(watched_.size()), options_.threads,
+            [&](int i) { watched_[i]->camera.estimate(); });
+  if (!long_term_) return;
+  if (options_.follow_camera) {
+    for (Target* target : listed_)
+      target->long_term->shift =
+          sources_[target->source]->camera.motion().at(target->long_term->before.pose.centre);
+  }
+  long_term_->review(listed_);
+}
+
+void Shell::start(TargetList targets) {
+  engine_->start(jobs_of(targets));
+  engine_->release_frames();
+  if (long_term_) long_term_->start(targets);
+}
+
+JobList Shell::jobs_of(TargetList targets) {
+  jobs_.clear();
+  for (Target* target : targets) jobs_.push_back(&target->job);
+  return jobs_;
+}
+
+void Shell::transfer(const Archive& archive) {
+  require_idle("save");
+  transfer_layout(archive, engine_->recipe());
+  archive.counter("next_id", next_id_);
+  if (long_term_) archive.field("long_term", *long_term_);
+}
+
+void Shell::transfer(const Archive& archive, Source& source) {
+  archive.field("clock", source.clock);
+  archive.field("camera", source.camera);
+}
+
+}  // namespace kcf

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "track/camera_motion.hpp"
+#include "track/long_term/long_term.hpp"
+
+namespace kcf {
+
+/// What every tracker knows of one video.
+struct Source {
+  static constexpr int kNoFrame = -1;
+
+  cv::Size size;  ///< Of its last frame.
+  PixelFormat format = PixelFormat::bgr8;
+  Clock clock;
+  CameraMotion camera;
+
+  // The update that is under way.
+  int frame = kNoFrame;  ///< Among the engine's.
+  Clock::Tick tick;
+  bool watched = false;
+  Similarity expected;  ///< The picture's motion, as it was expected before the frame was seen.
+};
+
+/// What all trackers share around their engine: sources, time, the camera's motion, ids, long-term
+/// tracking and saving. The tracker owns the targets, and lends them for an update, which goes
+/// through the calls from `begin` to `collect` in their order.
+class Shell {
+ public:
+  explicit Shell(const Options& options);
+
+  /// With paths that hold in any working directory.
+  const Options& options() const { return options_; }
+  Engine& engine() const { return *engine_; }
+
+  TargetId next_id() const { return next_id_; }
+  TargetId take_id() noexcept { return next_id_++; }
+  void restart_ids() noexcept { next_id_ = 0; }
+
+  /// It may be new, and stays in place until it is removed.
+  /// @throws InvalidArgument unless a source may have that number.
+  Source& source(int number);
+  void remove_source(int number) noexcept;
+
+  /// @throws InvalidArgument between `submit` and `collect`.
+  void require_idle(const char* call) const;
+
+  /// Makes sure that an update of so many targets will not allocate.
+  void reserve(std::size_t targets, std::size_t new_models);
+
+  void begin(const char* call);
+
+  /// `frame` as the engine reads it.
+  /// @throws InvalidArgument if it cannot.
+  Frame readable(const Frame& frame) const;
+
+  /// Adds a source's next frame to the update, and changes nothing that lasts.
+  /// @throws InvalidArgument if the frame or its time will not do, or the source has one already.
+  Source& offer(int number, const Frame& frame, std::optional<double> time);
+
+  /// Moves those sources on to their frames.
+  void advance();
+
+  /// Has the update measure the motion of a source's camera. Otherwise its scene is forgotten.
+  void watch_camera(Source& source);
+
+  /// Lets `start` read a source's frame after `collect`, with no second wait.
+  void keep_frame(const Source& source) { offers_[source.frame].kept = true; }
+
+  /// Has the update track a target, whose source has a frame. It is scaled to that frame's size.
+  /// A target that is `doubted` learns nothing.
+  void list(Target& target, bool doubted = false);
+
+  void submit(Stream stream);
+  void collect();
+
+  /// Learns targets that have begun, from the engine's frames. It may not have waited.
+  void start(TargetList targets);
+
+  /// Save or load all but the options, the sources and the targets; and one source.
+  void transfer(const Archive& archive);
+  void transfer(const Archive& archive, Source& source);
+
+ private:
+  struct Offer {
+    int number;
+    std::optional<double> time;
+    bool kept = false;
+  };
+
+  JobList jobs_of(TargetList targets);
+
+  Options options_;
+  std::unique_ptr<Engine> engine_;
+  std::optional<LongTerm> long_term_;
+  std::vector<std::unique_ptr<Source>> sources_;
+  TargetId next_id_ = 0;
+
+  // The update that is under way.
+  std::vector<Frame> frames_;
+  std::vector<Offer> offers_;  ///< Beside the frames.
+  std::vector<Target*> listed_;
+  std::vector<Job*> jobs_;
+  std::vector<Source*> watched_;
+  std::vector<SampleJob> thumbnails_;
+  bool submitted_ = false;
+};
+
+}  // namespace kcf
