@@ -1,5 +1,7 @@
 #include "datasets/tables/labels.hpp"
 
+#include "datasets/tables/detections.hpp"
+
 #include <random>
 
 #include "datasets/trax.hpp"

@@ -1,3 +1,4 @@
+#include "datasets/tables/detections.hpp"
 #include "datasets/tables/labels.hpp"
 #include "io/scratch.hpp"
 

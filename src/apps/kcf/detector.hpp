@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "apps/command_line.hpp"
+#include "datasets/tables/detections.hpp"
 #include "datasets/tables/labels.hpp"
 #include "kcf/soft_cascade.hpp"
 #include "kcf/video.hpp"

@@ -36,6 +36,7 @@ constexpr std::string_view kScore =
     "confidencescore detscore detconf detectionscore detectionconfidence";
 constexpr std::string_view kCategory =
     "classid class cls categoryid category label classname classes classids labels";
+constexpr std::string_view kClassName = "classname label name";
 constexpr std::string_view kOthers =
     "status source time visibility visible occluded angle note notes";
 
@@ -141,6 +142,8 @@ Columns columns_named(Names heading) {
   columns.id = find(names, kId);
   columns.score = find(names, kScore);
   columns.category = find(names, kCategory);
+  columns.class_name = find(names, kClassName);
+  if (columns.class_name == columns.category) columns.class_name = kNone;
   columns.status = find(names, "status");
   columns.source = find(names, "source");
   for (std::size_t i = 0; i < names.size(); ++i) {

@@ -24,6 +24,7 @@ struct Columns {
   std::size_t id = kNone;
   std::size_t score = kNone;
   std::size_t category = kNone;
+  std::size_t class_name = kNone;  ///< Beside a category that is a number.
   std::size_t status = kNone;
   std::size_t source = kNone;
 

@@ -1,25 +1,17 @@
 #include "datasets/tables/labels.hpp"
 
-#include <unicase.h>
-#include <unistr.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <utility>
 
-#include "datasets/tables/table.hpp"
+#include "datasets/tables/numbered_rows.hpp"
 #include "files/data_error.hpp"
 #include "files/limits.hpp"
 #include "files/lines.hpp"
 
 namespace kcf::io {
 namespace {
-
-// The rows by which data sets say "absent".
-bool is_placeholder(const cv::Rect2d& box) {
-  return box == cv::Rect2d() || box == cv::Rect2d(-1, -1, -1, -1);
-}
 
 [[noreturn]] void fail_without_area(const cv::Rect2d& box) {
   fail("the start box ", box.x, ",", box.y, ",", box.width, ",", box.height,
@@ -40,18 +32,6 @@ void refuse_doubtful_polygon(std::string_view line) {
          "or add a heading",
          kNameTheColumns);
   }
-}
-
-bool is_whole(double value, std::size_t least) {
-  return value >= least && value <= kMaxFrames && value == std::floor(value);
-}
-
-std::size_t whole_number(std::string_view cell, std::size_t least, const char* what) {
-  const double value = to_number(cell).value_or(NAN);
-  if (!is_whole(value, least)) {
-    fail(what, " must be a whole number in ", least, "..", kMaxFrames, ", got ", excerpt(cell));
-  }
-  return static_cast<std::size_t>(value);
 }
 
 // One target's labels as they come, and the frames that empty rows or a column would give them.
@@ -105,98 +85,6 @@ class LabelList {
   double last_frame_ = NAN;
   bool numbered_ = false;
 };
-
-// What keyframes, MOTChallenge's labels and detections have in common. A row of kcf's own that says
-// "lost" holds only a guess. Where the `wanted` column is missing, an unknown one may be meant for
-// it.
-void for_each_mot_row(std::string_view content, std::string_view name, std::string_view columns,
-                      std::size_t Columns::*wanted,
-                      const std::function<void(const Row&, const Label&)>& visit) {
-  std::optional<std::string> source;
-  const bool headed = for_each_row(content, name, Layout::mot, columns, [&](const Row& row) {
-    if (!row.has(&Columns::frame)) fail("the heading names no frame", kNameTheColumns);
-    if (!source && !row.has(wanted) && !row.unknown_column().empty()) {
-      fail("there is no column of ", wanted == &Columns::id ? "ids" : "scores", ", unless ",
-           excerpt(row.unknown_column()), " holds them", kNameTheColumns);
-    }
-    const std::string_view image = row[&Columns::image];
-    const std::string_view own = is_video_name(image) ? image : row[&Columns::source];
-    if (source && *source != own) fail("the rows are of several sources; give each its own file");
-    source = own;
-    const Label box = row.box();
-    visit(row, row[&Columns::status] == "lost" ? cv::Rect2d() : box);
-  });
-  if (!source && !headed && !trim(content, " \t\r\n").empty()) {
-    fail(name, " has no row of numbers; expected frame,id,x,y,w,h");
-  }
-}
-
-std::optional<double> score_of(const Row& row) {
-  const std::string_view cell = row[&Columns::score];
-  return cell.empty() ? std::nullopt : std::optional(to_numbers({std::string(cell)})[0]);
-}
-
-// Finds the frame of a row that names its image.
-class ImageIndex {
- public:
-  explicit ImageIndex(const FrameList& images) : images_(images) {}
-
-  std::size_t frame_of(const Row& row) {
-    std::string_view cell = row[&Columns::frame];
-    if (cell.empty()) cell = row[&Columns::image];
-    if (row.heading().names.empty() || !is_image_name(cell))
-      return whole_number(cell, 1, "the frame") - 1;
-    if (images_.size() == 0) return frame_of_video(file_name(cell));
-    if (frames_.empty()) {
-      for (std::size_t i = 0; i < images_.size(); ++i)
-        frames_.emplace(file_name(images_.names[i]), i);
-    }
-    const std::size_t count = frames_.count(file_name(cell));
-    if (count != 1) fail(count, " of the frames are called ", excerpt(file_name(cell)));
-    return frames_.find(file_name(cell))->second;
-  }
-
- private:
-  static std::string_view file_name(std::string_view path) {
-    return path.substr(path.find_last_of("/\\") + 1);
-  }
-
-  // A video's frames are saved under their numbers.
-  std::size_t frame_of_video(std::string_view name) {
-    if (first_name_.empty()) first_name_ = name;
-    if (without_frame_number(name) != without_frame_number(first_name_)) {
-      fail(excerpt(first_name_), " and ", excerpt(name), " differ in more than their last number, ",
-           "so that is not a video's frame; add a column named frame");
-    }
-    return whole_number(text(frame_number(name).value_or(0)), 1, "its number") - 1;
-  }
-
-  const FrameList& images_;
-  std::string first_name_;
-  std::multimap<std::string_view, std::size_t> frames_;
-};
-
-// The same for all spellings that differ only in case or in Unicode's forms.
-std::string folded(std::string_view word) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(word.data());
-  if (u8_check(bytes, word.size()) != nullptr) return std::string(word);
-  std::size_t size = 0;
-  auto* utf8 = u8_casefold(bytes, word.size(), nullptr, UNINORM_NFKC, nullptr, &size);
-  if (utf8 == nullptr) throw std::bad_alloc();
-  std::string result(utf8, utf8 + size);
-  std::free(utf8);
-  return result;
-}
-
-// Classes that have names are numbered as they come.
-int class_of(const Row& row, std::map<std::string, int>& names) {
-  const std::string_view cell = row[&Columns::category];
-  if (cell.empty()) return 0;
-  if (const std::optional<double> number = to_number(cell)) {
-    return std::abs(*number) <= kMaxCoordinate ? static_cast<int>(*number) : 0;
-  }
-  return names.emplace(folded(cell), names.size()).first->second;
-}
 
 }  // namespace
 
@@ -266,7 +154,7 @@ bool is_mot(std::string_view content, std::string_view name, std::string_view co
 std::vector<Target> parse_mot(std::string_view content, std::string_view name,
                               std::string_view columns) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
-  for_each_mot_row(content, name, columns, &Columns::id, [&](const Row& row, const Label& box) {
+  NumberedRows rows(columns, &Columns::id, [&](const Row& row, const Label& box) {
     const std::size_t frame = whole_number(row[&Columns::frame], 1, "the frame");
     if (score_of(row) == 0 || !box || box->empty()) return;
     const std::size_t id = row.has(&Columns::id) ? whole_number(row[&Columns::id], 0, "the id") : 1;
@@ -274,6 +162,7 @@ std::vector<Target> parse_mot(std::string_view content, std::string_view name,
     if (!boxes[id].emplace(frame - 1, *box).second) fail("id ", id, " is twice in frame ", frame);
     if (boxes.size() > kMaxTargets) fail("more targets than the limit of ", kMaxTargets);
   });
+  rows.read(content, name);
   if (boxes.empty()) fail(name, " has no target; expected rows of frame,id,x,y,w,h");
 
   std::size_t total = 0;
@@ -292,39 +181,6 @@ std::vector<Target> parse_mot(std::string_view content, std::string_view name,
     for (const auto& [frame, box] : track) target.labels[frame - target.first] = box;
   }
   return targets;
-}
-
-Detections parse_detections(std::string_view content, std::string_view name, double min_score,
-                            const FrameList& images, std::string_view columns) {
-  Detections detections;
-  ImageIndex index(images);
-  std::map<std::string, int> classes;
-  std::vector<cv::Rect2d> normalised;
-  std::size_t in_pixels = 0;
-  std::size_t flat = 0;
-  for_each_mot_row(
-      content, name, columns, &Columns::score, [&](const Row& row, const Label& label) {
-        const std::size_t frame = index.frame_of(row);
-        std::vector<mot::Detection>& boxes = detections[frame];
-        const std::optional<double> score = score_of(row);
-        if ((label && is_placeholder(*label)) || score.value_or(min_score) < min_score) return;
-        if (boxes.size() == kMaxDetections) {
-          fail("frame ", frame + 1, " has more detections than the limit of ", kMaxDetections);
-        }
-        const cv::Rect2d box = label.value_or(cv::Rect2d());
-        if (looks_normalised(box)) normalised.push_back(box);
-        in_pixels += !box.empty() && !looks_normalised(box);
-        flat += !box.empty() && box.width > 1 && box.height <= 1 && row.heading().names.empty();
-        boxes.push_back({box, cv::saturate_cast<float>(score.value_or(1)), class_of(row, classes)});
-      });
-  if (normalised.size() > in_pixels) refuse_normalised(normalised[0], name);
-  if (2 * flat > in_pixels) {
-    fail(name,
-         " has boxes that are at most a pixel high, if its rows are frame,id,x,y,w,h as they are "
-         "without a heading",
-         kNameTheColumns);
-  }
-  return detections;
 }
 
 Target parse_query(std::string_view content, std::string_view name) {

@@ -3,13 +3,11 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "datasets/tables/region.hpp"
-#include "kcf/mot.hpp"
 #include "kcf/result.hpp"
 #include "media/images/frame_list.hpp"
 
@@ -68,17 +66,6 @@ bool is_mot(std::string_view content, std::string_view name, std::string_view co
 /// (frame,id,x,y,w,h,flag,...), without those flagged 0. `Target::id` is one less than the file's.
 std::vector<Target> parse_mot(std::string_view content, std::string_view name,
                               std::string_view columns = {});
-
-/// A detector's boxes, by the frame from 0 on which it ran.
-using Detections = std::map<std::size_t, std::vector<mot::Detection>>;
-
-/// The boxes in a table, by default of MOTChallenge's rows (frame,id,x,y,w,h,score,...), without
-/// those that score below `min_score`. Ids are ignored. Under a heading, a row may name one of the
-/// `images` in place of a frame; if there are none, the number in the name is the frame. A row that
-/// marks an absent target says that the detector ran. Any other box that is empty or not finite
-/// stays, for the tracker to skip and count.
-Detections parse_detections(std::string_view content, std::string_view name, double min_score,
-                            const FrameList& images = {}, std::string_view columns = {});
 
 /// The target in a `query_<id>.txt` of the VOT toolkit's folder protocol: its first frame, its
 /// region, and properties that are ignored.
