@@ -2,7 +2,6 @@
 # option says otherwise.
 
 find_package(OpenCV REQUIRED COMPONENTS core imgproc)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(ZLIB REQUIRED)

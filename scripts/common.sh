@@ -7,9 +7,9 @@ root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
 build_packages=(g++ cmake ninja-build pkg-config libopencv-dev libhwy-dev libfftw3-dev libjpeg-dev
   libx11-dev nlohmann-json3-dev libonnx-dev libprotobuf-dev libxnnpack-dev libpthreadpool-dev
   libpugixml-dev libcsv-dev libexif-dev libtiff-dev libunistring-dev zlib1g-dev
-  libavformat-dev libavcodec-dev libavdevice-dev libswscale-dev libgstreamer-plugins-base1.0-dev)
+  libavformat-dev libavcodec-dev libavdevice-dev libswscale-dev libgstreamer-plugins-{base,bad}1.0-dev)
 test_packages=(ccache git libgtest-dev libgmock-dev libbenchmark-dev clang-format clang-tidy
-  libomp-dev python3-dev python3-venv xvfb xauth xdotool ffmpeg gstreamer1.0-tools
+  python3-dev python3-venv xvfb xauth xdotool ffmpeg gstreamer1.0-tools
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good libgstrtspserver-1.0-dev)
 
 # Installs those of the named packages that are missing.

@@ -1,8 +1,9 @@
 # The library's layers add their sources to kcf_objects.
 add_library(kcf_objects OBJECT)
 target_link_libraries(kcf_objects PUBLIC
-  kcf_settings kcf_highway opencv_imgproc OpenMP::OpenMP_CXX PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
+  kcf_settings kcf_highway opencv_imgproc Threads::Threads PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
 target_link_libraries(kcf_objects PUBLIC nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_compile_options(kcf_objects PRIVATE -fopenmp-simd)  # which needs no runtime
 kcf_precompile_headers(kcf_objects)
 target_compile_definitions(kcf_objects PRIVATE
   $<$<BOOL:${KCF_WITH_CUDA}>:KCF_WITH_CUDA>
@@ -23,6 +24,7 @@ target_include_directories(kcf PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(kcf INTERFACE cxx_std_17)
 target_link_options(kcf PRIVATE
+  LINKER:-z,nodelete  # Its helper threads outlive a dlclose.
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(kcf PROPERTIES
   INSTALL_RPATH "$ORIGIN" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,12 +1,13 @@
 #include "core/cores.hpp"
 
-#include <omp.h>
-#include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <string>
+#include <thread>
 
 #include "core/limits.hpp"
 
@@ -28,10 +29,10 @@ double quota_of(const fs::path& group) {
   return quota > 0 && period > 0 ? quota / period : INFINITY;
 }
 
-// A child of fork has none of OpenMP's threads, and GCC's runtime would wait for them for ever. So
-// they end before a fork, and parent and child each start new ones when they next need them.
-[[gnu::constructor]] void release_threads_before_fork() {
-  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+int allowed_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
 }
 
 }  // namespace
@@ -57,7 +58,16 @@ std::optional<int> cpu_quota(const fs::path& root) {
 
 int usable_cores() {
   static const std::optional<int> quota = cpu_quota();
-  return std::min(omp_get_num_procs(), quota.value_or(omp_get_num_procs()));
+  return std::min(allowed_cores(), quota.value_or(kMaxThreads));
+}
+
+int thread_count(int threads) {
+  if (threads > 0) return std::min(threads, allowed_cores());
+  static const long granted = [] {
+    const char* value = std::getenv("OMP_NUM_THREADS");
+    return value != nullptr ? std::strtol(value, nullptr, 10) : 0;
+  }();
+  return static_cast<int>(std::min<long>(usable_cores(), granted > 0 ? granted : kMaxThreads));
 }
 
 }  // namespace kcf

@@ -4,9 +4,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <fstream>
 #include <map>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+#include <vector>
 
 #include "core/parallel.hpp"
 
@@ -50,6 +55,61 @@ TEST(CpuQuota, MayBeAbsent) {
                         {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1"},
                         {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000"}}),
             std::nullopt);
+}
+
+TEST(Tasks, OfSeveralThreadsEachRunOnceOnASeatOfTheirOwn) {
+  constexpr int kTeam = 5;
+  const auto call_often = [] {
+    for (int round = 0; round < 300; ++round) {
+      std::vector<int> runs(1 + round % 23);
+      std::array<std::atomic<int>, kTeam> seated{};
+      share_tasks(static_cast<int>(runs.size()), kTeam, [&](int i, int thread) {
+        EXPECT_EQ(++seated.at(thread), 1);
+        if (i % 7 == 0) std::this_thread::yield();
+        ++runs[i];
+        --seated.at(thread);
+      });
+      ASSERT_EQ(runs, std::vector(runs.size(), 1));
+    }
+  };
+  const std::jthread other(call_often);
+  call_often();
+}
+
+/// Two tasks that can only end if they run at once. The helper's calls `then`.
+template <typename Then>
+void meet(const Then& then) {
+  std::atomic<int> arrived = 0;
+  share_tasks(2, 2, [&](int /*i*/, int thread) {
+    for (++arrived; arrived < 2;) std::this_thread::yield();
+    if (thread == 1) then();
+  });
+}
+
+TEST(Tasks, PassOnAHelperThreadsException) {
+  EXPECT_THROW(meet([] { throw std::range_error("late"); }), std::range_error);
+}
+
+// A thread that spins or polls is runnable, or is switched in again and again.
+TEST(Tasks, LeaveTheirThreadsAsleep) {
+  using namespace std::chrono_literals;
+  pid_t helper = 0;
+  meet([&] { helper = gettid(); });
+  const auto status = [&] {
+    std::ifstream file("/proc/self/task/" + std::to_string(helper) + "/status");
+    std::string kept;
+    for (std::string line; std::getline(file, line);) {
+      if (line.starts_with("State") || line.find("ctxt") != std::string::npos) kept += line;
+    }
+    return kept;
+  };
+  std::string before;
+  for (int look = 0; look < 100 && std::exchange(before, status()) != status(); ++look) {
+    std::this_thread::sleep_for(100ms);
+  }
+  EXPECT_NE(before.find("sleeping"), std::string::npos) << before;
+  std::this_thread::sleep_for(100ms);
+  EXPECT_EQ(status(), before);
 }
 
 TEST(Tasks, RunInAChildOfForkAndThenInItsParent) {
