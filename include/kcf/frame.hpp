@@ -46,6 +46,9 @@ class KCF_API Frame {
   /// In the order that `PixelFormat` gives. Those that a format does not have are ignored.
   using Planes = std::array<Plane, 3>;
 
+  /// No pixels at all. Only `mot::Tracker` takes it, and then follows boxes alone.
+  Frame() = default;
+
   /// Views `image`, which may be a region of a larger one.
   /// @throws InvalidArgument if it is empty, or not CV_8UC1, CV_16UC1, CV_8UC3 (BGR) or CV_8UC4
   /// (BGRA).
@@ -75,6 +78,7 @@ class KCF_API Frame {
   static Frame on_device(const void* luma, std::size_t luma_pitch, const void* chroma,
                          std::size_t chroma_pitch, cv::Size size, Stream stream = nullptr);
 
+  bool empty() const { return size_.empty(); }
   cv::Size size() const { return size_; }
   PixelFormat format() const { return format_; }
   bool is_on_device() const { return on_device_; }
@@ -98,7 +102,7 @@ class KCF_API Frame {
 
   Planes planes_;
   cv::Size size_;
-  PixelFormat format_;
+  PixelFormat format_ = PixelFormat::gray8;
   bool on_device_ = false;
   Stream stream_ = nullptr;
   std::optional<double> time_;

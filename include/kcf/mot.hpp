@@ -46,6 +46,9 @@ class Input {
   /// When the frame was taken, in seconds on any clock. Unset, it is that of a `Picture`.
   /// Without times, frames count as evenly spaced.
   std::optional<double> time;
+
+  /// The detector saw this source's frame of that many updates ago. In 0..`Options::max_delay`.
+  int delay = 0;
 };
 
 /// Where an object is in one frame.
@@ -87,6 +90,9 @@ class KCF_API Options {
 
   /// The frames for which a hidden track may come back under its id. 0 or more.
   int max_lost_frames = 90;
+
+  /// The most that an `Input::delay` may be. Each source keeps as many reduced frames.
+  int max_delay = 0;
 
   /// Whether a track's box blends its detection with its motion and its filter, which takes out a
   /// detector's jitter. Without it, the box is the detection.
