@@ -133,7 +133,7 @@ typedef struct kcf_detection {
 /// The next frame of one source. The members after `frame` may be left at zero.
 typedef struct kcf_input {
   int source;
-  kcf_frame frame;
+  kcf_frame frame;  ///< All zeros to follow boxes alone.
 
   /// Null if the detector did not run. If it found nothing, any other pointer with a count of 0.
   const kcf_detection* detections;
@@ -141,6 +141,8 @@ typedef struct kcf_input {
 
   int has_time;
   double time;  ///< In seconds.
+
+  int delay;  ///< The detector saw this source's frame of that many updates ago.
 } kcf_input;
 
 /// As `kcf::mot::Track`.

@@ -133,12 +133,15 @@ def _by_names(table: Any) -> Any:
 
 
 def _rows_of(detections: Any) -> NDArray[np.float64] | None:
-    """Rows of all six columns. A score that is left out is 1, and a class 0."""
+    """Rows of four to six columns."""
     if detections is None:
         return None
-    detections = _by_names(detections)
     is_supervision = hasattr(detections, "xyxy") and hasattr(detections, "class_id")
-    given = np.asarray(_arrays.to_host(detections.xyxy if is_supervision else detections), float)
+    if type(detections) is not np.ndarray:
+        boxes = detections.xyxy if is_supervision else _by_names(detections)
+        given = np.asarray(_arrays.to_host(boxes), float)
+    else:
+        given = np.asarray(detections, float, "C")
     if given.shape == (0,):
         given = given.reshape(0, 4)
     if given.ndim != 2 or not 4 <= given.shape[1] <= 6:
@@ -146,19 +149,12 @@ def _rows_of(detections: Any) -> NDArray[np.float64] | None:
             "detections must have the shape (n, 4), (n, 5) or (n, 6), with rows of x1, y1, x2, y2, "
             f"score, class; got {given.shape}"
         )
-    rows = np.zeros((len(given), 6))
-    rows[:, 4] = 1
-    rows[:, : given.shape[1]] = given
-    if is_supervision:
-        for column, values in ((4, detections.confidence), (5, detections.class_id)):
-            if values is not None:
-                rows[:, column] = values
-    # A class that is no number makes its detection as unfit as such a score does.
-    rows[~np.isfinite(rows[:, 5]), 4:] = np.nan, 0
-    if (odd := rows[(rows[:, 5] % 1 != 0) | (abs(rows[:, 5]) >= 2**31), 5]).size:
-        raise ValueError(
-            f"a class must be a whole number of 32 bits, got {odd[0]}; it comes after the score"
-        )
+    if not is_supervision:
+        return given
+    rows = np.c_[given, np.ones(len(given)), np.zeros(len(given))]
+    for column, values in ((4, detections.confidence), (5, detections.class_id)):
+        if values is not None:
+            rows[:, column] = values
     return rows
 
 
@@ -170,21 +166,23 @@ class Tracker(_kcf.MotTracker):
 
     def update(
         self,
-        frame: ArrayLike | _kcf.Frame | _kcf.Picture,
+        frame: ArrayLike | _kcf.Frame | _kcf.Picture | None,
         detections: Any = None,
         time: float | None = None,
+        delay: int = 0,
     ) -> Tracks:
         """Takes the next frame of source 0, and returns its tracks that are not hidden.
 
         Args:
-            frame: As `kcf.Tracker` takes it. Its size may change.
+            frame: As `kcf.Tracker` takes it. Its size may change. None follows boxes alone.
             detections: An array or tensor with rows of x1, y1, x2, y2 and optionally score and
                 class, or a `supervision.Detections`. None means that the detector did not run,
                 and no rows that it found nothing.
             time: When the frame was taken, in seconds, for uneven frame rates. A picture has
                 its own.
+            delay: The detector saw the frame of that many updates ago, up to `max_delay`.
         """
-        return self.update_many({0: (frame, detections, time)})[0]
+        return Tracks(self.step([(0, frame, _rows_of(detections), time, delay)])[0])
 
     def update_many(self, inputs: Mapping[int, tuple[Any, ...]]) -> dict[int, Tracks]:
         """Takes `update`'s arguments for each of some sources, as one batch.
@@ -193,10 +191,12 @@ class Tracker(_kcf.MotTracker):
         """
         batch: list[Any] = []
         for source, arguments in inputs.items():
-            if not isinstance(arguments, tuple | list) or not 1 <= len(arguments) <= 3:
-                raise TypeError(f"source {source} needs (frame, detections), and may add a time")
-            frame, detections, time = (*arguments, None, None)[:3]
-            batch.append((operator.index(source), frame, _rows_of(detections), time))
+            if not isinstance(arguments, tuple | list) or not 1 <= len(arguments) <= 4:
+                raise TypeError(
+                    f"source {source} needs (frame, detections), and may add a time and a delay"
+                )
+            frame, detections, time, delay = *arguments, *(None, None, None, 0)[len(arguments) :]
+            batch.append((operator.index(source), frame, _rows_of(detections), time, delay))
         return dict(zip(inputs, map(Tracks, self.step(batch)), strict=True))
 
     @classmethod

@@ -13,15 +13,16 @@ namespace {
 using namespace nb::literals;
 
 using Self = Bound<mot::Tracker>;
-using InputTuple = std::tuple<int, FrameLike, std::optional<DetectionRows>, std::optional<double>>;
+using InputTuple = std::tuple<int, std::optional<FrameLike>, std::optional<DetectionRows>, std::optional<double>, int>;
 
 /// A table for each input.
 nb::list step(Self& self, const std::vector<InputTuple>& given) {
   std::vector<Borrowed> alive;
   std::vector<mot::Input> inputs;
-  for (const auto& [source, frame, rows, time] : given) {
-    mot::Input& input =
-        inputs.emplace_back(source, alive.emplace_back(borrow_frame(frame, self.device)).frame);
+  for (const auto& [source, frame, rows, time, delay] : given) {
+    mot::Input& input = inputs.emplace_back(
+        source, frame ? alive.emplace_back(borrow_frame(*frame, self.device)).frame : Frame());
+    input.delay = delay;
     if (rows) input.detections = detections_in(*rows);
     input.time = time;
   }

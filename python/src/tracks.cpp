@@ -1,6 +1,10 @@
 #include "tracks.hpp"
 
 #include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "core/text.hpp"
 
 namespace kcf::python {
 namespace {
@@ -27,20 +31,31 @@ TrackRow row_of(const mot::Track& track) {
 }  // namespace
 
 std::vector<mot::Detection> detections_in(const DetectionRows& rows) {
+  const std::size_t columns = rows.shape(1);
+  require(columns >= 4 && columns <= 6, "detections must have 4 to 6 columns, got ", columns);
   std::vector<mot::Detection> found(rows.shape(0));
   for (std::size_t i = 0; i < found.size(); ++i) {
-    const double* row = rows.data() + 6 * i;
+    const double* row = rows.data() + columns * i;
     // Corners the wrong way round must stay an empty box.
-    found[i] = {cv::Rect2d(row[0], row[1], row[2] - row[0], row[3] - row[1]),
-                static_cast<float>(row[4]), cv::saturate_cast<int>(row[5])};
+    found[i].box = cv::Rect2d(row[0], row[1], row[2] - row[0], row[3] - row[1]);
+    if (columns > 4) found[i].score = static_cast<float>(row[4]);
+    if (columns < 6) continue;
+    if (!std::isfinite(row[5])) {
+      found[i].score = NAN;  // It is as unfit as one with such a score.
+      continue;
+    }
+    found[i].class_id = static_cast<int>(std::clamp<double>(row[5], -INT_MAX, INT_MAX));
+    require(found[i].class_id == row[5], "a class must be a whole number of 32 bits, got ", row[5],
+            "; it comes after the score");
   }
   return found;
 }
 
 nb::object table_of(std::span<const mot::Track> tracks) {
-  std::vector<TrackRow> rows(tracks.size());
-  std::ranges::transform(tracks, rows.begin(), row_of);
-  return array_of(std::move(rows));
+  auto* rows = new TrackRow[tracks.size() + 1];  // Even without tracks there is one to point at.
+  const nb::capsule owner(rows, [](void* own) noexcept { delete[] static_cast<TrackRow*>(own); });
+  std::ranges::transform(tracks, rows, row_of);
+  return nb::ndarray<nb::numpy, double>(rows, {tracks.size(), TrackRow().size()}, owner).cast();
 }
 
 std::vector<mot::Track> tracks_in(nb::handle table) {

@@ -13,9 +13,10 @@ namespace kcf::python {
 
 namespace nb = nanobind;
 
-/// Rows of x1, y1, x2, y2, score and class.
-using DetectionRows = nb::ndarray<const double, nb::shape<-1, 6>, nb::c_contig, nb::device::cpu>;
+/// Rows of x1, y1, x2, y2, score and class. A score that is left out is 1, and a class 0.
+using DetectionRows = nb::ndarray<const double, nb::shape<-1, -1>, nb::c_contig, nb::device::cpu>;
 
+/// @throws InvalidArgument for a class that is not a whole number.
 std::vector<mot::Detection> detections_in(const DetectionRows& rows);
 
 /// The columns are in the order of `_Column` in kcf/mot.py. A double holds each exactly.

@@ -60,6 +60,24 @@ def test_many_sources_go_through_as_one_batch(scene):
     assert tracker.update_many({}) == {}
 
 
+def test_follows_boxes_without_frames(scene):
+    tracker = kcf.mot.Tracker()
+    for index in range(12):
+        tracks = tracker.update(None, None if index % 2 else [corners(scene.truth(index))])
+        assert tracks.ids.tolist() == [0]
+    assert tracks.xyxy[0] == pytest.approx(corners(scene.truth(11)), abs=1)
+
+
+def test_late_boxes_are_brought_to_the_present(scene):
+    tracker = kcf.mot.Tracker(max_delay=6)
+    for index in range(6):
+        tracker.update(scene.frame(index))
+    tracks = tracker.update(scene.frame(6), [corners(scene.box)], delay=6)
+    assert tracks.xyxy[0] == pytest.approx(corners(scene.truth(6)), abs=2)
+    with pytest.raises(ValueError, match="max_delay"):
+        tracker.update_many({0: (scene.frame(7), [], None, 7)})
+
+
 def test_a_data_frame_names_its_columns_as_a_file_does(scene):
     pandas = pytest.importorskip("pandas")
     for names, row in (
@@ -79,6 +97,7 @@ def test_names_what_is_wrong(scene):
     for rows, words in (
         ([1, 2, 3, 4], "shape"),
         ([[1] * 7], "shape"),
+        ([[0.1, 0.2, 0.4, 0.5]], "normalised"),
         ([[1, 1, 9, 9, 2, 0.9]], "class"),
     ):
         with pytest.raises(ValueError, match=words):

@@ -53,7 +53,10 @@ Frame frame_of(const kcf_frame& frame) {
 cv::Rect2f rect_of(const kcf_box& box) { return {box.x, box.y, box.width, box.height}; }
 
 mot::Input input_of(const kcf_input& given) {
-  mot::Input input(given.source, frame_of(given.frame));
+  const kcf_frame& frame = given.frame;
+  const bool is_empty = frame.data == nullptr && frame.width == 0 && frame.height == 0;
+  mot::Input input(given.source, is_empty ? Frame() : frame_of(frame));
+  input.delay = given.delay;
   if (given.has_time != 0) input.time = given.time;
   if (given.detections == nullptr && given.detection_count == 0) return input;
   std::vector<mot::Detection>& found = input.detections.emplace();

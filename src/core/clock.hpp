@@ -29,6 +29,11 @@ class Clock {
   /// The median time between the last few frames.
   double interval() const { return interval_; }
 
+  /// The same, once timestamps have shown it.
+  std::optional<double> measured_interval() const {
+    return gap_count_ > 0 ? std::optional(interval_) : std::nullopt;
+  }
+
   void transfer(const Archive& archive);
 
  private:

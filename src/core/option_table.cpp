@@ -56,6 +56,8 @@ constexpr Option kTable[] = {
      "The runs of the detector in a row that may miss a track before it is hidden"},
     {"max_lost_frames", &Tracks::max_lost_frames, at_least(0),
      "How long a hidden track keeps its id"},
+    {"max_delay", &Tracks::max_delay, {0, 1000},
+     "The most frames by which detections may be late; as many are kept, reduced"},
     {"smooth", &Tracks::smooth, kAny, "Blend a detection with the track's motion and filter",
      "exact-boxes"},
     {"camera_motion", &Tracks::camera_motion, kAny, "Make up for the camera's motion",

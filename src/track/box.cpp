@@ -19,7 +19,15 @@ BoxFault fault_of(const cv::Rect2f& box, Vec2 frame) {
   return inside ? BoxFault::none : BoxFault::outside;
 }
 
+void refuse_normalised(const cv::Rect2f& box, Vec2 frame) {
+  constexpr float kTiny = 4;  // In such a frame, a box in pixels looks the same.
+  if (!looks_normalised(box) || (frame.x > 0 && std::max(frame.x, frame.y) <= kTiny)) return;
+  throw InvalidArgument(text("the box ", box.x, ",", box.y, ",", box.width, ",", box.height,
+                             " (x,y,w,h) ", kLooksNormalised));
+}
+
 Pose checked_pose(const cv::Rect2f& box, Vec2 frame) {
+  refuse_normalised(box, frame);
   const BoxFault found = fault_of(box, frame);
   const auto refuse = [&](BoxFault fault, const auto&... words) {
     require(found != fault, "the box ", box.x, ",", box.y, ",", box.width, ",", box.height,

@@ -288,12 +288,14 @@ void CameraMotion::transfer(const Archive& archive) {
   grey.convertTo(last_[0], CV_32F);
   build(last_);
   has_last_ = true;
-  for (const auto& [name, own] : {std::pair{"motion", &motion_}, {"expected", &expected_}}) {
-    const Archive fields = archive.group(name);
-    fields.field("zoom", own->zoom, -kFarthest, kFarthest);
-    fields.field("roll", own->roll, -kFarthest, kFarthest);
-    fields.field("shift", own->shift);
-  }
+  archive.field("motion", motion_);
+  archive.field("expected", expected_);
+}
+
+void transfer(const Archive& archive, Similarity& motion) {
+  archive.field("zoom", motion.zoom, -kFarthest, kFarthest);
+  archive.field("roll", motion.roll, -kFarthest, kFarthest);
+  archive.field("shift", motion.shift);
 }
 
 }  // namespace kcf

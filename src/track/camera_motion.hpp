@@ -20,8 +20,10 @@ struct Similarity {
   Vec2 at(Vec2 point) const {
     return Vec2{zoom * point.x - roll * point.y, roll * point.x + zoom * point.y} + shift;
   }
-  float scale() const { return std::hypot(1 + zoom, roll); }
+  float scale() const { return length_of({1 + zoom, roll}); }
 };
+
+void transfer(const Archive& archive, Similarity& motion);
 
 /// How the picture moves from frame to frame. It aligns the blocks of a thumbnail with the last
 /// one's (Lucas and Kanade 1981), and fits one similarity to most of them, so that what walks

@@ -41,37 +41,43 @@ void Shell::reserve(std::size_t targets, std::size_t new_models) {
 void Shell::begin(const char* call) {
   require_idle(call);
   for (const Offer& offer : offers_) {
-    if (sources_[offer.number]) sources_[offer.number]->frame = Source::kNoFrame;
+    if (!sources_[offer.number]) continue;
+    sources_[offer.number]->offered = false;
+    sources_[offer.number]->frame = Source::kNoFrame;
   }
   frames_.clear();
   offers_.clear();
+  kept_.clear();
   listed_.clear();
   watched_.clear();
-  thumbnails_.clear();
+  samples_.clear();
 }
 
 Frame Shell::readable(const Frame& frame) const {
+  require(!frame.empty(), "the frame is empty");
   const Frame near = reachable(frame, engine_->gpu());
   engine_->check(near);
   return near;
 }
 
-Source& Shell::offer(int number, const Frame& frame, std::optional<double> time) {
+Source& Shell::offer(int number, const Frame* frame, std::optional<double> time) {
   Source& offering = source(number);
-  require(offering.frame == Source::kNoFrame, "the call has two frames of source ", number);
-  if (!time) time = frame.time();
+  require(!offering.offered, "the call has two frames of source ", number);
+  if (!time && frame != nullptr) time = frame->time();
   require(std::isfinite(time.value_or(0)), "the time of source ", number, " is not finite");
-  frames_.push_back(readable(frame));
+  if (frame != nullptr) frames_.push_back(readable(*frame));
   offers_.push_back({number, time});
-  offering.frame = static_cast<int>(frames_.size()) - 1;
+  offering.offered = true;
+  if (frame != nullptr) offering.frame = static_cast<int>(frames_.size()) - 1;
   return offering;
 }
 
 void Shell::advance() {
   for (const Offer& offer : offers_) {
     Source& own = *sources_[offer.number];
-    own.size = frames_[own.frame].size();
-    own.format = frames_[own.frame].format();
+    const Frame frame = own.frame == Source::kNoFrame ? Frame() : frames_[own.frame];
+    own.size = frame.size();
+    own.format = frame.format();
     own.tick = own.clock.advance(offer.time);
     own.watched = false;
     own.expected = {};
@@ -79,7 +85,7 @@ void Shell::advance() {
 }
 
 void Shell::watch_camera(Source& source) {
-  thumbnails_.push_back(source.camera.look(source.frame, source.size));
+  samples_.push_back(source.camera.look(source.frame, source.size));
   watched_.push_back(&source);
   source.watched = true;
   source.expected = source.camera.expected();
@@ -97,10 +103,8 @@ void Shell::list(Target& target, bool doubted) {
 void Shell::submit(Stream stream) {
   if (!frames_.empty()) {
     engine_->use_frames(frames_, stream);
-    for (int i = 0; i < std::ssize(offers_); ++i) {
-      if (offers_[i].kept) engine_->keep_frame(i);
-    }
-    if (!thumbnails_.empty()) engine_->sample(thumbnails_);
+    for (const int frame : kept_) engine_->keep_frame(frame);
+    if (!samples_.empty()) engine_->sample(samples_);
     engine_->track(jobs_of(listed_));
     engine_->precede(stream);
   }

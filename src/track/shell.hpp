@@ -14,12 +14,13 @@ namespace kcf {
 struct Source {
   static constexpr int kNoFrame = -1;
 
-  cv::Size size;  ///< Of its last frame.
+  cv::Size size;  ///< Of its last frame; empty if that had no pixels.
   PixelFormat format = PixelFormat::bgr8;
   Clock clock;
   CameraMotion camera;
 
   // The update that is under way.
+  bool offered = false;
   int frame = kNoFrame;  ///< Among the engine's.
   Clock::Tick tick;
   bool watched = false;
@@ -60,7 +61,12 @@ class Shell {
 
   /// Adds a source's next frame to the update, and changes nothing that lasts.
   /// @throws InvalidArgument if the frame or its time will not do, or the source has one already.
-  Source& offer(int number, const Frame& frame, std::optional<double> time);
+  Source& offer(int number, const Frame& frame, std::optional<double> time) {
+    return offer(number, &frame, time);
+  }
+
+  /// The same, with null for a frame without pixels.
+  Source& offer(int number, const Frame* frame, std::optional<double> time);
 
   /// Moves those sources on to their frames.
   void advance();
@@ -69,11 +75,15 @@ class Shell {
   void watch_camera(Source& source);
 
   /// Lets `start` read a source's frame after `collect`, with no second wait.
-  void keep_frame(const Source& source) { offers_[source.frame].kept = true; }
+  void keep_frame(const Source& source) { kept_.push_back(source.frame); }
+
+  /// Has the update copy a patch out of one of its frames.
+  void sample(const SampleJob& job) { samples_.push_back(job); }
 
   /// Has the update track a target, whose source has a frame. It is scaled to that frame's size.
   /// A target that is `doubted` learns nothing.
   void list(Target& target, bool doubted = false);
+  std::size_t listed() const { return listed_.size(); }
 
   void submit(Stream stream);
   void collect();
@@ -89,7 +99,6 @@ class Shell {
   struct Offer {
     int number;
     std::optional<double> time;
-    bool kept = false;
   };
 
   JobList jobs_of(TargetList targets);
@@ -102,11 +111,12 @@ class Shell {
 
   // The update that is under way.
   std::vector<Frame> frames_;
-  std::vector<Offer> offers_;  ///< Beside the frames.
+  std::vector<Offer> offers_;
+  std::vector<int> kept_;  ///< Frames.
   std::vector<Target*> listed_;
   std::vector<Job*> jobs_;
   std::vector<Source*> watched_;
-  std::vector<SampleJob> thumbnails_;
+  std::vector<SampleJob> samples_;
   bool submitted_ = false;
 };
 

@@ -152,6 +152,28 @@ static void follows_detections(void) {
   kcf_mot_tracker_destroy(tracker);
 }
 
+static void takes_late_boxes_without_frames(void) {
+  kcf_options* options = NULL;
+  kcf_mot_tracker* tracker = NULL;
+  const kcf_track* tracks = NULL;
+  size_t count = 0;
+  OK(kcf_options_create("standard", &options));
+  OK(kcf_options_set_number(options, "max_delay", 2));
+  OK(kcf_mot_tracker_create(options, &tracker));
+  kcf_options_destroy(options);
+
+  for (int index = 0; index <= 12; ++index) {
+    const kcf_detection found = {moved(kBoxes[0], index - 2), 0.9F, 0};
+    const kcf_input idle = {.source = 0};
+    const kcf_input late = {.detections = &found, .detection_count = 1, .delay = 2};
+    OK(kcf_mot_tracker_update(tracker, index < 2 ? &idle : &late, 1, &tracks, &count));
+  }
+  CHECK(count == 1 && tracks[0].id == 0 && near(tracks[0].box, moved(kBoxes[0], 12)));
+  const kcf_input too_late = {.delay = 3};
+  REFUSED(kcf_mot_tracker_update(tracker, &too_late, 1, &tracks, &count), "max_delay");
+  kcf_mot_tracker_destroy(tracker);
+}
+
 static void names_wrong_options(void) {
   kcf_options* options = NULL;
   kcf_tracker* tracker = NULL;
@@ -194,6 +216,7 @@ int main(void) {
   reads_two_planes();
   follows_many_targets();
   follows_detections();
+  takes_late_boxes_without_frames();
   names_wrong_options();
   names_wrong_frames();
   printf("kcf %s works from C\n", kcf_version());

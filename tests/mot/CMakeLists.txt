@@ -1,1 +1,2 @@
-kcf_add_test(mot_test assignment_test.cpp life_test.cpp tracker_test.cpp)
+kcf_add_test(mot_test
+  assignment_test.cpp late_test.cpp life_test.cpp noise_test.cpp offline_test.cpp tracker_test.cpp)

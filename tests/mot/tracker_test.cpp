@@ -191,12 +191,14 @@ TEST_P(MotRules, ClassesStayApartUnlessAskedOtherwise) {
   mot::Options settings = options();
   settings.max_misses = 0;
   for (const bool across : {false, true}) {
-    settings.match_across_classes = across;
-    tracker = mot::Tracker(settings);
-    detect(picture({a}), {{a, 1, 3}});
-    const Tracks tracks = detect(picture({a}), {{a, 1, 4}});
-    ASSERT_THAT(ids(tracks), ElementsAre(across ? 0 : 1));
-    EXPECT_EQ(tracks[0].class_id, 4);
+    for (const bool hides : {false, true}) {
+      settings.match_across_classes = across;
+      tracker = mot::Tracker(settings);
+      detect(picture({a}), {{a, 1, 3}});
+      if (hides) detect(picture({}), {});
+      const cv::Rect2f next = hides ? a : at(80, 100);
+      EXPECT_THAT(ids(detect(picture({next}), {{next, 1, 4}})), ElementsAre(across ? 0 : 1));
+    }
   }
 }
 

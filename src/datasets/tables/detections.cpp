@@ -3,6 +3,7 @@
 #include <unicase.h>
 #include <unistr.h>
 
+#include "core/normalised.hpp"
 #include "files/data_error.hpp"
 #include "files/limits.hpp"
 #include "files/lines.hpp"

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/normalised.hpp"
 #include "datasets/tables/cells.hpp"
 #include "files/data_error.hpp"
 #include "files/limits.hpp"
@@ -93,16 +94,10 @@ std::optional<cv::Rect2d> parse_region(std::string_view region) {
   return region_bounds(to_numbers(split_row(region)));
 }
 
-bool looks_normalised(const cv::Rect2d& box) {
-  constexpr double kMost = 1.1;  // a box may reach past the frame
-  return !box.empty() && std::min(box.width, box.height) < 1 &&
-         std::max({std::abs(box.x), std::abs(box.y), box.width, box.height}) <= kMost;
-}
-
 void refuse_normalised(const cv::Rect2d& box, std::string_view origin) {
   if (!looks_normalised(box)) return;
   fail(origin, ": ", box.x, ",", box.y, ",", box.width, ",", box.height,
-       " looks normalised to 0..1; multiply it by the frame's size, as boxes are in pixels");
+       " ", kLooksNormalised);
 }
 
 }  // namespace kcf::io

@@ -17,10 +17,6 @@ std::optional<cv::Rect2d> region_bounds(const std::vector<double>& values);
 /// The same for a region in a VOT file or a TraX message, which may also be a mask.
 std::optional<cv::Rect2d> parse_region(std::string_view region);
 
-/// Whether `box` seems to be in shares of the frame, 0 to 1: it would be less than a pixel, in the
-/// frame's corner.
-bool looks_normalised(const cv::Rect2d& box);
-
 /// @throws DataError naming `origin` if `box` looks normalised.
 void refuse_normalised(const cv::Rect2d& box, std::string_view origin);
 

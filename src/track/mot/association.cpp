@@ -1,232 +1,203 @@
 #include "track/mot/association.hpp"
 
-#include "track/box.hpp"
-
 namespace kcf::mot {
 namespace {
 
-constexpr std::size_t kMostCandidates = 8;
-constexpr std::size_t kMostProbes = 3;
-constexpr float kLeastSizeSimilarity = 0.5F;
+constexpr std::ptrdiff_t kMostCandidates = 6;
 
-/// The least overlap of a track with a confident detection, and with any other. As in ByteTrack.
-constexpr float kLeastOverlap = 0.2F;
-constexpr float kLeastWeakOverlap = 0.5F;
+/// The detections in a run that are of something new, at least.
+constexpr float kLeastBirths = 0.02F;
 
-/// After so many misses a track takes no weak detection, and after so many frames without a
-/// detection its overlap alone proves nothing.
-constexpr int kMostMissesForWeak = 2;
-constexpr float kMostFramesForOverlap = 30;
+/// Standard deviations in box sides: what no model foresees of any detection, and of a jump.
+constexpr Axes kFloor{0.03F, 0.03F, 0.05F, 0.05F};
+constexpr Axes kJump{0.27F, 0.27F, 0.5F, 0.5F};
 
-/// The affinity of the first two rounds, besides the overlap: that of a full response, of a track
-/// without an id, and what every pair pays.
-constexpr float kFullResponse = 0.5F;
-constexpr float kResponseWeight = 0.2F;
-constexpr float kUnconfirmedCost = 0.1F;
-constexpr float kPairCost = 0.1F;
+/// A detection that overlaps the expected box by less has jumped, and so many sides is the most.
+constexpr float kJumpOverlap = 0.4F;
+constexpr float kMostSides = 6;
 
-/// A hidden track gives up a detection in its place whose colours and edges together are less
-/// similar to its own than this. Both are 1 for the same view.
-constexpr float kStrangerSimilarity = 0.55F;
+/// The logarithm of the odds that a track is detected, and what it loses without an id, while it is
+/// young, by a miss, and as its misses outnumber its detections.
+constexpr float kOdds = 3.5F;
+constexpr float kTentativeCost = 4;
+constexpr float kYouthCost = 9;
+constexpr float kMissCost = 2;
+constexpr float kOutnumberedCost = 2.5F;
 
-float squared(Vec2 v) { return v.x * v.x + v.y * v.y; }
+/// For each unit of probability by which a detection differs from its track's, and lies below
+/// `kFaint`.
+constexpr float kScoreCost = 6;
+constexpr float kFaintCost = 18;
+constexpr float kFaint = 0.6F;
 
-/// The overlap of two boxes' vertical extents. Among objects on the ground it tells the nearer from
-/// the further (Hybrid-SORT, Yang et al. 2024).
-float height_overlap(const Pose& a, const Pose& b) {
-  return overlap_of({{0, a.centre.y}, {1, a.size.y}, 0}, {{0, b.centre.y}, {1, b.size.y}, 0});
-}
+/// Bounds on what a class or a look can say. A track that was just seen is surer of its place.
+constexpr float kMostEvidence = 5;
+constexpr float kMostAgainstHidden = 14;
+constexpr float kLookWeight = 1.3F;
 
-/// The ratio of the smaller to the larger of each side, multiplied.
-float size_similarity(const Pose& a, const Pose& b) {
-  const Vec2 ratio = a.size / b.size;
-  return std::min(ratio.x, 1 / ratio.x) * std::min(ratio.y, 1 / ratio.y);
-}
-
-float side_of(const Pose& box) { return std::sqrt(box.size.x * box.size.y); }
-
-/// Whether a track may have outrun its boxes since the detector's last run: it is fast, or so new
-/// that nothing is known of its speed.
-bool may_have_jumped(const TrackRecord& track) {
-  return track.misses == 0 &&
-         ((track.hits == 1 && track.frames_undetected < 2.5F) || track.is_fast());
-}
-
-/// How far a track without a match may be from where it is expected.
-float reach_of(const TrackRecord& track) {
-  constexpr float kSidesPerFrame = 0.15F;
-  constexpr float kMostSides = 6;
-  const float side = side_of(track.coasting.box());
-  const float bounce = 2 * length_of(track.coasting.velocity());
-  if (may_have_jumped(track)) {
-    return bounce + std::max(kMostSides * side, side_of({{}, track.job.state.frame_size, 0}) / 16);
+/// Student's distribution of a detection's centre, times that of its sides' logarithms.
+template <int kFreedom>
+class Spread {
+ public:
+  /// The centre's variances are in pixels. It adds up to `weight`.
+  Spread(const Pose& box, const Axes& variances, float weight)
+      : box_(box),
+        peak_(weight / (4 * kPi * kPi * std::sqrt(variances[0] * variances[2]) *
+                        std::sqrt(variances[1] * variances[3]))) {
+    for (int i = 0; i < 4; ++i) sharpness_[i] = 1 / (kFreedom * variances[i]);
   }
-  return bounce + side * std::min(1 + kSidesPerFrame * track.frames_undetected, kMostSides);
-}
 
-/// The affinity of the third round, from what the track's filter sees in a detection's box. Above 0
-/// they are the same object.
-float appearance_affinity(const TrackRecord& track, const Pose& box, const Observation& seen) {
-  const float away = length_of(box.centre - track.motion.box().centre);
-  // A small object's window is mostly background, which a jump changes. So only its box counts.
-  if (may_have_jumped(track)) {
-    constexpr float kLeastSimilarity = 0.9F;
-    constexpr float kCostOfReach = 0.3F;
-    return seen.colour_overlap + seen.confident_similarity - kCostOfReach * away / reach_of(track) -
-           kLeastSimilarity;
+  const Pose& box() const { return box_; }
+
+  float at(const Pose& seen) const {
+    const Vec2 away = seen.centre - box_.centre;
+    const Vec2 larger = seen.size - box_.size;
+    const Vec2 grown = larger * larger / (seen.size * box_.size);
+    const float fall =
+        1 / ((1 + away.x * away.x * sharpness_[0] + away.y * away.y * sharpness_[1]) *
+             (1 + grown.x * sharpness_[2] + grown.y * sharpness_[3]));
+    float density = peak_;
+    for (int i = 0; i <= kFreedom / 2; ++i) density *= std::max(fall, 1e-6F);
+    return density;
   }
-  constexpr float kColourWeight = 0.7F;
-  constexpr float kOverlapWeight = 0.5F;
-  constexpr float kDistanceWeight = 0.15F;
-  constexpr float kLeastAffinity = 1.1F;
-  // In box areas. The motion's error has long tails, and grows while the track is hidden.
-  const float variance = 0.1F + 0.01F * track.frames_undetected;
-  const float surprise = std::log1p(away * away / (box.size.x * box.size.y * variance));
-  return seen.peak + kColourWeight * (seen.colour_overlap + seen.colour_contrast) +
-         kOverlapWeight * overlap_of(box, track.coasting.box()) - kDistanceWeight * surprise -
-         kLeastAffinity;
+
+  /// So many standard deviations.
+  Vec2 reach(float deviations) const {
+    return Vec2{1 / std::sqrt(sharpness_[0]), 1 / std::sqrt(sharpness_[1])} *
+           (deviations / std::sqrt(1.0F * kFreedom));
+  }
+
+ private:
+  Pose box_;
+  float peak_;
+  Axes sharpness_{};
+};
+
+/// Where a track's detection is expected: near where it coasts to or its filter has gone, or else
+/// after a jump of the object or a blunder of the detector.
+class Expectation {
+ public:
+  Expectation(const TrackRecord& track, const Scene& scene)
+      : jump_(jump_of(track, scene)),
+        // The filter may have been led astray by what passed in front, but the coasting box cannot.
+        coasted_(track.coasted_since_detector.back(track.coasting.box()),
+                 variances_of(track.coasting, scene), 1) {
+    if (!track.found) return;
+    guided_.emplace(track.since_detector.back(track.motion.box()),
+                    variances_of(track.guided(scene.noises.noise()), scene), 1);
+  }
+
+  const Pose& box() const { return guided_ ? guided_->box() : coasted_.box(); }
+
+  float steady(const Pose& seen) const {
+    return coasted_.at(seen) + (guided_ ? guided_->at(seen) : 0);
+  }
+  float jumped(const Pose& seen) const { return jump_.at(seen); }
+
+  /// From the centre of `box`.
+  Vec2 steady_reach() const {
+    const Vec2 apart = coasted_.box().centre - box().centre;
+    return Vec2{std::abs(apart.x), std::abs(apart.y)} + coasted_.reach(4) + box().size * 0.5F;
+  }
+
+ private:
+  static Axes variances_of(const MotionModel& model, const Scene& scene) {
+    Axes variances{};
+    for (int i = 0; i < 4; ++i) {
+      variances[i] = (model[i].value_variance / model.unit(i) + scene.noises.noise().detector[i] +
+                      squared(kFloor[i])) *
+                     (i < 2 ? model.unit(i) : 1);
+    }
+    return variances;
+  }
+
+  static Spread<2> jump_of(const TrackRecord& track, const Scene& scene) {
+    const Pose box = track.since_detector.back(track.motion.box());
+    Axes variances = variances_of(track.coasting, scene);
+    for (int i = 0; i < 4; ++i)
+      variances[i] += squared(kJump[i]) * (i < 2 ? box.size.x * box.size.y : 1);
+    // Nothing is known of a new track's speed, and some jumps are too far to be counted.
+    return {box, variances, track.hits == 1 ? 0.2F : 2 * scene.jumps.mean + 0.004F};
+  }
+
+  Spread<2> jump_;
+  Spread<6> coasted_;
+  std::optional<Spread<6>> guided_;
+};
+
+float odds_of(const TrackRecord& track) {
+  const auto hits = static_cast<float>(track.hits);
+  const auto misses = static_cast<float>(track.misses);
+  const float odds = kOdds - (track.has_id() ? 0 : kTentativeCost) - kYouthCost / (hits + 3);
+  if (track.misses == 0) return odds;
+  return odds - kMissCost - std::log(misses) - kOutnumberedCost * std::log1p(misses / hits);
 }
 
 }  // namespace
 
-template <typename Admits>
-void Association::find_nearest(const TrackRecord& track, Vec2 reach, std::size_t most,
-                               const Admits& admits) {
-  const Pose expected = track.motion.box();
-  near_.clear();
-  detections_.for_each_near(expected.centre, reach, [&](int index) {
-    const Measurement& one = detections_[index];
-    if ((!across_classes_ && one.class_id != track.class_id) || !admits(one)) return;
-    const float away = squared((one.box.centre - expected.centre) / expected.size) +
-                       squared((one.box.size - expected.size) / expected.size);
-    near_.emplace_back(away, index);
-  });
-  if (near_.size() <= most) return;
-  std::ranges::nth_element(near_, near_.begin() + static_cast<std::ptrdiff_t>(most));
-  near_.resize(most);
-}
-
-void Association::find_candidates(const TrackRecord& track) {
-  const Pose box = track.motion.box();
-  const Vec2 drift = box.centre - track.coasting.box().centre;
-  find_nearest(track, box.size * 1.5F + Vec2{std::abs(drift.x), std::abs(drift.y)}, kMostCandidates,
-               [](const Measurement&) { return true; });
-}
-
-float Association::response_to(const TrackRecord& track, int measurement) const {
-  const int* queried = queried_.data() + (track.job.queries - queries_.data());
-  for (int i = 0; i < track.job.query_count; ++i) {
-    if (queried[i] == measurement) return track.job.queries[i].response;
-  }
-  return 0;
-}
-
-void Association::ask_for_responses() {
-  queries_.clear();
-  queried_.clear();
-  for (TrackRecord& track : tracks_) {
-    track.job.query_count = 0;
-    if (!track.is_searching()) continue;
-    find_candidates(track);
-    for (const auto& [away, measurement] : near_) {
-      queried_.push_back(measurement);
-      queries_.push_back({track.filter_centre(detections_[measurement].box.centre)});
+void Association::add_edges(int row, const TrackRecord& track, const Detections& detections,
+                            std::span<const Look> looks) {
+  const Expectation expected(track, scene_);
+  const float odds = odds_of(track);
+  const bool compares = track.look && !looks.empty();
+  const auto first = std::ssize(edges_);
+  bool is_explained = false;
+  const auto add = [&](int column) {
+    const Measurement& one = detections[column];
+    const float steady = expected.steady(one.box);
+    const float jumped = expected.jumped(one.box);
+    float worth = odds + std::log(steady + jumped) + rarity_[static_cast<int>(one.strength)] -
+                  kScoreCost * std::abs(one.probability - track.probability);
+    if (one.strength != Strength::confident)
+      worth -= kFaintCost * std::max(kFaint - one.probability, 0.0F);
+    if (one.class_id != track.classes.leader && !across_classes_) {
+      // A detector may misname an object, which is then where the track expects it.
+      if (track.life == Life::lost || overlap_of(expected.box(), one.box) < kJumpOverlap) return;
+      worth -= kMostEvidence;
     }
-    track.job.query_count = static_cast<int>(near_.size());
-  }
-  ResponseQuery* next = queries_.data();
-  for (TrackRecord& track : tracks_) {
-    track.job.queries = next;
-    next += track.job.query_count;
-  }
-}
-
-void Association::match_by_overlap() {
-  pairs_.clear();
-  for (int index = 0; index < std::ssize(tracks_); ++index) {
-    if (!tracks_[index].is_searching() && tracks_[index].frames_undetected > kMostFramesForOverlap)
-      continue;
-    find_candidates(tracks_[index]);
-    for (const auto& [away, measurement] : near_) pairs_.push_back({index, measurement});
-  }
-  for (const bool confident : {true, false}) {
-    edges_.clear();
-    for (const auto& [index, measurement] : pairs_) {
-      const TrackRecord& track = tracks_[index];
-      const Measurement& one = detections_[measurement];
-      if (track.measurement != kUnmatched || (one.strength == Strength::confident) != confident)
-        continue;
-      if (one.strength == Strength::weak && track.misses > kMostMissesForWeak) continue;
-      // The filter may have been led astray by what passed in front, but the coasting box cannot.
-      const float overlap = std::max(overlap_of(track.best_box(), one.box),
-                                     overlap_of(track.coasting.box(), one.box));
-      if (overlap <= (confident ? kLeastOverlap : kLeastWeakOverlap)) continue;
-      const float affinity =
-          overlap * height_overlap(track.motion.box(), one.box) +
-          kResponseWeight * std::min(response_to(track, measurement) / kFullResponse, 1.0F) -
-          (track.has_id() ? 0 : kUnconfirmedCost) - kPairCost;
-      edges_.push_back({index, measurement, std::max(affinity, 1e-3F)});
+    if (compares && worth > -kMostEvidence) {
+      const float evidence = kLookWeight * scene_.looks.evidence(*track.look, looks[column]);
+      if (track.before_cut && evidence < 0) return;
+      const float most_against = track.frames_hidden > 0 ? kMostAgainstHidden : kMostEvidence;
+      // Other objects show in a crowded box.
+      worth += clamped(evidence, -most_against, kMostEvidence) * (one.crowded ? 0.65F : 1);
     }
-    match();
-  }
-}
-
-void Association::list_trials(std::vector<Job*>& jobs) {
-  pairs_.clear();
-  trials_.clear();
-  const auto add = [&](int index, int measurement) {
-    const Job& own = tracks_[index].job;
-    pairs_.push_back({index, measurement});
-    trials_.push_back({.state = corrected(own.state, detections_[measurement].box),
-                       .model = own.model,
-                       .frame = own.frame,
-                       .rate = 0,
-                       .doubted = true});
+    if (!(worth > 0)) return;
+    edges_.push_back({row, column, worth});
+    is_explained |= steady > jumped;
   };
-  for (int index = 0; index < std::ssize(tracks_); ++index) {
-    const TrackRecord& track = tracks_[index];
-    if (!track.model) continue;
-    if (track.measurement != kUnmatched) {
-      if (!track.is_searching() && !detections_[track.measurement].crowded)
-        add(index, track.measurement);
-      continue;
-    }
-    find_nearest(track, {reach_of(track), reach_of(track)}, kMostProbes,
-                 [&](const Measurement& one) {
-                   // An object that comes out of hiding may not be recognised at first, and start a
-                   // new track.
-                   const bool is_free =
-                       one.track == kUnmatched || (track.has_id() && !tracks_[one.track].has_id());
-                   return is_free && one.strength > Strength::weak &&
-                          size_similarity(one.box, track.coasting.box()) > kLeastSizeSimilarity;
-                 });
-    for (const auto& [away, measurement] : near_) add(index, measurement);
+  const Pose& box = expected.box();
+  const Vec2 near = expected.steady_reach();
+  detections.for_each_near(box.centre, near, add);
+  if (!is_explained) {
+    edges_.resize(first);
+    const float far = std::max(kMostSides * std::sqrt(box.size.x * box.size.y),
+                               std::sqrt(scene_.extent.x * scene_.extent.y) / 16);
+    detections.for_each_near(box.centre, {std::max(near.x, far), std::max(near.y, far)}, add);
   }
-  for (Job& trial : trials_) jobs.push_back(&trial);
+  if (std::ssize(edges_) - first <= kMostCandidates) return;
+  std::ranges::nth_element(edges_.begin() + first, edges_.begin() + first + kMostCandidates,
+                           edges_.end(), std::greater(), &Edge::affinity);
+  edges_.resize(first + kMostCandidates);
 }
 
-void Association::match_by_appearance() {
+void Association::match(const TrackList& tracks, Detections& detections,
+                        std::span<const Look> looks) {
+  if (detections.size() == 0) return;
+  const float area = std::max(scene_.extent.x * scene_.extent.y,
+                              16 * detections[0].box.size.x * detections[0].box.size.y);
+  for (std::size_t i = 0; i < rarity_.size(); ++i)
+    rarity_[i] = std::log(area / (scene_.births[i].mean + kLeastBirths));
   edges_.clear();
-  for (std::size_t i = 0; i < pairs_.size(); ++i) {
-    const auto [index, measurement] = pairs_[i];
-    TrackRecord& track = tracks_[index];
-    const Observation& seen = trials_[i].seen;
-    if (track.measurement == kUnmatched) {
-      const float affinity = appearance_affinity(track, detections_[measurement].box, seen);
-      if (affinity > 0) edges_.push_back({index, measurement, affinity});
-    } else if (seen.colour_overlap + seen.confident_similarity < kStrangerSimilarity) {
-      track.measurement = detections_[measurement].track = kUnmatched;
-    }
-  }
-  match();
-}
-
-void Association::match() {
-  for (const Edge& edge : assign(edges_, detections_.size())) {
-    const int before = detections_[edge.column].track;
-    if (before != kUnmatched) tracks_[before].measurement = kUnmatched;
-    tracks_[edge.row].measurement = edge.column;
-    detections_[edge.column].track = edge.row;
+  for (int row = 0; row < std::ssize(tracks); ++row)
+    add_edges(row, *tracks[row], detections, looks);
+  for (const Edge& edge : assign(edges_, detections.size())) {
+    tracks[edge.row]->measurement = edge.column;
+    detections[edge.column].track = edge.row;
+    const TrackRecord& track = *tracks[edge.row];
+    if (track.misses > 0 || track.hits == 1) continue;
+    const Pose expected = track.since_detector.back(track.motion.box());
+    scene_.jumps.add(overlap_of(expected, detections[edge.column].box) < kJumpOverlap ? 1 : 0);
   }
 }
 

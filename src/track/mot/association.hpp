@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "track/mot/assignment.hpp"
@@ -7,48 +8,27 @@
 
 namespace kcf::mot {
 
-/// Matches one frame's detections to one source's tracks, in three rounds. Each match sets the
-/// track's `measurement` and the measurement's `track`.
+using TrackList = std::vector<std::unique_ptr<TrackRecord>>;
+
+/// Matches one frame's detections to one source's tracks, in one assignment. A pair is worth the
+/// logarithm of how much likelier the detection is if it is the track's, than if it is of something
+/// new and the track was missed (Reid 1979).
 class Association {
  public:
-  Association(std::vector<TrackRecord>& tracks, Detections& detections, bool across_classes)
-      : tracks_(tracks), detections_(detections), across_classes_(across_classes) {}
+  Association(Scene& scene, bool across_classes)
+      : scene_(scene), across_classes_(across_classes) {}
 
-  /// Asks each track's job for its response to the detections around it.
-  void ask_for_responses();
-
-  /// The first two rounds, once the jobs have searched: confident detections, and then the others.
-  void match_by_overlap();
-
-  /// Appends a job to `track` at the rate 0 for each pair that only appearance can settle, and for
-  /// each hidden track that was matched. They stay valid for the frame.
-  void list_trials(std::vector<Job*>& jobs);
-
-  /// The last round, once those jobs have run.
-  void match_by_appearance();
+  /// Sets the tracks' `measurement` and the measurements' `track`. `looks` are beside the
+  /// measurements, or empty.
+  void match(const TrackList& tracks, Detections& detections, std::span<const Look> looks);
 
  private:
-  struct Pair {
-    int track;
-    int measurement;
-  };
+  void add_edges(int row, const TrackRecord& track, const Detections& detections,
+                 std::span<const Look> looks);
 
-  /// Leaves in `near_` the nearest `most` of the measurements that pass `admits`.
-  template <typename Admits>
-  void find_nearest(const TrackRecord& track, Vec2 reach, std::size_t most, const Admits& admits);
-
-  void find_candidates(const TrackRecord& track);
-  float response_to(const TrackRecord& track, int measurement) const;
-  void match();
-
-  std::vector<TrackRecord>& tracks_;
-  Detections& detections_;
+  Scene& scene_;
   bool across_classes_;
-  std::vector<std::pair<float, int>> near_;
-  std::vector<Pair> pairs_;
-  std::vector<ResponseQuery> queries_;
-  std::vector<int> queried_;  ///< The measurement of each query.
-  std::vector<Job> trials_;   ///< One for each of the pairs of `list_trials`.
+  std::array<float, 3> rarity_{};  ///< Minus the logarithm of the births' density, by strength.
   std::vector<Edge> edges_;
 };
 

@@ -1,7 +1,5 @@
 #include "track/mot/detections.hpp"
 
-#include <numeric>
-
 namespace kcf::mot {
 namespace {
 
@@ -10,60 +8,77 @@ constexpr float kWeak = 0.1F;
 constexpr float kDoubtful = 0.4F;
 constexpr float kConfident = 0.7F;
 
+/// By its overlap with a stronger one of its class, a measurement is dropped or starts no track. By
+/// the last with one of any class, its track has to be seen again.
+constexpr float kRepeated = 0.85F;
+constexpr float kDoubled = 0.65F;
+constexpr float kStacked = 0.55F;
+
 /// The share of its box that a crowded measurement has in common with another.
-constexpr float kCrowded = 0.4F;
+constexpr float kCrowded = 0.35F;
+
+Strength strength_of(const Measurement& one, std::optional<float> start_score) {
+  if (start_score) return one.score >= *start_score ? Strength::confident : Strength::weak;
+  if (one.probability < kDoubtful) return Strength::weak;
+  return one.probability < kConfident ? Strength::doubtful : Strength::confident;
+}
+
+bool is_fit(const Detection& one, std::optional<Vec2> frame) {
+  const BoxFault fault = fault_of(one.box, frame.value_or(Vec2{0, 0}));
+  if (!std::isfinite(one.score)) return false;
+  if (frame || fault != BoxFault::outside) return fault == BoxFault::none;
+  return std::max(std::abs(one.box.x), std::abs(one.box.y)) <= kMaxBoxSide;
+}
 
 }  // namespace
 
-void ScoreScale::see(float score) {
-  constexpr float kRounding = 1e-3F;
-  ++seen_;
-  zeros_ += score == 0 ? 1 : 0;
-  negative_ += score < -kRounding ? 1 : 0;
-  above_one_ += score > 1 + kRounding ? 1 : 0;
-  highest_ = std::max(highest_, score);
-}
-
-Strength ScoreScale::strength(float score, std::optional<float> start_score) const {
-  if (start_score && score >= *start_score) return Strength::confident;
-  const float chance = probability(score);
-  if (chance < kWeak) return Strength::noise;
-  if (start_score || chance < kDoubtful) return Strength::weak;
-  return chance < kConfident ? Strength::doubtful : Strength::confident;
-}
-
-float ScoreScale::probability(float score) const {
-  if (zeros_ == seen_) return 1;  // A column of zeros holds no scores.
-  // A stray row must not change the scale for good.
-  const auto is_usual = [&](std::int64_t count) { return 10 * count > seen_; };
-  if (is_usual(negative_)) {
-    // Logits, or a classifier's margins. The best of them counts as confident, unless it is far
-    // below 0.
-    constexpr float kSureLogit = 2;
-    constexpr float kMostRaised = 3;
-    return 1 / (1 + std::exp(-score - clamped(kSureLogit - highest_, 0, kMostRaised)));
-  }
-  if (!is_usual(above_one_)) return score;
-  if (highest_ > 80 && highest_ <= 100) return score / 100;
-  // Sums of votes, whose best lie far above the other true ones.
-  return std::sqrt(std::max(score, 0.0F) / highest_);
-}
-
-int Detections::assign(std::span<const Detection> found, Vec2 frame,
-                       std::optional<float> start_score) {
+int Detections::assign(std::span<const Detection> found, std::optional<Vec2> frame,
+                       const Options& options) {
   all_.clear();
   for (int index = 0; index < std::ssize(found); ++index) {
+    if (!is_fit(found[index], frame)) continue;
     const auto& [box, score, class_id] = found[index];
-    if (fault_of(box, frame) != BoxFault::none || !std::isfinite(score)) continue;
     scale_.see(score);
-    all_.push_back({pose_of(box), score, class_id, index, {}});
+    all_.push_back({pose_of(box), score, class_id, index});
   }
   const int unfit = static_cast<int>(found.size()) - size();
-  for (Measurement& one : all_) one.strength = scale_.strength(one.score, start_score);
-  std::erase_if(all_, [](const Measurement& one) { return one.strength == Strength::noise; });
-  fill_grid(frame);
-  for (int i = 0; i < size(); ++i) all_[i].crowded = covered(all_[i].box, i) > kCrowded;
+  for (Measurement& one : all_) {
+    one.probability = scale_.probability(one.score);
+    one.strength = strength_of(one, options.start_score);
+  }
+  std::erase_if(all_, [](const Measurement& one) {
+    return one.strength == Strength::weak && one.probability < kWeak;
+  });
+  across_classes_ = options.match_across_classes;
+  drop_repeats();
   return unfit;
+}
+
+/// Each meets those before it as it enters the grid.
+void Detections::drop_repeats() {
+  constexpr int kDropped = -1;
+  lay_out_grid();
+  for (int index = 0; index < size(); ++index) {
+    Measurement& one = all_[index];
+    for_each_near(one.box.centre, one.box.size * (1 - kRepeated), [&](int before) {
+      Measurement& other = all_[before];
+      if (one.index != kDropped && other.index != kDropped && are_alike(one, other) &&
+          overlap_of(one.box, other.box) > kRepeated)
+        (one.score > other.score ? other : one).index = kDropped;
+    });
+    if (one.index != kDropped) link(index);
+  }
+  if (std::erase_if(all_, [](const Measurement& one) { return one.index == kDropped; }) > 0)
+    fill_grid();
+}
+
+void Detections::scale(Vec2 factor) {
+  for (Measurement& one : all_) one.box = scaled(one.box, factor);
+  fill_grid();
+}
+
+void Detections::mark_crowded() {
+  for (int i = 0; i < size(); ++i) all_[i].crowded = covered(all_[i].box, i) > kCrowded;
 }
 
 float Detections::covered(const Pose& box, int except) const {
@@ -74,19 +89,56 @@ float Detections::covered(const Pose& box, int except) const {
   return most;
 }
 
-/// A counting sort into about as many cells as there are measurements.
-void Detections::fill_grid(Vec2 frame) {
-  cell_side_ = std::sqrt(frame.x * frame.y / static_cast<float>(size() + 1));
-  cells_ = {static_cast<int>(frame.x / cell_side_) + 1, static_cast<int>(frame.y / cell_side_) + 1};
-  const auto cell = [&](int index) {
-    const cv::Point at = cell_of(all_[index].box.centre);
-    return at.y * cells_.width + at.x;
-  };
-  starts_.assign(cells_.area() + 1, 0);
-  for (int index = 0; index < size(); ++index) ++starts_[cell(index)];
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  by_cell_.resize(all_.size());
-  for (int index = size(); index-- > 0;) by_cell_[--starts_[cell(index)]] = index;
+Strength Detections::standing(int index, const std::function<bool(int)>& is_known) const {
+  const Measurement& one = all_[index];
+  Strength left = one.strength;
+  if (left == Strength::weak) return left;
+  for_each_near(one.box.centre, one.box.size * 2, [&](int near) {
+    const Measurement& other = all_[near];
+    const bool is_stronger = std::pair(other.score, index) > std::pair(one.score, near);
+    if (near == index || !(is_stronger || (other.track != kUnmatched && is_known(other.track))))
+      return;
+    const float overlap = overlap_of(one.box, other.box);
+    if (overlap > kStacked) left = std::min(left, Strength::doubtful);
+    // A doubtful box on a surer one is likely a part of that object, or a group with it.
+    const cv::Rect2f own = box_of(one.box);
+    const bool is_nested = one.strength == Strength::doubtful && is_stronger &&
+                           (own & box_of(other.box)).area() >
+                               kCrowded * std::min(own.area(), box_of(other.box).area());
+    if (are_alike(one, other) && (overlap > kDoubled || is_nested)) left = Strength::weak;
+  });
+  return left;
+}
+
+/// About as many empty cells as there are measurements, over where most of those lie.
+void Detections::lay_out_grid() {
+  if (all_.empty()) return;
+  const float share = 1 / static_cast<float>(size());
+  Vec2 mean{0, 0};
+  for (const Measurement& one : all_) mean = mean + one.box.centre * share;
+  Vec2 spread{1, 1};
+  for (const Measurement& one : all_) {
+    const Vec2 away = one.box.centre - mean;
+    spread = spread + Vec2{std::abs(away.x), std::abs(away.y)} * (4 * share);
+  }
+  corner_ = mean - spread * 0.5F;
+  cells_per_pixel_ = std::min(1 / std::sqrt(spread.x * spread.y * share),
+                              1 / (share * std::max(spread.x, spread.y)));
+  cells_ = {static_cast<int>(spread.x * cells_per_pixel_) + 1,
+            static_cast<int>(spread.y * cells_per_pixel_) + 1};
+  newest_.assign(cells_.area(), kUnmatched);
+  links_.resize(all_.size());
+}
+
+void Detections::link(int index) {
+  const cv::Point at = cell_of(all_[index].box.centre);
+  links_[index] = {all_[index].box.centre,
+                   std::exchange(newest_[at.y * cells_.width + at.x], index)};
+}
+
+void Detections::fill_grid() {
+  lay_out_grid();
+  for (int index = 0; index < size(); ++index) link(index);
 }
 
 }  // namespace kcf::mot

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "kcf/mot.hpp"
 #include "track/box.hpp"
-
-namespace kcf {
-class Archive;
-}
+#include "track/mot/score_scale.hpp"
 
 namespace kcf::mot {
 
@@ -19,30 +16,9 @@ constexpr int kUnmatched = -1;
 
 /// What a detection's score allows.
 enum class Strength {
-  noise,     ///< Nothing.
   weak,      ///< It may continue a track.
   doubtful,  ///< It may also start one, which has to be seen again before it is reported.
-  confident  ///< It is matched first, and starts a track at once.
-};
-
-/// Judges the scores of one detector, whatever their scale.
-class ScoreScale {
- public:
-  void see(float score);
-
-  /// For a score that it has seen. `start_score` is the user's.
-  Strength strength(float score, std::optional<float> start_score) const;
-
-  void transfer(const Archive& archive);
-
- private:
-  float probability(float score) const;
-
-  std::int64_t seen_ = 0;
-  std::int64_t zeros_ = 0;
-  std::int64_t negative_ = 0;
-  std::int64_t above_one_ = 0;
-  float highest_ = -INFINITY;
+  confident  ///< It starts a track at once.
 };
 
 /// A detection that is fit to be tracked.
@@ -51,7 +27,8 @@ struct Measurement {
   float score;
   int class_id;
   int index;  ///< In its input's list.
-  Strength strength;
+  float probability = 1;
+  Strength strength = Strength::confident;
   bool crowded = false;  ///< Whether it shares much of its box with another.
   bool merged = false;   ///< Whether it also covers a track that the detector has missed.
   int track = kUnmatched;
@@ -60,23 +37,37 @@ struct Measurement {
 /// One frame's measurements, with a grid that finds those near a place.
 class Detections {
  public:
-  /// Returns how many of `found` were not fit.
-  int assign(std::span<const Detection> found, Vec2 frame, std::optional<float> start_score);
+  /// Leaves out those that are unfit, that score too little or that repeat another. Returns how
+  /// many were unfit. Without a `frame`, a box may lie anywhere.
+  int assign(std::span<const Detection> found, std::optional<Vec2> frame, const Options& options);
+
+  /// Multiplies the boxes' coordinates.
+  void scale(Vec2 factor);
+
+  void mark_crowded();
 
   int size() const { return static_cast<int>(all_.size()); }
   Measurement& operator[](int index) { return all_[index]; }
   const Measurement& operator[](int index) const { return all_[index]; }
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
 
-  /// Calls `visit(index)` for each whose centre is within `reach` of `centre` along both axes.
+  /// Calls `visit(index)` for each whose centre is within `reach` of `centre` along both axes. In a
+  /// heap of boxes it gives up after some hundreds, so that the work does not grow as their square.
   template <typename Visit>
   void for_each_near(Vec2 centre, Vec2 reach, const Visit& visit) const {
     if (all_.empty()) return;
     const cv::Point first = cell_of(centre - reach);
     const cv::Point last = cell_of(centre + reach);
+    int left = kMostVisits;
     for (int row = first.y * cells_.width; row <= last.y * cells_.width; row += cells_.width) {
-      for (int at = starts_[row + first.x]; at < starts_[row + last.x + 1]; ++at) {
-        const Vec2 away = all_[by_cell_[at]].box.centre - centre;
-        if (std::abs(away.x) <= reach.x && std::abs(away.y) <= reach.y) visit(by_cell_[at]);
+      for (int cell = row + first.x; cell <= row + last.x; ++cell) {
+        for (int at = newest_[cell]; at != kUnmatched; at = links_[at].next) {
+          const Vec2 away = links_[at].centre - centre;
+          if (std::abs(away.x) > reach.x || std::abs(away.y) > reach.y) continue;
+          visit(at);
+          if (--left == 0) return;
+        }
       }
     }
   }
@@ -92,23 +83,47 @@ class Detections {
   /// The largest such share among those that are not weak, and not number `except`.
   float covered(const Pose& box, int except = kUnmatched) const;
 
+  /// Once they are matched: what the measurements on top of one leave of its strength. Those count
+  /// that are stronger, or that continue a track which `is_known`.
+  Strength standing(int index, const std::function<bool(int)>& is_known) const;
+
   /// All that lasts from frame to frame.
   ScoreScale& score_scale() { return scale_; }
+  const ScoreScale& score_scale() const { return scale_; }
 
  private:
-  void fill_grid(Vec2 frame);
+  static constexpr int kMostVisits = 256;
+
+  /// The measurements of a cell are a list, from the newest.
+  struct Link {
+    Vec2 centre;
+    int next;
+  };
+
+  void lay_out_grid();
+  void link(int index);
+  void fill_grid();
+  void drop_repeats();
+  bool are_alike(const Measurement& a, const Measurement& b) const {
+    return across_classes_ || a.class_id == b.class_id;
+  }
 
   cv::Point cell_of(Vec2 point) const {
-    return {static_cast<int>(clamped(point.x / cell_side_, 0, cells_.width - 1)),
-            static_cast<int>(clamped(point.y / cell_side_, 0, cells_.height - 1))};
+    const Vec2 at = (point - corner_) * cells_per_pixel_;
+    const auto within = [](float value, int cells) {
+      return value > 0 ? static_cast<int>(std::min(value, static_cast<float>(cells - 1))) : 0;
+    };
+    return {within(at.x, cells_.width), within(at.y, cells_.height)};
   }
 
   ScoreScale scale_;
+  bool across_classes_ = false;
   std::vector<Measurement> all_;
-  float cell_side_ = 1;
+  Vec2 corner_{0, 0};
+  float cells_per_pixel_ = 1;
   cv::Size cells_;
-  std::vector<int> by_cell_;
-  std::vector<int> starts_;  ///< Where each cell begins in `by_cell_`.
+  std::vector<int> newest_;  ///< Of each cell.
+  std::vector<Link> links_;  ///< Beside the measurements.
 };
 
 }  // namespace kcf::mot

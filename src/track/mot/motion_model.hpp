@@ -1,14 +1,30 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "track/box.hpp"
-
-namespace kcf {
-class Archive;
-}
+#include "track/camera_motion.hpp"
 
 namespace kcf::mot {
+
+/// A value for each coordinate of a box: its centre's x and y, its width and its height.
+using Axes = std::array<float, 4>;
+
+inline Axes axes_of(const Pose& box) {
+  return {box.centre.x, box.centre.y, box.size.x, box.size.y};
+}
+
+inline float squared(float value) { return value * value; }
+
+/// What is uncertain about boxes. All are variances, in units of a box's sides and of frames.
+struct Noise {
+  Axes detector;
+  Axes wander;        ///< Of a box's steps around its velocity.
+  Axes acceleration;  ///< Of the velocity's steps.
+  Axes drift;         ///< Of a correlation filter's steps.
+  Axes first_speed;   ///< Of a new track's velocity.
+};
 
 /// A Kalman filter on one coordinate that moves at a constant velocity. Time is in frames.
 struct KalmanAxis {
@@ -18,24 +34,26 @@ struct KalmanAxis {
   float covariance;
   float velocity_variance;
 
-  /// The noises are standard deviations over one frame.
-  void predict(float frames, float value_noise, float velocity_noise) {
+  /// The noises are variances over one frame.
+  void predict(float frames, float wander, float acceleration) {
     value += velocity * frames;
+    const float gained = frames * acceleration;
     value_variance +=
-        frames * (2 * covariance + frames * velocity_variance + value_noise * value_noise);
-    covariance += frames * velocity_variance;
-    velocity_variance += frames * velocity_noise * velocity_noise;
+        frames * (2 * covariance + frames * (velocity_variance + gained / 3) + wander);
+    covariance += frames * (velocity_variance + gained / 2);
+    velocity_variance += gained;
   }
 
-  void update(float measured, float noise) {
-    const float total = value_variance + noise * noise;
+  void update(float measured, float variance) {
+    const float total = value_variance + variance;
     if (total <= 0) return;
-    const float innovation = measured - value;
-    value += value_variance / total * innovation;
-    velocity += covariance / total * innovation;
-    velocity_variance = std::max(velocity_variance - covariance * covariance / total, 0.0F);
-    covariance *= noise * noise / total;
-    value_variance *= noise * noise / total;
+    const float share = 1 / total;
+    const float innovation = (measured - value) * share;
+    value += value_variance * innovation;
+    velocity += covariance * innovation;
+    velocity_variance = std::max(velocity_variance - covariance * share * covariance, 0.0F);
+    covariance *= variance * share;
+    value_variance *= variance * share;
   }
 
   /// Changes the units of length and of velocity by these factors.
@@ -48,111 +66,46 @@ struct KalmanAxis {
   }
 };
 
-/// Standard deviations of a box's centre and sides, as shares of its sides.
-struct BoxNoise {
-  float centre;
-  float size;
-
-  BoxNoise operator*(float factor) const { return {centre * factor, size * factor}; }
-};
-
-constexpr BoxNoise kDetectionNoise{0.045F, 0.08F};
-
 /// The motion of a box: SORT's Kalman filter (Bewley et al. 2016) on its centre, width and height,
 /// with noises that are shares of its sides as in BoT-SORT (Aharon et al. 2022). Those noises are
 /// independent, so it falls apart into a filter for each coordinate.
 class MotionModel {
  public:
   MotionModel() = default;
+  MotionModel(const Pose& box, const Noise& noise);
 
-  explicit MotionModel(const Pose& box) {
-    const auto axis = [](float value, float noise, float speed) {
-      return KalmanAxis{value, 0, noise * noise, 0, speed * speed};
-    };
-    const Vec2 noise = box.size * kDetectionNoise.centre;
-    x_ = axis(box.centre.x, noise.x, kFirstVelocity.centre * box.size.x);
-    y_ = axis(box.centre.y, noise.y, kFirstVelocity.centre * box.size.y);
-    width_ = axis(box.size.x, noise.x, kFirstVelocity.size * box.size.x);
-    height_ = axis(box.size.y, noise.y, kFirstVelocity.size * box.size.y);
+  Pose box() const {
+    return {{axes_[0].value, axes_[1].value}, {axes_[2].value, axes_[3].value}, 0};
   }
+  Vec2 velocity() const { return {axes_[0].velocity, axes_[1].velocity}; }
+  const KalmanAxis& operator[](int axis) const { return axes_[axis]; }
+  KalmanAxis& operator[](int axis) { return axes_[axis]; }
 
-  Pose box() const { return {{x_.value, y_.value}, {width_.value, height_.value}, 0}; }
-  Vec2 velocity() const { return {x_.velocity, y_.velocity}; }
+  /// The square of the side along an axis, which is the unit of its noises.
+  float unit(int axis) const { return squared(axes_[2 + axis % 2].value); }
 
-  void predict(float frames) {
-    const Vec2 size = box().size;
-    x_.predict(frames, kProcess.centre * size.x, kAcceleration.centre * size.x);
-    y_.predict(frames, kProcess.centre * size.y, kAcceleration.centre * size.y);
-    for (KalmanAxis* side : {&width_, &height_}) {
-      const float before = side->value;
-      side->predict(frames, kProcess.size * before, kAcceleration.size * before);
-      side->value = std::clamp(side->value, before / 2, before * 2);
-      side->value = std::clamp(side->value, kMinBoxSide, kMaxBoxSide);
-      side->velocity *= kGrowthInertia;
-    }
-  }
+  /// `agility` multiplies the noises of motion.
+  void predict(float frames, const Noise& noise, float agility);
 
-  void update(const Pose& measured, BoxNoise noise) {
-    const Vec2 size = box().size;
-    x_.update(measured.centre.x, noise.centre * size.x);
-    y_.update(measured.centre.y, noise.centre * size.y);
-    width_.update(measured.size.x, noise.size * size.x);
-    height_.update(measured.size.y, noise.size * size.y);
-  }
+  /// The measurement's variance is `factor` times `noise`.
+  void update(const Pose& measured, const Axes& noise, float factor);
 
-  /// Makes room for a measurement that the model did not expect, so that it is followed at once:
-  /// the variances grow until it is within three deviations.
-  void expect(Vec2 centre) {
-    const auto widen = [](KalmanAxis& axis, float measured) {
-      const float miss = (measured - axis.value) * (measured - axis.value);
-      const float factor = std::clamp(miss / (9 * axis.value_variance), 1.0F, 1e4F);
-      axis.value_variance *= factor;
-      axis.covariance *= factor;
-      axis.velocity_variance *= factor;
-    };
-    widen(x_, centre.x);
-    widen(y_, centre.y);
-  }
+  /// Makes room for a measurement that the model did not expect, so that it is followed at once.
+  void expect(const Pose& measured, const Axes& noise);
 
-  /// Adds variance to the box, but not to its velocity.
-  void add_noise(BoxNoise noise) {
-    const auto add = [](KalmanAxis& axis, float amount) { axis.value_variance += amount * amount; };
-    add(x_, noise.centre * width_.value);
-    add(y_, noise.centre * height_.value);
-    add(width_, noise.size * width_.value);
-    add(height_, noise.size * height_.value);
-  }
+  /// Moves it with the picture.
+  void move(const Similarity& camera);
 
-  void move(Vec2 shift) {
-    x_.value += shift.x;
-    y_.value += shift.y;
-  }
-
-  void set_velocity(Vec2 velocity) {
-    x_.velocity = velocity.x;
-    y_.velocity = velocity.y;
-  }
+  void place(const Pose& box);
+  void set_velocity(Vec2 velocity);
 
   /// For frames that are so much larger, and so much further apart.
-  void scale(Vec2 lengths, float interval) {
-    for (KalmanAxis* axis : {&x_, &width_}) axis->scale(lengths.x, lengths.x * interval);
-    for (KalmanAxis* axis : {&y_, &height_}) axis->scale(lengths.y, lengths.y * interval);
-  }
+  void scale(Vec2 lengths, float interval);
 
   void transfer(const Archive& archive);
 
  private:
-  static constexpr BoxNoise kProcess{0.05F, 0.05F};
-  static constexpr BoxNoise kAcceleration{0.011F, 0.00625F};
-  static constexpr BoxNoise kFirstVelocity{0.12F, 0.02F};
-
-  /// The share of a side's growth that goes on in the next frame, so that no box shrinks away.
-  static constexpr float kGrowthInertia = 0.95F;
-
-  KalmanAxis x_{};
-  KalmanAxis y_{};
-  KalmanAxis width_{};
-  KalmanAxis height_{};
+  std::array<KalmanAxis, 4> axes_{};
 };
 
 }  // namespace kcf::mot

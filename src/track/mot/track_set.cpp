@@ -1,143 +1,319 @@
 #include "track/mot/track_set.hpp"
 
-#include "track/box.hpp"
-
 namespace kcf::mot {
 namespace {
 
 /// A missed track with more than this share of its box under a detection is behind another object,
 /// or the detector has merged the two.
-constexpr float kOccluded = 0.5F;
+constexpr float kOccluded = 0.4F;
 
 /// The frames after its last detection for which a track is taken to be in such a merged one.
 constexpr float kMostFramesMerged = 10;
 
-/// A track without a confident detection needs this many, or two that lie this many frames apart.
-constexpr int kDoubtfulHits = 3;
+/// A track without a confident detection has to be detected throughout so many frames, and longer
+/// if its detector thinks it likelier to be false.
+constexpr int kDoubtfulFrames = 3;
+constexpr int kFaintFrames = 15;
+constexpr float kEvenChance = 0.5F;
+
+/// The weight of the newest look. Among other objects it is a tenth of that.
+constexpr float kLookRate = 0.1F;
+
+/// A late detection that overlaps its track's box of that time by this has moved as the track has.
+constexpr float kRides = 0.5F;
 
 }  // namespace
 
+std::optional<Vec2> TrackSet::frame_size() const {
+  return source_.size.empty() ? std::nullopt : std::optional(extent_of(source_.size));
+}
+
 int TrackSet::predict(const Input& input) {
-  const Vec2 frame_size = extent_of(source_.size);
-  detector_ran_ = input.detections.has_value();
-  const int unfit = detections_.assign(
-      detector_ran_ ? std::span(*input.detections) : std::span<const Detection>(), frame_size,
-      options_.start_score);
-  if (detections_.size() > 0) shell_.keep_frame(source_);
-  if (options_.camera_motion && (!tracks_.empty() || detections_.size() > 0)) {
+  if (options_.max_delay > 0) past_.advance(shell_, source_, options_.max_delay);
+  const int unfit = take_detections(input);
+  const std::optional<Vec2> size = frame_size();
+  if (size && detections_.size() > 0) {
+    shell_.keep_frame(source_);
+    ask_for_looks();
+  }
+  if (size && options_.camera_motion &&
+      (!tracks_.empty() || detections_.size() > 0 || options_.max_delay > 0)) {
     shell_.watch_camera(source_);
   }
-  for (TrackRecord& track : tracks_) {
-    track.rescale(frame_size, source_.tick.stretch);
-    track.predict(source_.tick.frames, source_.expected.at(track.motion.box().centre));
-    track.job.frame = source_.frame;
-    if (track.is_searching()) shell_.list(track, track.misses > 0);
+  scene_.noises.settle(source_.clock.measured_interval());
+  for (const auto& track : tracks_) {
+    track->rescale(size, source_.tick.stretch);
+    // Until the frame's end, the newest step holds the box that it starts from.
+    if (options_.max_delay > 0) {
+      if (std::ssize(track->steps) >= options_.max_delay) track->steps.erase(track->steps.begin());
+      track->steps.push_back({track->motion.box().centre, track->motion.box().size});
+    }
+    track->predict(source_.tick.frames, scene_.noises.noise());
+    track->job.frame = source_.frame;
+    if (!track->model || !size) continue;
+    track->aim(source_.expected);
+    shell_.list(*track, track->misses > 0);
   }
-  association_.ask_for_responses();
   return unfit;
 }
 
-void TrackSet::associate(std::vector<Job*>& trials) {
-  for (TrackRecord& track : tracks_) {
-    const Vec2 centre = track.motion.box().centre;
-    track.observe(source_.camera.motion().at(centre), source_.expected.at(centre));
+int TrackSet::take_detections(const Input& input) {
+  detector_ran_ = input.detections.has_value();
+  delay_ = detector_ran_ ? input.delay : 0;
+  const cv::Size seen = delay_ > 0 ? past_.ago(delay_).size : source_.size;
+  const int unfit = detections_.assign(
+      detector_ran_ ? std::span(*input.detections) : std::span<const Detection>(),
+      seen.empty() ? std::nullopt : std::optional(extent_of(seen)), options_);
+  if (seen != source_.size && !seen.empty() && !source_.size.empty())
+    detections_.scale(extent_of(source_.size) / extent_of(seen));
+  if (!seen.empty()) detections_.mark_crowded();
+  scene_.see(detections_, frame_size());
+  return unfit;
+}
+
+void TrackSet::ask_for_looks() {
+  if (delay_ > 0) return;
+  patches_.resize(static_cast<std::size_t>(detections_.size()) * Look::kGrid.pixels());
+  for (Pixel* patch = patches_.data(); const Measurement& one : detections_) {
+    shell_.sample({{source_.frame, Look::placement_of(one.box), Look::kGrid}, patch});
+    patch += Look::kGrid.pixels();
   }
-  association_.match_by_overlap();
-  association_.list_trials(trials);
+}
+
+void TrackSet::read_looks() {
+  looks_.clear();
+  if (source_.size.empty() || (delay_ > 0 && past_.ago(delay_).size.empty())) return;
+  for (int i = 0; i < detections_.size(); ++i) {
+    constexpr std::size_t kPixels = Look::kGrid.pixels();
+    looks_.push_back(delay_ > 0 ? past_.look_at(detections_[i].box, extent_of(source_.size), delay_)
+                                : Look(std::span(patches_).subspan(i * kPixels, kPixels)));
+  }
+}
+
+void TrackSet::observe() {
+  const Similarity& camera = source_.camera.motion();
+  if (options_.max_delay > 0) past_.now().camera = camera;
+  const bool cut = source_.camera.saw_a_cut();
+  for (const auto& track : tracks_) {
+    if (cut) {
+      track->lose();
+      track->before_cut = true;
+    }
+    if (!source_.size.empty()) track->observe(camera, source_.expected);
+    if (options_.max_delay == 0) continue;
+    Step& step = track->steps.back();
+    step = Step::between({step.shift, step.growth, 0}, track->motion.box());
+    if (detector_ran_) look_back(*track);
+  }
+}
+
+/// Finds how the track has moved since the frame that the detector saw.
+void TrackSet::look_back(TrackRecord& track) const {
+  track.since_detector = track.coasted_since_detector = {};
+  for (int ago = 0; ago < delay_; ++ago) {
+    const Past::Moment& then = past_.ago(ago);
+    const Vec2 centre = track.coasting.box().centre - track.coasted_since_detector.shift;
+    const Step coasted{then.camera.at(centre) + track.coasting.velocity() * then.frames,
+                       Vec2{1, 1} * then.camera.scale()};
+    const bool guided = track.model && ago < std::ssize(track.steps);
+    track.coasted_since_detector = track.coasted_since_detector + coasted;
+    track.since_detector = track.since_detector + (guided ? track.steps.rbegin()[ago] : coasted);
+  }
 }
 
 void TrackSet::update(std::vector<TrackRecord*>& starting) {
-  association_.match_by_appearance();
-  mark_merged_detections();
-  for (TrackRecord& track : tracks_) {
-    if (track.measurement == kUnmatched) {
-      go_without_detection(track);
+  observe();
+  if (detector_ran_) {
+    read_looks();
+    association_.match(tracks_, detections_, looks_);
+    if (!tracks_.empty()) scene_.count_births(detections_);
+    mark_merged_detections();
+    for (const auto& track : tracks_) {
+      if (track->measurement == kUnmatched && track->age >= delay_) count_miss(*track);
+    }
+    if (delay_ > 0) catch_up();
+  }
+  for (const auto& track : tracks_) {
+    if (track->measurement == kUnmatched) {
+      track->go_on(source_.tick.frames);
     } else {
-      track.correct(detections_[track.measurement], options_.smooth);
+      correct(*track);
     }
   }
-  std::erase_if(tracks_, [&](const TrackRecord& track) { return is_over(track); });
   start_tracks();
-  for (TrackRecord& track : tracks_) {
-    if (track.measurement == kUnmatched) continue;
-    const Measurement& detection = detections_[track.measurement];
-    if (!track.has_id() && has_earned_id(track)) {
-      track.id = shell_.take_id();
-      track.life = Life::tracked;
+  std::erase_if(tracks_, [&](const auto& track) { return is_over(*track); });
+  for (const auto& track : tracks_) {
+    if (track->measurement == kUnmatched) continue;
+    if (!track->has_id() && has_earned_id(*track)) {
+      track->id = shell_.take_id();
+      track->life = Life::tracked;
     }
+    if (source_.size.empty()) continue;
+    learn_look(*track);
     // An object that shares its box with another may be the one behind, and keeps its model.
+    const Measurement& detection = detections_[track->measurement];
     const bool clear =
         detection.strength > Strength::weak && !detection.crowded && !detection.merged;
-    if (!track.model || (track.off_target && clear)) starting.push_back(&track);
+    if (!track->model || (track->off_target && clear)) starting.push_back(track.get());
   }
 }
 
 void TrackSet::mark_merged_detections() {
-  for (const TrackRecord& track : tracks_) {
-    if (track.measurement != kUnmatched || !track.has_id() ||
-        track.frames_undetected > kMostFramesMerged)
+  for (const auto& track : tracks_) {
+    if (track->measurement != kUnmatched || !track->has_id() || track->before_cut ||
+        track->frames_undetected > kMostFramesMerged)
       continue;
-    detections_.for_each_cover(track.best_box(), [&](int index, float share) {
-      detections_[index].merged |= share > kOccluded;
-    });
+    detections_.for_each_cover(
+        track->since_detector.back(track->motion.box()),
+        [&](int index, float share) { detections_[index].merged |= share > kOccluded; });
   }
 }
 
-void TrackSet::go_without_detection(TrackRecord& track) const {
+void TrackSet::count_miss(TrackRecord& track) {
+  ++track.misses;
+  if (track.life == Life::lost) return;
   // The filter of an object that went behind another would follow the one in front.
-  if (detector_ran_ &&
-      (++track.misses > options_.max_misses || detections_.covered(track.best_box()) > kOccluded)) {
-    track.stop_searching();
+  if (track.misses > options_.max_misses ||
+      detections_.covered(track.since_detector.back(track.motion.box())) > kOccluded) {
+    track.lose();
   }
-  track.follow_filter(source_.tick.frames);
 }
 
-bool TrackSet::has_earned_id(const TrackRecord& track) const {
-  return track.hits >= options_.min_detections && (track.confident || track.hits >= kDoubtfulHits ||
-                                                   (track.hits == 2 && track.age >= kDoubtfulHits));
+/// Moves late detections to where their objects are now.
+void TrackSet::catch_up() {
+  std::vector<int> strays;
+  std::vector<std::optional<Pose>> boxes;
+  scouted_.assign(detections_.size(), std::nullopt);
+  for (int index = 0; index < detections_.size(); ++index) {
+    Measurement& one = detections_[index];
+    const TrackRecord* track = one.track == kUnmatched ? nullptr : tracks_[one.track].get();
+    if (track != nullptr && track->found &&
+        overlap_of(track->since_detector.ahead(one.box), track->motion.box()) > kRides) {
+      one.box = track->since_detector.ahead(one.box);
+    } else if (track != nullptr || standing(index) > Strength::weak) {
+      strays.push_back(index);
+      boxes.emplace_back(one.box);
+    }
+  }
+  const bool scouts = !looks_.empty() && !strays.empty();
+  if (scouts) {
+    // A frame takes no more than a few times the usual work.
+    const auto searching = std::ranges::count_if(tracks_, &TrackRecord::searched);
+    const int hops = static_cast<int>((2 * searching + 16) / std::ssize(strays));
+    scouts_.catch_up(past_, extent_of(source_.size), delay_, std::min(std::max(hops, 2), delay_),
+                     boxes);
+  }
+  for (std::size_t i = 0; i < strays.size(); ++i) {
+    Measurement& one = detections_[strays[i]];
+    if (const std::optional<Pose>& box = boxes[i]; scouts && box) {
+      scouted_[strays[i]] = Step::between(one.box, *box);
+      one.box = *box;
+    } else if (one.track != kUnmatched) {
+      one.box = tracks_[one.track]->coasted_since_detector.ahead(one.box);
+    }
+  }
+}
+
+void TrackSet::correct(TrackRecord& track) {
+  track.confident = track.confident || standing(track.measurement) == Strength::confident;
+  const Vec2 velocity = track.coasting.velocity();
+  const bool coasted = delay_ > 0 && !track.found && !scouted_[track.measurement];
+  track.correct(detections_[track.measurement], scene_.noises, options_.smooth);
+  if (!coasted) return;
+  // The new velocity has held since the detector's frame.
+  const Step gained{(track.motion.velocity() - velocity) * static_cast<float>(delay_)};
+  track.motion.place(gained.ahead(track.motion.box()));
+  track.coasting = track.motion;
+}
+
+void TrackSet::learn_look(TrackRecord& track) {
+  if (looks_.empty()) return;
+  const Look& seen = looks_[track.measurement];
+  if (!track.look) {
+    track.look = std::make_unique<Look>(seen);
+    return;
+  }
+  const Measurement& detection = detections_[track.measurement];
+  const bool clear = !detection.crowded && !detection.merged;
+  if (detection.strength > Strength::weak) {
+    scene_.looks.learn(*track.look, seen, true);
+    const auto other = static_cast<int>((track.measurement + 1 + track.age) % detections_.size());
+    if (other != track.measurement && detections_[other].strength > Strength::weak &&
+        overlap_of(detections_[other].box, detection.box) == 0)
+      scene_.looks.learn(*track.look, looks_[other], false);
+  }
+  track.look->blend(seen,
+                    std::max(kLookRate, 1 / static_cast<float>(track.hits)) * (clear ? 1 : 0.1F));
+}
+
+Strength TrackSet::standing(int measurement) const {
+  return detections_.standing(measurement, [&](int track) { return tracks_[track]->has_id(); });
 }
 
 void TrackSet::start_tracks() {
   for (int index = 0; index < detections_.size(); ++index) {
     const Measurement& one = detections_[index];
-    if (one.track != kUnmatched || one.strength < Strength::doubtful) continue;
-    if (one.strength == Strength::doubtful && one.crowded) continue;
-    TrackRecord& track = tracks_.emplace_back(one);
+    const Strength strength = one.track == kUnmatched ? standing(index) : Strength::weak;
+    if (strength == Strength::weak) continue;
+    TrackRecord& track =
+        *tracks_.emplace_back(std::make_unique<TrackRecord>(one, scene_.noises.noise()));
+    track.confident = strength == Strength::confident;
+    track.serial = next_serial_++;
     track.source = number_;
     track.measurement = index;
     track.job.frame = source_.frame;
     track.job.state.frame_size = extent_of(source_.size);
+    track.age = delay_;
+    if (delay_ == 0) continue;
+    if (const std::optional<Step>& step = scouted_[index]) {
+      const Vec2 each = step->shift * (1 / static_cast<float>(delay_));
+      track.steps.assign(delay_, {each});
+      track.motion.set_velocity(each - source_.camera.motion().at(one.box.centre));
+      track.coasting = track.motion;
+    }
   }
+}
+
+bool TrackSet::has_earned_id(const TrackRecord& track) const {
+  const int frames = track.probability < kEvenChance ? kFaintFrames : kDoubtfulFrames;
+  return track.hits >= options_.min_detections &&
+         (track.confident || (track.hits >= 2 && track.age + 1 >= frames));
 }
 
 bool TrackSet::is_over(const TrackRecord& track) const {
   return track.frames_hidden > static_cast<float>(options_.max_lost_frames) + 0.5F ||
-         (!track.has_id() && track.misses > 0);
+         (!track.has_id() && (track.misses > 0 || track.before_cut));
+}
+
+Track TrackSet::describe(const TrackRecord& track) const {
+  Track out;
+  const bool detected = track.measurement != kUnmatched;
+  const Pose box = track.motion.box();
+  out.id = track.id;
+  out.source = number_;
+  out.box = box_of(box);
+  out.class_id = track.classes.leader;
+  out.score = track.score;
+  out.confidence =
+      track.model ? track.job.state.confidence : 1 / static_cast<float>(1 + track.misses);
+  out.detection = detected ? detections_[track.measurement].index : -1;
+  const Vec2 velocity = (track.motion.velocity() + source_.camera.motion().at(box.centre) *
+                                                       (1 / std::max(source_.tick.frames, 1e-3F))) *
+                        static_cast<float>(1 / source_.clock.interval());
+  out.velocity = {velocity.x, velocity.y};
+  out.age = track.age;
+  out.angle = degrees_of(track.turned());
+  return out;
 }
 
 void TrackSet::report(std::vector<Track>& results) const {
   const auto first = std::ssize(results);
-  for (const TrackRecord& track : tracks_) {
-    if (track.life != Life::tracked) continue;
-    Track& out = results.emplace_back();
-    const bool detected = track.measurement != kUnmatched;
-    out.id = track.id;
-    out.source = number_;
-    out.box = box_of(track.motion.box());
-    out.class_id = track.class_id;
-    out.score = track.score;
-    out.confidence = track.job.state.confidence;
-    out.detection = detected ? detections_[track.measurement].index : -1;
-    const Vec2 velocity =
-        (track.motion.velocity() + source_.camera.motion().at(track.motion.box().centre) *
-                                       (1 / std::max(source_.tick.frames, 1e-3F))) *
-        static_cast<float>(1 / source_.clock.interval());
-    out.velocity = {velocity.x, velocity.y};
-    out.age = track.age;
-    out.angle = degrees_of(track.turned());
+  for (const auto& track : tracks_) {
+    if (track->life == Life::tracked) results.push_back(describe(*track));
   }
   // A track that had to be seen again gets its id after younger ones.
-  std::ranges::sort(results.begin() + first, results.end(), {}, &Track::id);
+  const std::span own(results.begin() + first, results.end());
+  if (!std::ranges::is_sorted(own, {}, &Track::id)) std::ranges::sort(own, {}, &Track::id);
 }
 
 }  // namespace kcf::mot

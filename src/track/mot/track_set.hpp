@@ -3,20 +3,21 @@
 #include <vector>
 
 #include "track/mot/association.hpp"
-#include "track/shell.hpp"
+#include "track/mot/past.hpp"
 
 namespace kcf::mot {
 
-/// The tracks of one video, and their lives. A frame goes through the calls below in their order.
-/// Between them the tracker runs what they have listed on its engine, for all sources at once.
+/// The tracks of one video, and their lives. A frame goes through `predict`, the shell's update,
+/// and `update`.
 class TrackSet {
  public:
-  TrackSet(int number, const Options& options, Shell& shell)
+  TrackSet(int number, const Options& options, Shell& shell, Scouts& scouts)
       : number_(number),
         shell_(shell),
         source_(shell.source(number)),
         options_(options),
-        association_(tracks_, detections_, options.match_across_classes) {}
+        scouts_(scouts),
+        association_(scene_, options.match_across_classes) {}
   TrackSet(const TrackSet&) = delete;
   TrackSet& operator=(const TrackSet&) = delete;
 
@@ -24,35 +25,63 @@ class TrackSet {
   /// Returns how many detections were not fit.
   int predict(const Input& input);
 
-  /// Matches what the searches settle, and lists the pairs to try a filter on.
-  void associate(std::vector<Job*>& trials);
-
   /// Ends the frame for every track, and lists those that need a new filter.
   void update(std::vector<TrackRecord*>& starting);
 
   /// Appends the tracks that are not hidden.
   void report(std::vector<Track>& results) const;
 
-  std::size_t size() const { return tracks_.size(); }
+  /// Any of its tracks, as it would be reported.
+  Track describe(const TrackRecord& track) const;
+
+  const TrackList& tracks() const { return tracks_; }
+  const Detections& detections() const { return detections_; }
+  const Scene& scene() const { return scene_; }
+  const Source& source() const { return source_; }
+  const Past& past() const { return past_; }
 
   /// Saves or loads it between frames.
   void transfer(const Archive& archive);
 
  private:
-  void go_without_detection(TrackRecord& track) const;
+  /// Of the frame that is under way, if it has pixels.
+  std::optional<Vec2> frame_size() const;
+
+  int take_detections(const Input& input);
+  void ask_for_looks();
+  void observe();
+  void read_looks();
+  void look_back(TrackRecord& track) const;
   void mark_merged_detections();
-  bool has_earned_id(const TrackRecord& track) const;
+  void count_miss(TrackRecord& track);
+  void catch_up();
+  void correct(TrackRecord& track);
+  void learn_look(TrackRecord& track);
+  Strength standing(int measurement) const;
   void start_tracks();
+  bool has_earned_id(const TrackRecord& track) const;
   bool is_over(const TrackRecord& track) const;
 
   int number_;
   Shell& shell_;
   Source& source_;
   const Options& options_;
-  std::vector<TrackRecord> tracks_;
+  Scouts& scouts_;
+  TrackList tracks_;
+  std::int64_t next_serial_ = 0;
+  Scene scene_;
+  Past past_;
   Detections detections_;
   Association association_;
-  bool detector_ran_ = false;  ///< In the frame that is under way.
+
+  // The frame that is under way.
+  bool detector_ran_ = false;
+  int delay_ = 0;
+  std::vector<Pixel> patches_;
+  std::vector<Look> looks_;  ///< Beside the detections, or empty.
+
+  /// Beside late detections: how a scout has seen each change since, if one has.
+  std::vector<std::optional<Step>> scouted_;
 };
 
 }  // namespace kcf::mot

@@ -1,0 +1,97 @@
+#include "track/mot/batch.hpp"
+
+#include "core/text.hpp"
+#include "track/saving/fields.hpp"
+
+namespace kcf::mot {
+
+Batch::Batch(const Options& options)
+    : shell_((options.validate(), options.filter)),
+      options_(options),
+      scouts_(options.filter.threads) {
+  options_.filter = shell_.options();
+}
+
+void Batch::check(const Input& input) const {
+  require(input.delay >= 0 && input.delay <= options_.max_delay, "the delay of source ",
+          input.source, " must be in 0..max_delay, which is ", options_.max_delay, ", got ",
+          input.delay);
+  if (!input.detections) return;
+  const auto known = sets_.find(input.source);
+  const int frames = known == sets_.end() ? 0 : known->second.past().size();
+  require(input.delay <= frames, "the delay of source ", input.source, " is ", input.delay,
+          ", but it has had only ", frames, " frames before this one");
+  // Once a source has given boxes in pixels, a speck in the corner is only a speck.
+  if (known != sets_.end() && known->second.detections().score_scale().has_seen_any()) return;
+  const std::vector<Detection>& found = *input.detections;
+  const auto in_pixels = [](const Detection& one) {
+    return !one.box.empty() && !looks_normalised(one.box);
+  };
+  if (std::ranges::any_of(found, in_pixels)) return;
+  for (const Detection& one : found) refuse_normalised(one.box, extent_of(input.frame.size()));
+}
+
+void Batch::submit(const std::vector<Input>& inputs, Stream stream) {
+  shell_.begin("update or submit");
+  std::size_t detections = 0;
+  for (const Input& input : inputs) {
+    shell_.offer(input.source, input.frame.empty() ? nullptr : &input.frame, input.time);
+    check(input);
+    if (input.detections) detections += input.detections->size();
+  }
+  const std::size_t tracks = size();
+  require(tracks + detections <= kMaxTargets, tracks, " tracks and ", detections,
+          " detections are more than the limit of ", kMaxTargets);
+  shell_.advance();
+  current_.clear();
+  for (const Input& input : inputs) {
+    current_.push_back(&tracks_of(input.source));
+    skipped_ += current_.back()->predict(input);
+  }
+  shell_.reserve(shell_.listed(), 0);
+  shell_.submit(stream);
+}
+
+const std::vector<Track>& Batch::collect() {
+  shell_.collect();
+  starting_.clear();
+  for (TrackSet* tracks : current_) tracks->update(starting_);
+  start_filters();
+  results_.clear();
+  for (const TrackSet* tracks : current_) tracks->report(results_);
+  return results_;
+}
+
+void Batch::start_filters() {
+  if (starting_.empty()) return;
+  const auto lacks_model = [](const TrackRecord* track) { return !track->model; };
+  shell_.reserve(starting_.size(), std::ranges::count_if(starting_, lacks_model));
+  for (TrackRecord* track : starting_) track->restart_filter(shell_.engine());
+  targets_.assign(starting_.begin(), starting_.end());
+  shell_.start(targets_);
+}
+
+void Batch::remove_source(int source) {
+  shell_.require_idle("remove_source");
+  sets_.erase(source);
+  shell_.remove_source(source);
+}
+
+std::size_t Batch::size() const {
+  std::size_t count = 0;
+  for (const auto& [number, set] : sets_) count += set.tracks().size();
+  return count;
+}
+
+TrackSet& Batch::tracks_of(int source) {
+  return sets_.try_emplace(source, source, options_, shell_, scouts_).first->second;
+}
+
+void Batch::transfer(const Archive& archive) {
+  shell_.transfer(archive);
+  archive.counter("skipped_detections", skipped_);
+  transfer_sources(archive, "sources", sets_,
+                   [&](const Archive& fields, int number) { tracks_of(number).transfer(fields); });
+}
+
+}  // namespace kcf::mot
