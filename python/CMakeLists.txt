@@ -6,14 +6,14 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kcf)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kcf/*.py kcf/py.typed)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kcf/*.py kcf/*.yaml kcf/py.typed)
 foreach(source ${sources})
   configure_file(${source} ${source} COPYONLY)
 endforeach()
 
 nanobind_add_module(_kcf STABLE_ABI NB_SUPPRESS_WARNINGS
-  src/array.cpp src/frame.cpp src/labels.cpp src/module.cpp src/mot.cpp src/options.cpp
-  src/tracking.cpp src/tracks.cpp src/video.cpp src/vision.cpp
+  src/array.cpp src/detector.cpp src/frame.cpp src/labels.cpp src/module.cpp src/mot.cpp
+  src/options.cpp src/pipeline.cpp src/tracking.cpp src/tracks.cpp src/video.cpp src/vision.cpp
   ${PROJECT_SOURCE_DIR}/src/datasets/tables/columns.cpp)
 target_link_libraries(_kcf PRIVATE kcf kcf_settings)
 kcf_needs_modules(_kcf camera cuda images network nvjpeg video)

@@ -45,7 +45,7 @@ target_link_options(kcf_internal INTERFACE
 if(KCF_WITH_CUDA)
   add_subdirectory(cuda)
 endif()
-foreach(layer core fft vision sampling network engine track files media datasets pipeline c)
+foreach(layer core fft vision sampling network engine track files detect media datasets pipeline c)
   add_subdirectory(${layer})
 endforeach()
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD OR KCF_WITH_GSTREAMER)

@@ -10,7 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from process import lengthen
+
+import kcf
 
 STREAMS = 16
 BOXES = [(200 + 330 * x, 100 + 230 * y, 80, 160) for x in range(5) for y in range(4)]
@@ -36,6 +39,17 @@ def timed_rows(*command: str | Path) -> tuple[list[list[str]], float]:
     return rows, times[-1] - times[0]
 
 
+def rate_in_python(videos: list[Path]) -> float:
+    """Of the same work, written with `kcf.Video` and `kcf.mot.Tracker`."""
+    rows = np.array([(x, y, x + w, y + h) for x, y, w, h in BOXES], float)
+    tracker = kcf.mot.Tracker(backend="cuda")
+    times = []
+    for pictures in zip(*(kcf.Video(video, "cuda") for video in videos), strict=True):
+        tracker.update_many({i: (picture, rows) for i, picture in enumerate(pictures)})
+        times.append(time.perf_counter())
+    return (len(times) - 1) * len(videos) / (times[-1] - times[0])
+
+
 def measure_videos(programs: Path, video: Path, scratch: Path) -> None:
     """The detector finds the same 20 boxes in every frame of each stream."""
     detections = scratch / "detections.txt"
@@ -49,6 +63,8 @@ def measure_videos(programs: Path, video: Path, scratch: Path) -> None:
     print(f"{STREAMS} x {video.name}, {frames} frames, {len(rows) / frames:.1f} tracks in each")
     rate = frames / seconds
     print(f"decoding alone {alone:.0f} frames/s, kcf mot {rate:.0f}, ratio {rate / alone:.2f}")
+    python = rate_in_python(videos)
+    print(f"Python {python:.0f} frames/s, {python / rate:.2f} of kcf mot's")
 
 
 def measure_images(programs: Path, sequence: Path, scratch: Path) -> None:

@@ -4,6 +4,7 @@
 
 #include "kcf/backend.hpp"
 #include "kcf/brox_flow.hpp"
+#include "kcf/detector.hpp"
 #include "kcf/error.hpp"
 #include "kcf/fft.hpp"
 #include "kcf/fill.hpp"
@@ -14,6 +15,7 @@
 #include "kcf/matrix.hpp"
 #include "kcf/mot.hpp"
 #include "kcf/options.hpp"
+#include "kcf/pipeline.hpp"
 #include "kcf/result.hpp"
 #include "kcf/scores.hpp"
 #include "kcf/soft_cascade.hpp"

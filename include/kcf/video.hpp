@@ -99,6 +99,7 @@ class KCF_API Video {
   /// A URL that cannot be opened fails in `read`, so that a slow server holds up no other video.
   /// @throws DataError if a file cannot be opened, and Unavailable if a camera cannot.
   explicit Video(const std::string& source, const VideoOptions& options = {});
+  explicit Video(std::unique_ptr<io::Footage> footage);
 
   Video(Video&& other) noexcept;
   Video& operator=(Video&& other) noexcept;

@@ -1,5 +1,10 @@
 """Object tracking with kernelised correlation filters, on CPU and GPU.
 
+    for picture, tracks in kcf.track("street.mp4", "yolo11n.onnx"):
+        print(tracks.ids, tracks.xyxy, tracks.class_names)
+
+For one target:
+
     tracker = kcf.Tracker(preset="standard", backend="cpu")
     tracker.init(first_frame, (x, y, w, h))
     x, y, w, h = tracker.update(next_frame).box
@@ -9,6 +14,7 @@ GPU. Every call releases the GIL while it works.
 """
 
 from kcf import _kcf, cv2, mot
+from kcf._detector import Detector
 from kcf._kcf import (
     BroxFlow,
     Frame,
@@ -29,11 +35,13 @@ from kcf._kcf import (
     integral,
 )
 from kcf._labels import fill, score
+from kcf._pipeline import track
 
 __version__ = _kcf.version()
 
 __all__ = [
     "BroxFlow",
+    "Detector",
     "Frame",
     "Matcher",
     "MultiTracker",
@@ -54,4 +62,5 @@ __all__ = [
     "integral",
     "mot",
     "score",
+    "track",
 ]

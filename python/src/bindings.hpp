@@ -23,6 +23,12 @@ class Released {
   template <typename Work>
   auto run(const Work& work) {
     const WithoutGil release;
+    return run_released(work);
+  }
+
+  /// The same on a thread that does not have the GIL.
+  template <typename Work>
+  auto run_released(const Work& work) {
     const std::scoped_lock lock(mutex_);
     return work(object_);
   }
@@ -38,6 +44,15 @@ class Released {
   std::mutex mutex_;
 };
 
+/// Keeps `owner` for as long as an array has this.
+template <typename Owner>
+nb::capsule owning(Owner owner) {
+  return {new Owner(std::move(owner)),
+          [](void* held) noexcept { delete static_cast<Owner*>(held); }};
+}
+
+void bind_detector(nb::module_& module);
+void bind_pipeline(nb::module_& module);
 void bind_frame(nb::module_& module);
 void bind_tracking(nb::module_& module);
 void bind_mot(nb::module_& module);

@@ -37,6 +37,18 @@ struct PythonFunction {
   nanobind::object function;
 };
 
+/// Has the GIL for its lifetime, on any thread.
+class WithGil {
+ public:
+  WithGil() : state_(sleeping_on_exit(PyGILState_Ensure)) {}
+  WithGil(const WithGil&) = delete;
+  WithGil& operator=(const WithGil&) = delete;
+  ~WithGil() { PyGILState_Release(state_); }
+
+ private:
+  PyGILState_STATE state_;
+};
+
 /// Releases the GIL for its lifetime.
 class WithoutGil {
  public:

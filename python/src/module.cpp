@@ -44,6 +44,8 @@ void bind(nb::module_& module) {
   bind_labels(module);
   bind_tracking(module);
   bind_mot(module);
+  bind_detector(module);
+  bind_pipeline(module);
   bind_vision(module);
 }
 

@@ -76,4 +76,13 @@ std::vector<mot::Track> tracks_in(nb::handle table) {
   return tracks;
 }
 
+nb::object rows_of(const std::vector<mot::Detection>& boxes) {
+  std::vector<std::array<double, 6>> rows;
+  rows.reserve(boxes.size() + 1);
+  for (const auto& [box, score, class_id] : boxes) {
+    rows.push_back({box.x, box.y, box.br().x, box.br().y, score, static_cast<double>(class_id)});
+  }
+  return array_of(std::move(rows));
+}
+
 }  // namespace kcf::python

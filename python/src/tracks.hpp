@@ -23,6 +23,9 @@ std::vector<mot::Detection> detections_in(const DetectionRows& rows);
 nb::object table_of(std::span<const mot::Track> tracks);
 std::vector<mot::Track> tracks_in(nb::handle table);
 
+/// The reverse of `detections_in`.
+nb::object rows_of(const std::vector<mot::Detection>& boxes);
+
 /// A NumPy array with a copy of each row.
 template <std::size_t Width>
 nb::object array_of(std::vector<std::array<double, Width>> rows) {

@@ -19,12 +19,6 @@ namespace {
 
 using namespace nb::literals;
 
-template <typename Owner>
-nb::capsule owning(Owner owner) {
-  return {new Owner(std::move(owner)),
-          [](void* held) noexcept { delete static_cast<Owner*>(held); }};
-}
-
 nb::object numpy_of(const cv::Mat& bgr) {
   return nb::ndarray<nb::numpy, std::uint8_t>(
              bgr.data, {static_cast<std::size_t>(bgr.rows), static_cast<std::size_t>(bgr.cols), 3},

@@ -1,4 +1,6 @@
+import importlib.util
 import os
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +9,9 @@ import pytest
 import kcf
 
 ROOT = Path(__file__).resolve().parents[2]
+
+# These packages would otherwise report to their makers.
+os.environ |= {"ORT_DISABLE_TELEMETRY": "1", "YOLO_OFFLINE": "true"}
 
 
 class Scene:
@@ -114,3 +119,42 @@ def clip(scene, tmp_path):
         for index in range(20):
             writer.write(scene.frame(index))
     return tmp_path / "clip.mp4"
+
+
+class RedScene(Scene):
+    """The same with a red frame around its box, which `red_model` finds."""
+
+    def frame(self, index):
+        image = super().frame(index) // 2 + 40
+        x, y, w, h = map(int, self.truth(index))
+        inside = image[y + 6 : y + h - 6, x + 6 : x + w - 6].copy()
+        image[y : y + h, x : x + w] = 0, 0, 255
+        image[y + 6 : y + h - 6, x + 6 : x + w - 6] = inside
+        return image
+
+    def corners(self, index):
+        x, y, w, h = self.truth(index)
+        return [x, y, x + w, y + h]
+
+
+@pytest.fixture
+def red_scene():
+    return RedScene()
+
+
+@pytest.fixture
+def red_clip(red_scene, tmp_path):
+    with kcf.VideoWriter(tmp_path / "street.mp4", fps=25) as writer:
+        for index in range(20):
+            writer.write(red_scene.frame(index))
+    return tmp_path / "street.mp4"
+
+
+@pytest.fixture
+def red_model(tmp_path):
+    """Writes a detector's ONNX file."""
+    pytest.importorskip("onnx")
+    if not importlib.util.find_spec("onnxruntime"):
+        pytest.skip("onnxruntime is not installed")
+    write = runpy.run_path(ROOT / "tests/support/red_detector.py")["write"]
+    return lambda name="red.onnx", **options: write(tmp_path / name, **options)

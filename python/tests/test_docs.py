@@ -58,6 +58,12 @@ def otb(names, scene, otb_experiment, tmp_path, monkeypatch):
 def test_an_example_runs(snippet, names, scene, request):
     if "got10k" in snippet.code:
         request.getfixturevalue("otb")
+    for package in ("supervision", "ultralytics"):
+        if package in snippet.code:
+            pytest.importorskip(package)
+    if ".onnx" in snippet.code:
+        request.getfixturevalue("red_clip")
+        request.getfixturevalue("red_model")("yolo11n.onnx")
     boxes = []  # An example hands each frame's box to `use`.
     names["use"] = lambda box, *_: boxes.append(np.ravel(box))
     exec(compile("\n" * snippet.line + snippet.code, snippet.page, "exec"), names)

@@ -115,10 +115,10 @@ def test_takes_and_gives_what_supervision_does(scene):
     tracks = kcf.mot.Tracker().update(scene.frame(0), found)
     assert tracks.to_supervision().tracker_id.tolist() == [0, 1]
     assert tracks[tracks.class_ids == 5].scores == pytest.approx([0.8])
-    for annotator in (sv.BoxAnnotator, sv.LabelAnnotator, sv.EllipseAnnotator):
-        drawn = annotator().annotate(scene.frame(0).copy(), tracks)
+    assert not hasattr(tracks, "tracker_id")
+    for name in ("Box", "Label", "Ellipse", "Color", "Dot", "Blur", "Triangle", "HeatMap"):
+        annotator = getattr(sv, f"{name}Annotator")()
+        drawn = annotator.annotate(scene.frame(0).copy(), tracks.to_supervision())
         assert (drawn != scene.frame(0)).any()
-        assert (drawn == annotator().annotate(scene.frame(0).copy(), tracks.to_supervision())).all()
-    sv.TraceAnnotator().annotate(scene.frame(0).copy(), tracks)
     assert len(kcf.mot.Tracker().update(scene.frame(0), sv.Detections(boxes))) == 2
     assert len(kcf.mot.Tracker().update(scene.frame(0), sv.Detections.empty())) == 0

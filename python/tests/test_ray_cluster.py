@@ -1,5 +1,6 @@
 import importlib
 import os
+import shutil
 import signal
 
 import pytest
@@ -27,61 +28,34 @@ def example(root, tmp_path, monkeypatch):
     module.ray.shutdown()
 
 
-def write_videos(folder, make_scene, count):
-    import cv2
-
-    for seed in range(count):
-        scene = make_scene(seed)
-        video = cv2.VideoWriter(
-            str(folder / f"{seed}.avi"), cv2.VideoWriter_fourcc(*"MJPG"), 25, scene.size[::-1]
-        )
-        for index in range(20):
-            video.write(scene.frame(index).copy())
-        video.release()
-    listing = folder / "jobs.csv"
-    listing.write_text("".join(f"{seed}.avi,140,100,40,48\n" for seed in range(count)))
-    return listing
-
-
-def test_survives_a_killed_worker_and_resumes(example, tmp_path, make_scene, monkeypatch):
-    listing = write_videos(tmp_path, make_scene, 5)
-    serial, spread = (example.read_jobs(listing, tmp_path / name) for name in ("serial", "spread"))
-    for jobs in (serial, spread):
-        jobs[0].output.parent.mkdir()
-    worker = example.Worker("standard", "cpu")
-    for job in serial:
-        worker.track(job)
-    expected = [job.output.read_text() for job in serial]
-    last_box = [float(value) for value in expected[0].split()[19].split(",")]
-    assert last_box == pytest.approx(make_scene().truth(19), abs=3)
-
-    checkpoints = tmp_path / "checkpoints"
+def test_survives_a_killed_worker(example, tmp_path, red_clip, red_scene, red_model, monkeypatch):
+    for number in range(5):
+        shutil.copy(red_clip, tmp_path / f"{number}.mp4")
+    listing = tmp_path / "videos.txt"
+    listing.write_text("".join(f"{number}.mp4\n" for number in range(5)))
+    jobs, model, killed = example.read_jobs(listing, tmp_path), red_model(), tmp_path / "killed"
 
     class Mortal(example.Worker):
-        checkpoint_frames = 6
-
-        def save(self, job, tracker, boxes):
-            super().save(job, tracker, boxes)
-            if job.video.name == "2.avi":
-                with checkpoints.open("a") as log:
-                    print(len(boxes), os.getpid(), file=log)
-                if len(boxes) == 12:
-                    os.kill(os.getpid(), signal.SIGKILL)
+        def track(self, job):
+            if job.video.name == "2.mp4" and not killed.exists():
+                killed.touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            super().track(job)
 
     monkeypatch.setattr(example, "Worker", Mortal)
-    assert example.track_all(spread, "standard", on_gpus=False) == []
-    frames, workers = zip(*map(str.split, checkpoints.read_text().splitlines()), strict=True)
-    assert frames == ("6", "12", "18") and workers[1] != workers[2]
-    assert not spread[2].checkpoint.exists()
-    assert [job.output.read_text() for job in spread] == expected
+    assert example.track_all(jobs, model, on_gpus=False) == []
+    assert killed.exists()
+    [expected] = {job.output.read_text() for job in jobs}
+    last = [float(value) for value in expected.split()[-1].split(",")]
+    assert last == pytest.approx([20, 1, *red_scene.corners(19), 0], abs=4)
 
     # A finished output is left alone, and one bad video does not stop the others.
-    spread[0].output.write_text("finished")
-    spread[1].video.write_text("not a video")
-    spread[1].output.unlink()
-    spread[4].output.unlink()
-    [error] = example.track_all(spread, "standard", on_gpus=False)
-    assert "cannot read" in error and "1.avi" in error
-    assert spread[0].output.read_text() == "finished"
-    assert not spread[1].output.exists()
-    assert spread[4].output.read_text() == expected[4]
+    jobs[0].output.write_text("finished")
+    jobs[1].video.write_text("not a video")
+    jobs[1].output.unlink()
+    jobs[4].output.unlink()
+    [error] = example.track_all(jobs, model, on_gpus=False)
+    assert "cannot read" in error and "1.mp4" in error
+    assert jobs[0].output.read_text() == "finished"
+    assert not jobs[1].output.exists()
+    assert jobs[4].output.read_text() == expected

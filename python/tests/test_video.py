@@ -141,7 +141,8 @@ def test_a_picture_stays_on_the_gpu_for_pytorch_and_any_tracker(gpu, scene, clip
     pictures = list(kcf.Video(clip, "cuda"))
     tensor = torch.from_dlpack(pictures[5])
     assert (pictures[5].device, tensor.device.type, tensor.shape) == (0, "cuda", (240, 320, 3))
-    assert np.abs(tensor.cpu().numpy().astype(int) - pictures[5].image).mean() < 3
+    on_host = list(kcf.Video(clip, "cpu"))[5].image
+    assert np.abs(tensor.cpu().numpy().astype(int) - on_host).mean() < 3
     for backend in ("cpu", "cuda"):
         tracker = kcf.Tracker(backend=backend)
         tracker.init(pictures[0], scene.box)

@@ -33,6 +33,9 @@ class Playback {
 
   io::Footage& footage() const { return *footage_; }
 
+  /// Hands the frames over.
+  Video release() { return Video(std::move(footage_)); }
+
   /// None, unless it is a sequence.
   const io::FrameList& images() const { return images_; }
 

@@ -87,6 +87,7 @@ Decoder parse_decoder(std::string_view name) {
 
 Video::Video(const std::string& source, const VideoOptions& options)
     : footage_(io::play(source, options)) {}
+Video::Video(std::unique_ptr<io::Footage> footage) : footage_(std::move(footage)) {}
 Video::Video(Video&& other) noexcept = default;
 Video& Video::operator=(Video&& other) noexcept = default;
 Video::~Video() = default;

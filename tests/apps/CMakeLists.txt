@@ -21,7 +21,7 @@ endif()
 if(TARGET kcf_video)
   list(APPEND optional_tests gpu_decoding live released video)
 endif()
-foreach(name eval faults fill kcf_vot mot real_data toolkit vision window ${optional_tests})
+foreach(name eval faults fill kcf_vot model mot real_data toolkit vision window ${optional_tests})
   add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(programs.${name} PROPERTIES

@@ -1,5 +1,6 @@
 import importlib.util
 import unittest
+from subprocess import PIPE
 
 from programs import FRAMES, ProgramTest, joined, rows
 from test_vision import MODEL, ONE_SCALE, VisionTest
@@ -59,6 +60,42 @@ class FromAFile(ProgramTest):
         detections = self.row(1) + self.row(3) + "4,-1,0,0,0,0\n" + self.row(9) + self.row(12)
         tracks = self.mot(detections, "--min-detections=2", "--max-misses=0", "--max-lost-frames=2")
         self.assertEqual([row[:2] for row in tracks], [[3, 1], [12, 2]])
+
+    def frames_with_tracks(self, frames, *flags):
+        tracks = self.mot("".join(map(self.row, frames)), "--max-misses=0", *flags)
+        return [row[0] for row in tracks]
+
+    def test_a_frame_without_rows_is_a_miss_where_a_run_was_due(self):
+        self.assertEqual(self.frames_with_tracks([1, 2, 3, 6]), [1, 2, 3, 6])
+        self.assertEqual(self.frames_with_tracks([2, 5]), [2, 3, 4, 5, 6, 7])
+        self.assertEqual(self.frames_with_tracks([1, 3, 6]), list(range(1, 9)))
+        self.assertEqual(self.frames_with_tracks([2, 10], "--every=4"), [2, 3, 4, 5, 10, 11, 12])
+        self.assertEqual(self.frames_with_tracks([1, 2, 3, 4], "--every=6"), list(range(1, 7)))
+
+    def test_follows_boxes_without_an_input(self):
+        (self.root / "det.txt").write_text("".join(map(self.row, range(1, FRAMES + 1))))
+        self.kcf("mot", "--detections=det.txt", "-oout.txt")
+        tracks = rows(self.root / "out.txt")
+        self.assertEqual({row[1] for row in tracks}, {1})
+        self.assert_follows([row[2:6] for row in tracks], tolerance=8)
+
+    def test_answers_rows_on_standard_input_as_they_come(self):
+        process = self.start("kcf", "mot", self.folder, "--detections=-", "-o-", stdin=PIPE)
+        for frame in range(1, 4):
+            print(self.row(frame), file=process.stdin, flush=True)  # A blank line ends a frame.
+            self.assertRegex(process.stdout.readline(), f"^{frame},1,")
+        process.stdin.write(self.row(5) + self.row(9) + self.row(2))
+        self.finish(process, code=1, naming=["sort them by frame"])
+
+    def test_keeps_the_classes_that_are_named(self):
+        box = joined(self.truth[0])
+        table = f"frame,x,y,w,h,score,class\n1,9,9,40,40,1,car\n1,{box},1,balloon\n"
+        (self.root / "det.csv").write_text(table)
+        flags = ("--detections=det.csv", "--classes=Balloon", "--format=csv", "-o-")
+        lines = self.kcf("mot", self.folder, *flags).splitlines()
+        self.assertEqual(
+            [line.split(",")[-1] for line in lines], ["class_name"] + ["balloon"] * FRAMES
+        )
 
     def test_no_detection_gives_an_empty_file(self):
         self.assertEqual(self.mot(""), [])
@@ -139,7 +176,7 @@ class FromAFile(ProgramTest):
         self.mot(self.row(1), "-o", "det.txt", code=2, naming=["will not overwrite"])
         self.assertEqual((self.root / "det.txt").read_text(), self.row(1))
         self.mot("", "--model=a.xml", code=2, naming=["either"])
-        self.mot("", "--every=3", code=2, naming=["need --model"])
+        self.mot("", "--fps=3", code=2, naming=["without an input"])
         self.kcf("mot", self.folder, "-o", "out.txt", code=2, naming=["--detections or --model"])
         self.kcf("mot", self.folder, "--model=a.xml", code=2, naming=["-o FILE"])
         self.mot("", source="missing.avi", code=1, naming=["missing.avi"])

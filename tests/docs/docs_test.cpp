@@ -6,7 +6,28 @@
 #include <filesystem>
 #include <kcf/kcf.hpp>
 
+#include "support/environment.hpp"
 #include "support/scene.hpp"
+
+/// Found before a test leaves the folder to which KCF_DATA may be relative.
+const std::filesystem::path kDetector =
+    std::filesystem::current_path() / kcf::test::data_path("models/yolox-nano/yolox_nano.onnx");
+
+/// Puts a real detector under the name that the examples use, or says why that cannot be done.
+std::string link_detector() {
+  try {
+    if (!std::filesystem::is_regular_file(kDetector)) return "KCF_DATA does not hold YOLOX-nano";
+    std::filesystem::remove("yolo11n.onnx");
+    std::filesystem::create_symlink(kDetector, "yolo11n.onnx");
+    const kcf::Detector loaded(kDetector);
+    return "";
+  } catch (const kcf::Unavailable& error) {
+    return error.what();
+  }
+}
+
+#define KCF_NEEDS_DETECTOR() \
+  if (const std::string obstacle = link_detector(); !obstacle.empty()) GTEST_SKIP() << obstacle
 
 /// A target that moves by (3, 2) pixels a frame.
 class Video {

@@ -55,6 +55,7 @@ def as_test(snippet):
     shows_results = "true" if re.search(r"\buse\(", snippet.code) else "false"
     return "".join(line + "\n" for line in include.findall(snippet.code)) + (
         f"TEST_F(Docs, {snippet.name}) {{\n"
+        f"{'KCF_NEEDS_DETECTOR();' if '.onnx' in snippet.code else ''}\n"
         f"expect_results({shows_results});\n"
         f'#line {snippet.line + 1} "{snippet.page.relative_to(ROOT)}"\n'
         f"{include.sub('', snippet.code)}}}\n"

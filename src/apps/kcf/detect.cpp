@@ -3,7 +3,7 @@
 #include <string>
 
 #include "apps/command_line.hpp"
-#include "apps/kcf/cascade_flags.hpp"
+#include "apps/kcf/detector.hpp"
 #include "apps/kcf/operator_flags.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "apps/playback.hpp"
@@ -12,7 +12,6 @@
 #include "datasets/output_guard.hpp"
 #include "datasets/tables/cells.hpp"
 #include "datasets/tables/result_format.hpp"
-#include "kcf/soft_cascade.hpp"
 #include "kcf/video.hpp"
 #include "media/draw.hpp"
 #include "media/images/image.hpp"
@@ -24,9 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Settings {
-  std::string model;
+  ModelSettings detector;
   fs::path draw_folder;
-  CascadeOptions options;
   Arguments images;
   std::set<std::string> videos;  // those among them
   VideoOptions video;
@@ -46,26 +44,26 @@ bool is_video(const std::string& input) {
 
 Settings parse_settings(const Arguments& arguments) {
   Settings settings;
-  CascadeOptions& options = settings.options;
+  CascadeOptions& options = settings.detector.cascade;
   CommandLine line("kcf detect",
                    "Examples:\n"
-                   "  kcf detect --model pedestrians.xml street.jpg\n"
+                   "  kcf detect --model yolo11n.onnx --classes person,car street.jpg\n"
+                   "  kcf detect --model yolo11n.onnx street.mp4 > found.csv\n"
                    "  kcf detect --model pedestrians.xml --draw boxes frames/*.jpg > found.csv\n"
-                   "  kcf detect --model pedestrians.xml street.mp4 > found.csv\n"
                    "\n"
-                   "Prints image,x,y,w,h,score for each detection. The box is the cascade's whole\n"
-                   "window. With a video, a URL or a camera, frame,time follow.\n");
-  line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
-             [&](const auto& path) { settings.model = path; });
+                   "Prints image,x,y,w,h,score for each detection. An ONNX model adds\n"
+                   "class,class_name, and a video, a URL or a camera frame,time. A cascade's box\n"
+                   "is its whole window.\n");
   line.value("draw", "FOLDER", "write each image or video there with its boxes",
              [&](const auto& path) { settings.draw_folder = path; });
-  add_cascade_flags(line, options);
   add_backend_flag(line, options.backend);
-  line.value("threads", "N", "threads that share the scales; 0, the default, is all cores",
+  line.value("threads", "N", "threads that run the model; 0, the default, is all cores",
              [&](const auto& n) { options.threads = parse_integer(n, 0, kMaxThreads); });
+  add_model_flags(line, settings.detector);
   add_video_flags(line, settings.video);
   settings.images = line.parse(arguments);
-  require(!settings.model.empty(), "--model is needed; see kcf detect --help");
+  settings.detector.network.threads = options.threads;
+  require(!settings.detector.model.empty(), "--model is needed; see kcf detect --help");
   require(!settings.images.empty(), "an image is needed, or a video; see kcf detect --help");
   decode_for(options.backend, 0, settings.video);
   for (const std::string& input : settings.images) {
@@ -95,40 +93,59 @@ std::string csv_field(std::string path) {
   return io::quoted_cell(path);
 }
 
-/// Each line ends in `further` fields.
-std::string csv_lines(const std::string& image, const std::vector<Detection>& found,
-                      std::string_view further) {
-  std::string lines;
-  for (const auto& [box, score] : found) {
-    lines += csv_field(image);
-    for (const float value : {box.x, box.y, box.width, box.height, score}) {
-      lines += "," + rounded(value, 2);
+/// The model, and the two ways to show what it finds.
+class Finder {
+ public:
+  explicit Finder(const ModelSettings& settings)
+      : model_(settings), has_classes_(!settings.is_cascade()) {}
+
+  std::string heading() const {
+    return has_classes_ ? "image,x,y,w,h,score,class,class_name" : "image,x,y,w,h,score";
+  }
+
+  /// Prints the picture's lines, each of which ends in `further` fields.
+  void print_boxes(const Picture& picture, const std::string& input, std::string_view further) {
+    found_ = model_.detect({picture})[0];
+    std::string lines;
+    for (const auto& [box, score, class_id] : found_) {
+      lines += csv_field(input);
+      for (const float value : {box.x, box.y, box.width, box.height})
+        lines += "," + rounded(value, 2);
+      lines += "," + rounded(score, has_classes_ ? 4 : 2);
+      if (has_classes_) lines += text(",", class_id, ",", io::class_cell(class_id, model_.names()));
+      lines.append(further).append("\n");
     }
-    lines.append(further).append("\n");
+    print(lines);
   }
-  return lines;
-}
 
-cv::Mat with_boxes(cv::Mat canvas, const std::vector<Detection>& found) {
-  for (const auto& [box, score] : found) {
-    io::draw_box(canvas, {.box = box}, io::colour_of(0));
-    io::draw_tag(canvas, fixed(score, 0), box.tl(), io::colour_of(0));
+  /// Draws those that were printed last.
+  cv::Mat with_boxes(cv::Mat canvas) const {
+    const ClassNames& names = model_.names();
+    for (const auto& [box, score, class_id] : found_) {
+      const std::string name = names.contains(class_id) ? names.at(class_id) + " " : "";
+      io::draw_box(canvas, {.box = box}, io::colour_of(class_id));
+      io::draw_tag(canvas, name + fixed(score, has_classes_ ? 2 : 0), box.tl(),
+                   io::colour_of(class_id));
+    }
+    return canvas;
   }
-  return canvas;
-}
 
-void detect_in_video(const Settings& settings, SoftCascade& cascade, const std::string& input,
+ private:
+  ModelDetector model_;
+  bool has_classes_;
+  Detector::Boxes found_;
+};
+
+void detect_in_video(const Settings& settings, Finder& finder, const std::string& input,
                      const fs::path& drawn) {
   const std::unique_ptr<io::Footage> footage = io::play_video(input, settings.video);
   std::optional<VideoWriter> video;
   if (!drawn.empty()) video.emplace(drawn);
   while (const std::optional<Picture> picture = await_picture(*footage)) {
-    const cv::Mat image = picture->image();
-    const std::vector<Detection> found = cascade.detect(image);
-    print(
-        csv_lines(input, found, text(",", picture->index + 1, ",", io::time_text(picture->time))));
+    finder.print_boxes(*picture, input,
+                       text(",", picture->index + 1, ",", io::time_text(picture->time)));
     if (!video) continue;
-    Picture shown(with_boxes(image, found));
+    Picture shown(finder.with_boxes(picture->image()));
     shown.time = picture->time;
     shown.fps = picture->fps;
     video->write(shown);
@@ -141,20 +158,19 @@ void detect_in_video(const Settings& settings, SoftCascade& cascade, const std::
 void run_detect(const Arguments& arguments) {
   const Settings settings = parse_settings(arguments);
   const std::vector<fs::path> pictures = picture_paths(settings);
-  SoftCascade cascade(load_model(settings.model), settings.options);
+  Finder finder(settings.detector);
   const bool has_videos = !settings.videos.empty();
   if (has_videos) defer_interrupts();
-  print(has_videos ? "image,x,y,w,h,score,frame,time\n" : "image,x,y,w,h,score\n");
+  print(finder.heading() + (has_videos ? ",frame,time\n" : "\n"));
   for (std::size_t i = 0; i < settings.images.size() && !interrupted(); ++i) {
     const std::string& input = settings.images[i];
     if (settings.videos.contains(input)) {
-      detect_in_video(settings, cascade, input, pictures.empty() ? fs::path() : pictures[i]);
+      detect_in_video(settings, finder, input, pictures.empty() ? fs::path() : pictures[i]);
       continue;
     }
     const cv::Mat image = io::converted(io::read_image(input, warn), CV_8UC3);
-    const std::vector<Detection> found = cascade.detect(image);
-    print(csv_lines(input, found, has_videos ? ",," : ""));
-    if (!pictures.empty()) io::write_image(pictures[i], with_boxes(image, found));
+    finder.print_boxes(Picture(image), input, has_videos ? ",," : "");
+    if (!pictures.empty()) io::write_image(pictures[i], finder.with_boxes(image));
   }
 }
 

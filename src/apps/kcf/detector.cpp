@@ -1,94 +1,116 @@
 #include "apps/kcf/detector.hpp"
 
-#include "apps/kcf/cascade_flags.hpp"
-#include "apps/playback.hpp"
+#include <fstream>
+#include <sstream>
+
 #include "core/text.hpp"
-#include "files/limits.hpp"
+#include "files/data_error.hpp"
+#include "files/file.hpp"
 #include "files/lines.hpp"
-#include "media/images/image.hpp"
 
 namespace kcf::apps {
 namespace {
 
-constexpr int kDefaultInterval = 5;
-
-// Pedestrian models have this window, and a person fills that share of its sides.
+// Pedestrian cascades have this window, and a person fills that share of its sides.
 const cv::Size kPedestrianWindow(64, 128);
 const cv::Size2f kPedestrianFill(0.62F, 0.78F);
 
-cv::Size2f parse_fill(std::string_view word) {
-  const std::size_t comma = word.find(',');
-  require(comma != std::string_view::npos, "expected W,H, got ", io::excerpt(word));
-  return cv::Size2d(parse_number(word.substr(0, comma), 0.05, 1),
-                    parse_number(word.substr(comma + 1), 0.05, 1));
+cv::Size parse_size(std::string_view word) {
+  const std::size_t cross = word.find('x');
+  return {parse_integer(word.substr(0, cross), 1, Frame::kMaxSide),
+          parse_integer(word.substr(cross + 1), 1, Frame::kMaxSide)};
 }
 
-cv::Rect2f filled(const cv::Rect2f& window, cv::Size2f fill) {
-  const cv::Point2f size(window.width * fill.width, window.height * fill.height);
-  return {(window.tl() + window.br() - size) / 2, cv::Size2f(size)};
+void add_network_flags(CommandLine& line, ModelSettings& settings) {
+  DetectorOptions& options = settings.network;
+  line.section("With an ONNX model");
+  line.value("layout", "NAME",
+             "ultralytics, yolov5, yolox, detr or rt-detr, if the file leaves a\ndoubt",
+             [&](const auto& name) { options.layout = parse_layout(name); });
+  line.value("input-size", "WxH", "for a model that takes any size",
+             [&](const auto& size) { options.size = parse_size(size); });
+  line.value("provider", "NAME", "cpu, cuda, tensorrt, or auto (the default): cuda if it starts",
+             [&](const auto& name) { options.provider = parse_provider(name); });
+}
+
+void add_cascade_flags(CommandLine& line, CascadeOptions& options) {
+  line.section("With a cascade");
+  line.value("min-scale", "S", text("the smallest window, times the model's; ", options.min_scale),
+             [&](const auto& s) { options.min_scale = parse_number(s, 1.0 / 256, 256); });
+  line.value("max-scale", "S", text("the largest window, times the model's; ", options.max_scale),
+             [&](const auto& s) { options.max_scale = parse_number(s, 1.0 / 256, 256); });
+  line.value("scales", "N", text("how many sizes to try; ", options.scales),
+             [&](const auto& n) { options.scales = parse_integer(n, 1, 256); });
+}
+
+CascadeModel load_cascade(const std::filesystem::path& path) {
+  try {
+    return CascadeModel::load(path);
+  } catch (const InvalidArgument& error) {
+    io::fail(error.what());  // bad data, not misuse
+  }
 }
 
 }  // namespace
 
-void add_detector_flags(CommandLine& line, DetectorSettings& settings) {
-  line.section("Detections");
-  line.value("detections", "FILE",
-             "rows of frame,id,x,y,w,h,score, or a CSV with a heading; frames\n"
-             "may have none. Give one for each input, in their order",
-             [&](const auto& path) { settings.detections.emplace_back(path); });
-  add_columns_flag(line, settings.columns);
-  line.value("m,model", "FILE", "a soft cascade in OpenCV's XML",
+bool ModelSettings::is_cascade() const {
+  constexpr int kFirstByteOfOnnx = 0x08;
+  const std::string extension = io::lower_case(model.extension().string());
+  if (extension == ".onnx" || extension == ".pt" || extension == ".pth") return false;
+  return !io::is_file(model) || std::ifstream(model).get() != kFirstByteOfOnnx;
+}
+
+void add_model_flags(CommandLine& line, ModelSettings& settings) {
+  line.value("m,model", "FILE", "a detector in ONNX, or a soft cascade in OpenCV's XML",
              [&](const auto& path) { settings.model = path; });
-  line.value("min-score", "S", "ignore detections that score less",
+  line.value("classes", "NAME,...", "keep only those classes, by their names or numbers",
+             [&](const auto& names) {
+               std::istringstream list(names);
+               for (std::string name; std::getline(list, name, ',');) {
+                 settings.network.classes.push_back(name);
+               }
+             });
+  line.value("names", "FILE", "the classes' names, one on each line",
+             [&](const auto& path) { settings.names = path; });
+  line.value("min-score", "S",
+             text("ignore detections that score less; ", settings.network.min_score, " for ONNX"),
              [&](const auto& s) { settings.min_score = parse_number(s, -1e9, 1e9); });
-  line.value("fill", "W,H",
-             "the share of a box's sides that the object fills; 0.62,0.78 for\n"
-             "--model with a pedestrian's 64x128 window, else 1,1",
-             [&](const auto& shares) { settings.fill = parse_fill(shares); });
-  line.section("With --model");
-  line.value("every", "N", text("detect on every Nth frame; ", kDefaultInterval),
-             [&](const auto& n) { settings.every = parse_integer(n, 1, io::kMaxFrames); });
+  line.value(
+      "max-overlap", "F",
+      text("a model's box goes if a better one overlaps it by more; ", settings.network.max_overlap,
+           ",\nor ", settings.cascade.max_overlap, " for a cascade"),
+      [&](const auto& f) {
+        settings.network.max_overlap = settings.cascade.max_overlap = parse_number(f, 0, 1);
+      });
+  add_network_flags(line, settings);
   add_cascade_flags(line, settings.cascade);
 }
 
-Detector::Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images)
-    : settings_(settings) {
-  if (settings.model.empty()) {
-    file_ = settings.detections.at(input).string();
-    listed_ = io::parse_detections(io::read_text(file_), file_, settings.min_score, images,
-                                   settings.columns);
+ModelDetector::ModelDetector(const ModelSettings& settings) : min_score_(settings.min_score) {
+  if (!settings.names.empty()) names_ = read_class_names(settings.names);
+  if (settings.is_cascade()) {
+    require(settings.network.classes.empty(), "--classes needs an ONNX model; a cascade has one");
+    const CascadeModel model = load_cascade(settings.model);
+    cascade_.emplace(model, settings.cascade);
+    if (model.window == kPedestrianWindow) fill_ = kPedestrianFill;
     return;
   }
-  const CascadeModel model = load_model(settings.model);
-  cascade_.emplace(model, settings.cascade);
-  fill_ = settings.fill.value_or(model.window == kPedestrianWindow ? kPedestrianFill : fill_);
+  DetectorOptions options = settings.network;
+  options.names = names_;
+  options.min_score = static_cast<float>(min_score_.value_or(options.min_score));
+  names_ = network_.emplace(settings.model, options).names();
 }
 
-std::optional<Detector::Boxes> Detector::detect(const Picture& picture) {
-  Boxes boxes;
-  if (!cascade_) {
-    listed_.erase(listed_.begin(), listed_.lower_bound(picture.index));  // of dropped frames
-    auto entry = listed_.extract(picture.index);
-    if (!entry) return std::nullopt;
-    boxes = std::move(entry.mapped());
-    for (mot::Detection& found : boxes) {
-      if (settings_.fill) found.box = filled(found.box, *settings_.fill);
+std::vector<Detector::Boxes> ModelDetector::detect(const std::vector<Picture>& pictures) {
+  if (network_) return network_->detect(std::vector<Frame>(pictures.begin(), pictures.end()));
+  std::vector<Detector::Boxes> found;
+  for (const Picture& picture : pictures) {
+    Detector::Boxes& boxes = found.emplace_back();
+    for (const auto& [window, score] : cascade_->detect(picture.image())) {
+      if (score >= min_score_.value_or(score)) boxes.push_back({window, score});
     }
-    return boxes;
   }
-  if (std::cmp_less(picture.index, next_run_)) return std::nullopt;
-  next_run_ = picture.index + settings_.every.value_or(kDefaultInterval);
-  for (const auto& [window, score] : cascade_->detect(picture.image())) {
-    if (score >= settings_.min_score) boxes.push_back({filled(window, fill_), score});
-  }
-  return boxes;
-}
-
-void Detector::warn_of_rows_past(std::size_t frames) const {
-  if (!listed_.empty() && !interrupted()) {
-    warn(text(file_, " goes on to frame ", listed_.rbegin()->first + 1, ", but there are only ",
-              frames, " frames"));
-  }
+  return found;
 }
 
 }  // namespace kcf::apps

@@ -1,53 +1,48 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
-#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "apps/command_line.hpp"
-#include "datasets/tables/detections.hpp"
-#include "datasets/tables/labels.hpp"
+#include "kcf/detector.hpp"
 #include "kcf/soft_cascade.hpp"
-#include "kcf/video.hpp"
 
 namespace kcf::apps {
 
-struct DetectorSettings {
-  std::vector<std::filesystem::path> detections;  ///< One for each input.
-  std::string columns;
-  std::string model;
-  std::optional<int> every;
-  std::optional<cv::Size2f> fill;
-  double min_score = std::numeric_limits<double>::lowest();
+struct ModelSettings {
+  std::filesystem::path model;
+  std::filesystem::path names;
+  std::optional<double> min_score;
+  DetectorOptions network;
   CascadeOptions cascade;
+
+  /// Whether the model is a soft cascade, and not a network.
+  bool is_cascade() const;
 };
 
 /// `settings` must stay in place until `line` has parsed.
-void add_detector_flags(CommandLine& line, DetectorSettings& settings);
+void add_model_flags(CommandLine& line, ModelSettings& settings);
 
-/// Where `kcf mot` gets its boxes: from a file, or from a cascade on every Nth frame.
-class Detector {
+/// What `--model` names.
+class ModelDetector {
  public:
-  using Boxes = std::vector<mot::Detection>;
+  explicit ModelDetector(const ModelSettings& settings);
 
-  /// For the input of that number. `images` are its frames, or none for a video.
-  Detector(const DetectorSettings& settings, std::size_t input, const io::FrameList& images);
+  std::vector<Detector::Boxes> detect(const std::vector<Picture>& pictures);
 
-  /// Nothing if the detector does not run on this frame.
-  std::optional<Boxes> detect(const Picture& picture);
+  const ClassNames& names() const { return names_; }
 
-  void warn_of_rows_past(std::size_t frames) const;
+  /// The share of a box's sides that its object fills.
+  cv::Size2f fill() const { return fill_; }
 
  private:
-  DetectorSettings settings_;
-  std::string file_;
-  io::Detections listed_;
+  std::optional<double> min_score_;
+  std::optional<Detector> network_;
   std::optional<SoftCascade> cascade_;
+  ClassNames names_;
   cv::Size2f fill_{1, 1};
-  std::size_t next_run_ = 0;  // the cascade's, as a frame's index
 };
 
 }  // namespace kcf::apps

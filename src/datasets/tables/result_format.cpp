@@ -6,6 +6,7 @@
 
 #include "core/numbers.hpp"
 #include "core/text.hpp"
+#include "datasets/tables/cells.hpp"
 #include "media/draw.hpp"
 
 namespace kcf::io {
@@ -24,11 +25,18 @@ std::string joined(std::initializer_list<double> values, int decimals) {
   return row;
 }
 
-std::string csv_fields(const ResultStyle& style, std::size_t index, double time,
-                       const Result& result) {
-  return text(index + 1, ",", time_text(time), ",", result.id + 1, ",", style.region(result), ",",
-              rounded(result.angle, kDecimals), ",", confidence_text(result), ",",
-              status_text(result));
+// A stream for each row would cost more than tracking does on a GPU.
+void append_cells(std::string& lines, std::initializer_list<std::string_view> cells) {
+  for (const std::string_view cell : cells) lines.append(cell).push_back(',');
+}
+
+void end_row(std::string& lines) { lines.back() = '\n'; }
+
+void append_csv(std::string& lines, const ResultStyle& style, std::size_t index, double time,
+                const Result& result) {
+  append_cells(lines, {std::to_string(index + 1), time_text(time), std::to_string(result.id + 1),
+                       style.region(result), rounded(result.angle, kDecimals),
+                       confidence_text(result), status_text(result)});
 }
 
 // The numbers are read from their text, so that they have the digits of the other formats.
@@ -76,25 +84,40 @@ std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& res
     if (format == Format::jsonl) {
       all += json_line(*this, index, result);
     } else if (format == Format::csv) {
-      all += csv_fields(*this, index, time, result) + "\n";
+      append_csv(all, *this, index, time, result);
+      end_row(all);
     } else if (!hides(result)) {
-      all += text(index + 1, ",", result.id + 1, ",", region(result), ",", confidence_text(result),
-                  ",-1,-1,-1\n");
+      append_cells(all, {std::to_string(index + 1), std::to_string(result.id + 1), region(result),
+                         confidence_text(result), "-1,-1,-1"});
+      end_row(all);
     }
   }
   return all;
 }
 
-std::string track_csv_heading() { return text(kCsvColumns, ",source,class,score\n"); }
+std::string track_csv_heading(bool has_names) {
+  return text(kCsvColumns, ",source,class,score", has_names ? ",class_name\n" : "\n");
+}
 
-std::string track_csv_lines(std::size_t index, std::span<const mot::Track> tracks, double time) {
+std::string track_csv_lines(std::size_t index, std::span<const mot::Track> tracks, double time,
+                            const ClassNames* names) {
   std::string all;
   for (const mot::Track& track : tracks) {
-    all += text(csv_fields({Format::csv}, index, time,
-                           {track.id, track.box, track.angle, track.confidence}),
-                ",", track.source, ",", track.class_id, ",", rounded(track.score, 4), "\n");
+    append_csv(all, {Format::csv}, index, time,
+               {track.id, track.box, track.angle, track.confidence});
+    append_cells(all, {std::to_string(track.source), std::to_string(track.class_id),
+                       rounded(track.score, 4)});
+    if (names != nullptr) append_cells(all, {class_cell(track.class_id, *names)});
+    end_row(all);
   }
   return all;
+}
+
+std::string class_cell(int class_id, const ClassNames& names) {
+  const auto found = names.find(class_id);
+  if (found == names.end()) return "";
+  const bool is_formula = found->second.find_first_of("=+-@\t\r") == 0;
+  return quoted_cell((is_formula ? "'" : "") + found->second);
 }
 
 std::string time_text(double seconds) { return rounded(seconds, 6); }

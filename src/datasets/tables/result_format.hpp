@@ -9,6 +9,7 @@
 
 #include "kcf/mot.hpp"
 #include "kcf/result.hpp"
+#include "kcf/video.hpp"
 
 namespace kcf::io {
 
@@ -49,9 +50,14 @@ struct ResultStyle {
   std::string lines(std::size_t index, const std::vector<Result>& results, double time = 0) const;
 };
 
-/// The same for `kcf mot`'s CSV, which has the further columns source, class and score.
-std::string track_csv_heading();
-std::string track_csv_lines(std::size_t index, std::span<const mot::Track> tracks, double time);
+/// The same for `kcf mot`'s CSV, which has the further columns source, class and score, and with
+/// names class_name.
+std::string track_csv_heading(bool has_names = false);
+std::string track_csv_lines(std::size_t index, std::span<const mot::Track> tracks, double time,
+                            const ClassNames* names = nullptr);
+
+/// A class's name as a cell that a spreadsheet takes for text. It is empty if there is none.
+std::string class_cell(int class_id, const ClassNames& names);
 
 std::string time_text(double seconds);
 std::string confidence_text(const Result& result);

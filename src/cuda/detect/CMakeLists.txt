@@ -1,0 +1,1 @@
+target_sources(kcf_cuda PRIVATE stages.cu)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "kcf/video.hpp"
+#include "pipeline/stillness.hpp"
+
+namespace kcf {
+
+/// Chooses the frames of one source on which the detector runs. docs/pipeline.md has the rules.
+class Schedule {
+ public:
+  /// `every` is as in `PipelineOptions`. `turn` is the source's number, and `device` its GPU.
+  Schedule(int every, int turn, int device) : every_(every), turn_(turn), stillness_(device) {}
+
+  /// For each picture in turn. It is true until `start` is called.
+  bool is_due(const Picture& picture);
+
+  /// Says that the detector runs on `picture`, which is the last that was due.
+  void start(const Picture& picture);
+
+  /// The newest tracks. They may be a frame or two behind.
+  void observe(const std::vector<mot::Track>& tracks);
+
+ private:
+  struct Run {
+    std::int64_t index;
+    double time;
+  };
+
+  bool is_wanted(const Picture& picture);
+
+  int every_;
+  int turn_;
+  Stillness stillness_;
+  std::optional<Run> last_;
+  bool is_due_ = false;
+  bool has_motion_ = false;  ///< Whether a track moves, or is too young to tell.
+  double awake_until_ = -1;  ///< The time up to which it acts as if one did.
+  double saved_ = 0;         ///< The runs that it may make ahead of their turn.
+  double doubt_ = 0;         ///< Gathered since the last run.
+};
+
+}  // namespace kcf

@@ -1,0 +1,1 @@
+kcf_add_test(pipeline_test detector_test.cpp pipeline_test.cpp)
