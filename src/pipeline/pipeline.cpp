@@ -249,7 +249,7 @@ class Pipeline::Impl {
     ++steps_;
     if (options_.offline) return;  // whose answers are long past
     for (const Tracked& answer : answers_) {
-      sources_[answer.picture.source].schedule.observe(answer.tracks);
+      sources_[answer.picture.source].schedule.observe(answer);
     }
   }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "kcf/video.hpp"
+#include "kcf/pipeline.hpp"
 #include "pipeline/stillness.hpp"
 
 namespace kcf {
@@ -21,8 +21,8 @@ class Schedule {
   /// Says that the detector runs on `picture`, which is the last that was due.
   void start(const Picture& picture);
 
-  /// The newest tracks. They may be a frame or two behind.
-  void observe(const std::vector<mot::Track>& tracks);
+  /// Takes each frame's answer. It may be some frames behind.
+  void observe(const Tracked& frame);
 
  private:
   struct Run {
@@ -40,6 +40,7 @@ class Schedule {
   bool has_motion_ = false;  ///< Whether a track moves, or is too young to tell.
   double awake_until_ = -1;  ///< The time up to which it acts as if one did.
   double saved_ = 0;         ///< The runs that it may make ahead of their turn.
+  std::size_t shown_ = 0;    ///< The tracks in the last answer.
   double doubt_ = 0;         ///< Gathered since the last run.
 };
 
