@@ -36,8 +36,11 @@ Rows::Rows(nb::handle array, const char* accepted, ChannelsFirst order)
       (order == ChannelsFirst::yes || view_.shape(2) > 4)) {
     row_axis_ = 1;
   }
-  if (!has_packed_rows() && !import(array_helper("export")(array_helper("packed")(array))))
-    refuse_type();
+  reversed_ = order == ChannelsFirst::by_shape && !has_channels_first() && channels() == 3 &&
+              view_.itemsize() == 1 && view_.stride(2) == -1;
+  if (has_packed_rows()) return;
+  reversed_ = false;
+  if (!import(array_helper("export")(array_helper("packed")(array)))) refuse_type();
 }
 
 bool Rows::import(nb::handle array) {
@@ -61,7 +64,7 @@ bool Rows::has_packed_rows() const {
   // The stride of an axis of length 1 means nothing.
   const bool planar = has_channels_first() && view_.stride(0) != 1;
   const int pixel = planar ? 1 : channels();
-  const bool pixels = planar || channels() == 1 || view_.stride(channel_axis()) == 1;
+  const bool pixels = planar || reversed_ || channels() == 1 || view_.stride(channel_axis()) == 1;
   const bool row = columns() == 1 || view_.stride(row_axis_ + 1) == pixel;
   const bool apart = rows() == 1 || view_.stride(row_axis_) >= std::int64_t{columns()} * pixel;
   const bool aligned = reinterpret_cast<std::uintptr_t>(data()) % view_.itemsize() == 0;

@@ -46,7 +46,7 @@ class Rows {
   /// @param accepted What the caller takes, as a sentence for the errors.
   Rows(nb::handle array, const char* accepted, ChannelsFirst order = ChannelsFirst::no);
 
-  const void* data() const { return view_.data(); }
+  const void* data() const { return static_cast<const char*>(view_.data()) - (reversed_ ? 2 : 0); }
   int rows() const { return static_cast<int>(view_.shape(row_axis_)); }
   int columns() const { return static_cast<int>(view_.shape(row_axis_ + 1)); }
   int channels() const {
@@ -59,6 +59,10 @@ class Rows {
   int device() const { return view_.device_id(); }
 
   bool has_channels_first() const { return row_axis_ == 1; }
+
+  /// Whether it is a view such as `frame[..., ::-1]`, whose three channels lie in memory the other
+  /// way round. `data` is then the first in memory. Never with `ChannelsFirst::no`.
+  bool has_reversed_channels() const { return reversed_; }
 
   /// The bytes from one channel of a pixel to the next.
   std::int64_t channel_step() const { return view_.stride(channel_axis()) * view_.itemsize(); }
@@ -86,6 +90,7 @@ class Rows {
   const char* accepted_;
   nb::ndarray<nb::ro> view_;
   std::size_t row_axis_ = 0;
+  bool reversed_ = false;
   void* stream_ = nullptr;
 };
 

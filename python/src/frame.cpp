@@ -71,6 +71,9 @@ Frame host_view(const Rows& rows, PixelFormat format) {
     if (size.height % 3 != 0 || (format == PixelFormat::i420 && has_gap)) rows.refuse_shape();
     size.height = size.height / 3 * 2;
   }
+  if (rows.has_reversed_channels()) {
+    format = format == PixelFormat::bgr8 ? PixelFormat::rgb8 : PixelFormat::bgr8;
+  }
   return Frame::on_host(rows.data(), size, rows.pitch(), format);
 }
 

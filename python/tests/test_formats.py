@@ -107,3 +107,25 @@ def test_the_cuda_interface_gives_the_hosts_boxes_in_its_streams_order(scene, gp
     with cupy.cuda.Stream(non_blocking=True):
         ballast = cupy.empty(1 << 28, np.float32)
         np.testing.assert_allclose(scene.track(on_device, backend="cuda"), expected, atol=0.05)
+
+
+def test_reversed_channels_read_as_their_copy_does():
+    pixels = np.random.default_rng(0).integers(0, 256, (40, 50, 4), np.uint8)
+    seen = []
+
+    def network(pictures):
+        seen.append(pictures)
+        return np.zeros((1, 5, 21))
+
+    detector = kcf.Detector(network, layout="ultralytics", size=32)
+    packed = pixels[..., :3].copy()
+    for view in (
+        packed[..., ::-1],
+        packed[3:, 5:, ::-1],
+        packed[::-1, :, ::-1],
+        pixels[..., 2::-1],
+    ):
+        for wrap in (lambda array: array, lambda array: kcf.Frame(array, "rgb8")):
+            detector(wrap(view))
+            detector(wrap(view.copy()))
+            assert (seen[-1] == seen[-2]).all()
