@@ -40,6 +40,10 @@ void add_integral() {
   const cv::Mat sums(image.size() + cv::Size(1, 1), CV_32SC1);
   add("integral/kcf", [=] { return [=] { kcf::integral(image, sums); }; });
   add("integral/opencv", [=] { return [=] { cv::integral(image, sums); }; });
+  const cv::Mat1f floats = image;
+  const cv::Mat1f float_sums(sums.size());
+  add("integral_floats/kcf", [=] { return [=] { kcf::integral(floats, float_sums); }; });
+  add("integral_floats/opencv", [=] { return [=] { cv::integral(floats, float_sums, CV_32F); }; });
 }
 
 void add_cascade() {
@@ -72,8 +76,8 @@ void add_flow() {
   });
 }
 
-void add_matcher(const std::string& name, Norm norm, int opencv_norm) {
-  const cv::Mat query = descriptors(norm);
+void add_matcher(const std::string& name, Norm norm, int opencv_norm, cv::Range queries) {
+  const cv::Mat query = descriptors(norm).rowRange(queries);
   const cv::Mat train = descriptors(norm);
   add_instruction_sets(name, [=] {
     return
@@ -98,8 +102,11 @@ int main(int argc, char** argv) {
   add_integral();
   add_cascade();
   add_flow();
-  add_matcher("hamming", kcf::Norm::hamming, cv::NORM_HAMMING);
-  add_matcher("l2", kcf::Norm::l2, cv::NORM_L2);
-  add_matcher("l1", kcf::Norm::l1, cv::NORM_L1);
+  for (const auto& [suffix, queries] :
+       {std::pair("", cv::Range::all()), {"_one_query", {0, 1}}, {"_17_queries", {0, 17}}}) {
+    add_matcher(kcf::text("hamming", suffix), kcf::Norm::hamming, cv::NORM_HAMMING, queries);
+    add_matcher(kcf::text("l2", suffix), kcf::Norm::l2, cv::NORM_L2, queries);
+    add_matcher(kcf::text("l1", suffix), kcf::Norm::l1, cv::NORM_L1, queries);
+  }
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -1,5 +1,6 @@
 #include "kcf/integral.hpp"
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
 #include "core/cuda_module.hpp"
@@ -8,6 +9,41 @@
 #include "vision/engines.hpp"
 
 namespace kcf {
+namespace {
+
+using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
+
+Four running_sums(Four values) {
+  values += __builtin_shufflevector(Four{}, values, 0, 4, 5, 6);
+  return values + __builtin_shufflevector(Four{}, values, 0, 1, 4, 5);
+}
+
+Four last_of(Four values) { return __builtin_shufflevector(values, values, 3, 3, 3, 3); }
+
+// OpenCV adds floats one after another, and so waits for each sum. Here eight share one wait.
+void integrate_floats(const cv::Mat1f& image, cv::Mat1f sums) {
+  std::fill_n(sums[0], sums.cols, 0.0F);
+  for (int y = 0; y < image.rows; ++y) {
+    sums(y + 1, 0) = 0;
+    const float* values = image[y];
+    const float* above = sums[y] + 1;
+    float* row = sums[y + 1] + 1;
+    Four before{};
+    int x = 0;
+    for (; x + 8 <= image.cols; x += 8) {
+      const auto* from = reinterpret_cast<const Four*>(values + x);
+      const auto* earlier = reinterpret_cast<const Four*>(above + x);
+      const Four low = running_sums(from[0]);
+      const Four high = running_sums(from[1]) + last_of(low);
+      reinterpret_cast<Four*>(row + x)[0] = low + before + earlier[0];
+      reinterpret_cast<Four*>(row + x)[1] = high + before + earlier[1];
+      before += last_of(high);
+    }
+    for (float sum = before[0]; x < image.cols; ++x) row[x] = (sum += values[x]) + above[x];
+  }
+}
+
+}  // namespace
 
 void integral(const View& image, const View& sums, Stream stream) {
   const bool on_gpu = image.is_on_device();
@@ -26,7 +62,11 @@ void integral(const View& image, const View& sums, Stream stream) {
 
   if (on_gpu) return KCF_CUDA(kcf_cuda_integral)(image, sums, stream);
   for (int plane = 0; plane < image.planes(); ++plane) {
-    cv::integral(image.mat(plane), sums.mat(plane), sums.type());
+    if (image.type() == CV_32FC1) {
+      integrate_floats(image.mat(plane), sums.mat(plane));
+    } else {
+      cv::integral(image.mat(plane), sums.mat(plane), sums.type());
+    }
   }
 }
 

@@ -118,8 +118,10 @@ TEST_P(Matching, FindsTheNearestByEveryNormAtAnyLength) {
                                    {Norm::l2, CV_8UC1},
                                    {Norm::hamming, CV_8UC1}}) {
     for (const int length : {1, 32, 61, 141}) {
-      const Problem problem(norm, type, length, 19, {83});
-      EXPECT_EQ(knn(problem, 2), plain_matches(problem.all_pairs(), 2)) << length;
+      for (const int queries : {1, 16, 19}) {  // The CPU packs only more than 16.
+        const Problem problem(norm, type, length, queries, {83, 20});
+        EXPECT_EQ(knn(problem, 2), plain_matches(problem.all_pairs(), 2)) << length;
+      }
     }
   }
 }
@@ -145,6 +147,12 @@ TEST_P(Matching, AppliesTheRatioTestAndCrossCheck) {
     EXPECT_THAT(refused, testing::AllOf(testing::Gt(10), testing::Lt(251)));
     EXPECT_EQ(knn(problem, 1, filter), expected);
   }
+}
+
+TEST_P(Matching, FiltersTheMatchesOfFewQueries) {
+  const Problem problem(Norm::l1, CV_32FC1, 7, 11, {33, 50});
+  const MatchFilter filter{INFINITY, 0.9F, true};
+  EXPECT_EQ(knn(problem, 1, filter), plain_matches(problem.all_pairs(), 1, filter));
 }
 
 TEST_P(Matching, FindsAllWithinARadiusItsEdgeIncluded) {

@@ -1,4 +1,5 @@
 #include <array>
+#include <bit>
 #include <vector>
 
 #include "core/parallel.hpp"
@@ -101,16 +102,20 @@ HWY_NOINLINE void consider_lanes(const Search& search, Selection& selection, int
   for (int i = 0; i < kLanes; ++i) selection.consider(search, first_column + i, lanes[i]);
 }
 
+void start(const Search& search, int panel, std::array<Selection, kPanel>& selections) {
+  for (int i = 0; i < search.rows.panels[panel].rows; ++i) {
+    selections[i].row = panel * kPanel + i;
+    selections[i].heap = search.heap(0, selections[i].row);
+    selections[i].start(search);
+  }
+}
+
 /// One panel of rows stays in the cache while all columns stream past it.
 template <Norm kNorm>
 void search_panel_by(const Search& search, int panel) {
   const int rows = search.rows.panels[panel].rows;
   std::array<Selection, kPanel> selections{};
-  for (int i = 0; i < rows; ++i) {
-    selections[i].row = panel * kPanel + i;
-    selections[i].heap = search.heap(0, selections[i].row);
-    selections[i].start(search);
-  }
+  start(search, panel, selections);
   const hn::RebindToSigned<Words> di;
   for (int column = 0; column < search.columns.panel_count; ++column) {
     for (int first = 0; first < rows; first += kRows) {
@@ -134,6 +139,72 @@ void search_panel(const Search& search, Norm norm, int panel) {
   search_panel_by<Norm::hamming>(search, panel);
 }
 
+template <Norm kNorm, typename Element>
+KCF_INLINE Cost cost_between(const Element* a, const Element* b, int length) {
+  if constexpr (kNorm == Norm::hamming) {
+    Cost bits = 0;
+    int i = 0;
+    for (std::uint64_t words[2]; i + 8 <= length; i += 8) {
+      std::memcpy(&words[0], a + i, 8);
+      std::memcpy(&words[1], b + i, 8);
+      bits += std::popcount(words[0] ^ words[1]);
+    }
+    for (; i < length; ++i) bits += std::popcount<unsigned>(a[i] ^ b[i]);
+    return bits;
+  } else {
+    float sum = 0;
+    int done = 0;
+    if constexpr (std::is_same_v<Element, float>) {
+      WordVector sums = hn::Zero(Words());
+      const hn::RebindToFloat<Words> floats;
+      for (; done + kLanes <= length; done += kLanes) {
+        sums = add_difference<kNorm>(sums, hn::BitCast(Words(), hn::LoadU(floats, a + done)),
+                                     hn::BitCast(Words(), hn::LoadU(floats, b + done)));
+      }
+      sum = hn::GetLane(hn::SumOfLanes(floats, hn::BitCast(floats, sums)));
+      if (done == length) return bits_of(sum);
+    }
+#pragma omp simd reduction(+ : sum)
+    for (int i = done; i < length; ++i) {
+      const float difference = a[i] - b[i];
+      sum += kNorm == Norm::l2 ? difference * difference : std::abs(difference);
+    }
+    return bits_of(sum);
+  }
+}
+
+/// The same on descriptors that were not packed, which for few queries costs more than the search.
+template <Norm kNorm, typename Element>
+void search_in_place_by(const Search& search, int panel, int length) {
+  const auto descriptor = [](const Panel& some, int i) {
+    return reinterpret_cast<const Element*>(some.first + i * some.stride);
+  };
+  const Panel& rows = search.rows.panels[panel];
+  std::array<Selection, kPanel> selections;
+  start(search, panel, selections);
+  for (int column = 0; column < search.columns.panel_count; ++column) {
+    const Panel& columns = search.columns.panels[column];
+    for (int i = 0; i < rows.rows; ++i) {
+      for (int j = 0; j < columns.rows; ++j) {
+        const Cost cost = cost_between<kNorm>(descriptor(rows, i), descriptor(columns, j), length);
+        if (cost <= selections[i].gate) selections[i].consider(search, column * kPanel + j, cost);
+      }
+    }
+  }
+  for (int i = 0; i < rows.rows; ++i) search.count(0, selections[i].row) = selections[i].count;
+}
+
+void search_in_place(const Search& search, Norm norm, int panel, const View& query) {
+  const int length = query.size().width;
+  const bool is_l1 = norm == Norm::l1;
+  auto* by = is_l1 ? search_in_place_by<Norm::l1, uchar> : search_in_place_by<Norm::l2, uchar>;
+  if (norm == Norm::hamming) by = search_in_place_by<Norm::hamming, uchar>;
+  if (query.type() == CV_32FC1) {
+    by = is_l1 ? search_in_place_by<Norm::l1, float> : search_in_place_by<Norm::l2, float>;
+  }
+  by(search, panel, length);
+}
+
 }  // namespace
 KCF_LANES_END
 
@@ -144,6 +215,7 @@ namespace {
 using namespace matching;
 
 HWY_EXPORT(search_panel);
+HWY_EXPORT(search_in_place);
 
 struct CpuMachine {
   template <typename T>
@@ -164,15 +236,21 @@ struct CpuMachine {
 
   static int parts(const Search&) { return 1; }
 
-  static void run(const Pack& pack, int slots) {
+  void run(const Pack& pack, int slots) const {
+    if (few_queries != nullptr) {
+      for (int row = 0; row < slots; row += kPanel) pack.describe_panel(row);
+      return;
+    }
     for (int row = 0; row < slots; ++row) {
       for (int word = 0; word < pack.to.depth; ++word) pack(row, word);
     }
   }
 
   void run(const Search& search) const {
-    const auto kernel = HWY_DYNAMIC_DISPATCH(search_panel);
-    run_tasks(search.rows.panel_count, threads, [&](int panel) { kernel(search, norm, panel); });
+    run_tasks(search.rows.panel_count, threads, [&](int panel) {
+      if (few_queries == nullptr) return HWY_DYNAMIC_DISPATCH(search_panel)(search, norm, panel);
+      HWY_DYNAMIC_DISPATCH(search_in_place)(search, norm, panel, *few_queries);
+    });
   }
 
   static void run(const Finish& finish) {
@@ -181,6 +259,7 @@ struct CpuMachine {
 
   Norm norm;
   int threads;
+  const View* few_queries = nullptr;  ///< If one panel holds them all.
 };
 
 class CpuMatcher final : public MatcherEngine {
@@ -189,6 +268,7 @@ class CpuMatcher final : public MatcherEngine {
 
   void match(const View& query, const TrainingSets& train, const MatchTable& table,
              const MatchFilter& filter, Stream) override {
+    machine_.few_queries = panels_for(query) == 1 ? &query : nullptr;
     algorithm_.match(machine_, query, train, table, filter);
   }
 

@@ -25,6 +25,8 @@ struct Panel {
   int rows;
   const std::uint8_t* mask;
   std::ptrdiff_t mask_stride;
+  const std::uint8_t* first;  ///< The first of them, as it was given.
+  std::ptrdiff_t stride;
 };
 
 struct Packed {
@@ -80,10 +82,14 @@ struct Pack {
   KCF_HOST_DEVICE void operator()(int row, int word) const {
     const int panel = first_panel + row / kPanel;
     to.panel_words(panel)[std::size_t{kPanel} * word + row % kPanel] = read(row, word);
-    if (word == 0 && row % kPanel == 0) {
-      to.panels[panel] = {image, row, std::min(+kPanel, bytes.height - row), mask.data,
-                          mask.stride};
-    }
+    if (word == 0 && row % kPanel == 0) describe_panel(row);
+  }
+
+  /// The one that starts with `row`.
+  KCF_HOST_DEVICE void describe_panel(int row) const {
+    to.panels[first_panel + row / kPanel] = {
+        image,          row,         std::min(+kPanel, bytes.height - row), mask.data, mask.stride,
+        &bytes(0, row), bytes.stride};
   }
 
   KCF_HOST_DEVICE std::uint32_t read(int row, int word) const {
