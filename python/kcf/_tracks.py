@@ -116,7 +116,7 @@ class Tracks:
         data: dict[str, Any] = {"class_name": self.class_names} if self._names else {}
         own = [self._data.get(i, {}) for i in self.ids.tolist()]
         for key in dict.fromkeys(key for one in own for key in one):
-            values = [one.get(key) for one in own]
+            values: list[Any] = [one.get(key) for one in own]
             is_even = all(isinstance(value, np.generic | np.ndarray) for value in values)
             is_even = is_even and len({np.shape(value) for value in values}) == 1
             data[key] = np.array(values) if is_even else values

@@ -21,7 +21,7 @@ Detector::Boxes boxes_of(std::span<Candidate> candidates, float max_overlap, con
   for (const auto& [picture, row, low, high, score, class_id] : candidates) {
     if (boxes.size() == kMostBoxes) break;
     const cv::Rect2f found(low.x, low.y, high.x - low.x, high.y - low.y);
-    if (!(found.width > 0 && found.height > 0 && std::isfinite(found.area()))) continue;
+    if (found.empty() || !std::isfinite(found.area())) continue;
     std::vector<cv::Rect2f>& better = kept[class_id];
     const auto covers = [&](const cv::Rect2f& other) {
       return overlap(other, found) > max_overlap;

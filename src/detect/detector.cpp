@@ -19,7 +19,7 @@ using detect::Candidate;
 constexpr int kMostSide = 4096;
 constexpr int kMostBatch = 64;
 
-const DetectorOptions& checked(const DetectorOptions& options) {
+DetectorOptions checked(const DetectorOptions& options) {
   require(options.min_score >= 0 && options.min_score <= 1, "min_score must be in 0..1, got ",
           options.min_score);
   require(options.max_overlap >= 0 && options.max_overlap <= 1, "max_overlap must be in 0..1, got ",

@@ -140,11 +140,12 @@ class OnnxNetwork : public DetectorNetwork {
                                    Ort::ReleaseTypeInfo);
       Port port = port_of(string_of(Ort::SessionGetInputName, session_.get(), i, allocator()),
                           ort_.get<const void*>(Ort::CastTypeInfoToTensorInfo, type.get()));
-      const bool is_mask = port.name == "pixel_mask" && port.element == kInt64;
+      const bool is_mask =
+          port.name == "pixel_mask" && port.element == kInt64 && port.shape.size() == 3;
       const bool is_picture = image_.name.empty() && port.shape.size() == 4 &&
                               (port.shape[1] == 3 || port.shape[1] < 0) &&
                               (port.element == kFloat || port.element == kHalf);
-      if (!is_picture && !(is_mask && port.shape.size() == 3)) {
+      if (!is_picture && !is_mask) {
         io::fail(signature_.name, " is no detector that kcf knows: it has the input '", port.name,
                  "', and only one of [pictures, 3, height, width] in floats was expected");
       }
