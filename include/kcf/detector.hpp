@@ -46,7 +46,8 @@ KCF_API const char* to_string(DetectorLayout layout);
 /// @throws DataError naming the file.
 KCF_API ClassNames read_class_names(const std::filesystem::path& path);
 
-/// The ids of `classes`, each of which is a number or one of `names` in any case.
+/// The ids of `classes`, each of which is one of `names` in any case, or its number. Without
+/// names, any number will do.
 /// @throws InvalidArgument listing the names, for any other.
 KCF_API std::vector<int> class_ids(const std::vector<std::string>& classes,
                                    const ClassNames& names);

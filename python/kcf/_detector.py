@@ -4,7 +4,7 @@ import importlib.util
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +16,15 @@ Classes = str | int | Iterable[str | int] | None
 Names = Mapping[int, str] | Sequence[str] | str | os.PathLike[str] | None
 
 
+def _is_list(classes: object) -> TypeGuard[Iterable[str | int]]:
+    return isinstance(classes, Iterable) and not isinstance(classes, str)
+
+
 def class_words(classes: Classes) -> list[str]:
     """As the extension takes them."""
     if classes is None:
         return []
-    words = [str(one) for one in ([classes] if isinstance(classes, str | int) else classes)]
+    words = [str(one) for one in (classes if _is_list(classes) else [classes])]
     if not words:
         raise ValueError("classes is empty; None keeps them all")
     return words
@@ -86,9 +90,7 @@ class Detector(_kcf.Detector):
         half: bool = False,
         batch: int | None = None,
     ) -> None:
-        network = model if isinstance(model, Network) else None
-        if network is None and callable(model):
-            network = Network(model, half, batch)
+        network = Network(model, half, batch) if callable(model) else None
         if network is not None and network.signature.device is not None:
             device = network.signature.device
         options = _kcf.DetectorOptions(

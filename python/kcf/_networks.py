@@ -10,6 +10,15 @@ import numpy as np
 
 from kcf import _arrays, _kcf
 
+# Ultralytics' modules. The others derive from the last.
+_TASKS = {
+    "ClassificationModel": "classify",
+    "OBBModel": "obb",
+    "PoseModel": "pose",
+    "SegmentationModel": "segment",
+    "DetectionModel": "detect",
+}
+
 
 def _is_array(value: Any) -> bool:
     return hasattr(value, "shape") and hasattr(value, "dtype")
@@ -55,6 +64,15 @@ class Network:
     def _suit_module(self, module: Any) -> None:
         if getattr(module, "training", False):
             module.eval()
+        kinds = {kind.__name__ for kind in type(module).__mro__ if "ultralytics" in kind.__module__}
+        if task := next((_TASKS[kind] for kind in _TASKS if kind in kinds), None):
+            self.signature.metadata = {  # as its export would have them
+                "task": task,
+                "names": str(module.names),
+                "stride": str(int(module.stride.max())),
+                "head": type(module.model[-1]).__name__,
+                "end2end": str(getattr(module, "end2end", False)),
+            }
         tensors = itertools.chain(module.parameters(), module.buffers())
         weights = next((one for one in tensors if one.is_floating_point()), None)
         if weights is not None:

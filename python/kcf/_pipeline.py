@@ -4,7 +4,9 @@ import atexit
 import copy
 import operator
 import os
+import sys
 import threading
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any
@@ -12,7 +14,6 @@ from typing import Any
 from kcf import _kcf
 from kcf._detections import Detections, Rows, detections_in
 from kcf._detector import Classes, Detector, class_words, names_by_id
-from kcf._networks import Network
 from kcf._tracks import Labels, Tracks
 
 Source = str | os.PathLike[str] | int
@@ -30,12 +31,15 @@ class _Function:
 
     def _keep_classes(self, found: Detections) -> None:
         self.names.update(found.names)
-        if not self.names and len(found.rows) == 0:
-            return
-        # Some detectors name only the classes that they have found.
+        named = [word for word in self.classes if not word.isdigit()]
+        if self.names or len(found.rows) == 0:  # Some name only the classes that they have found.
+            named = [word for word in named if word not in self.unknown_classes()]
+        numbers = [int(word) for word in self.classes if word.isdigit()]
+        found.keep_classes(_kcf.class_ids(named, self.names) + numbers)
+
+    def unknown_classes(self) -> list[str]:
         known = {name.lower() for name in self.names.values()}
-        words = [w for w in self.classes if not known or w.lower() in known or w.isdigit()]
-        found.keep_classes(_kcf.class_ids(words, self.names))
+        return [word for word in self.classes if not word.isdigit() and word.lower() not in known]
 
     def __call__(self, pictures: list[_kcf.Picture]) -> list[Rows]:
         results = self.function(pictures)
@@ -47,7 +51,9 @@ class _Function:
             )
         rows = []
         for picture, result in zip(pictures, results, strict=True):
-            found = detections_in([] if result is None else result)
+            if result is None:
+                raise ValueError("the detector returned None for a picture; no boxes are []")
+            found = detections_in(result)
             if self.classes:
                 self._keep_classes(found)
             self.found[picture.source][picture.index] = found
@@ -87,11 +93,9 @@ def _of_ultralytics(model: Any, on_cpu: bool, device: int) -> Any:
         module = copy.deepcopy(inner).float().fuse(verbose=False)
         if not on_cpu and torch.cuda.is_available():
             module.cuda(device)
-        network = Network(module, half=False, batch=None)
-        network.signature.metadata = {"stride": str(int(module.stride.max()))}
         size = model.overrides.get("imgsz") or 640
         size = size if isinstance(size, int) else (size[-1], size[0])
-        return Detector(network, layout="ultralytics", size=size, names=model.names)
+        return Detector(module, size=size)
 
     return _Predictor(model)
 
@@ -106,6 +110,8 @@ def _frames(pipeline: _kcf.Pipeline, function: _Function | None, names: dict[int
             source = picture.source
             found = function.take(source, index) if function and index is not None else None
             yield picture, labels[source].tracks(table, found)
+        if function and (unknown := function.unknown_classes()):
+            warnings.warn(f"the detector never named {unknown}", RuntimeWarning, stacklevel=2)
     finally:
         atexit.unregister(pipeline.close)
         if pipeline.is_on_own_thread():  # where the garbage collector may end this
@@ -153,6 +159,8 @@ def track(
         detector = Detector(detector, device=device, threads=options.get("threads") or 0)
     elif _is_ultralytics(detector):
         detector = _of_ultralytics(detector, options.get("backend") == "cpu", device)
+    elif isinstance(detector, getattr(sys.modules.get("torch.nn"), "Module", ())):
+        raise TypeError("a module takes tensors; pass kcf.Detector(module, size=(width, height))")
     elif not callable(detector):
         raise TypeError(f"a detector must be a path or a function, got {type(detector).__name__}")
 
@@ -164,6 +172,8 @@ def track(
     else:
         names = names_by_id(getattr(detector, "names", None))
         detector = function = _Function(detector, words, names)
+    if isinstance(sources, _kcf.Video):
+        raise TypeError("give the video's path or URL; kcf.track opens it")
     listed = [sources] if isinstance(sources, str | os.PathLike | int) else list(sources)
     video = decoder, reconnect, ignore_damage
     pipeline = _kcf.Pipeline(listed, detector, ids, every or 0, offline, *video, preset, options)

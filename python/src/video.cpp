@@ -65,6 +65,8 @@ void bind_picture(nb::module_& module) {
           "time", [](const HeldPicture& p) { return p.picture.time; },
           "Seconds since its video's first frame.")
       .def_prop_ro(
+          "fps", [](const HeldPicture& p) { return p.picture.fps; }, "Its video's usual rate.")
+      .def_prop_ro(
           "shape",
           [](const HeldPicture& p) {
             return std::tuple(p.picture.size().height, p.picture.size().width, 3);

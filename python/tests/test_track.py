@@ -48,6 +48,7 @@ def test_errors_reach_the_caller(red_clip):
     for detector, kind, words in (
         (lambda pictures: {}["model"], KeyError, "model"),
         (lambda pictures: [], ValueError, "for each of the 1 pictures"),
+        (lambda pictures: [None], ValueError, "None"),
         (lambda pictures: [[1, 2, 3, 4]], ValueError, "shape"),
     ):
         with pytest.raises(kind, match=words):
@@ -75,7 +76,7 @@ def test_leaving_the_loop_ends_all_threads(red_clip):
 def test_python_exits_in_the_middle_of_a_run(red_clip):
     code = (
         "import kcf, sys, time\n"
-        "frames = kcf.track(sys.argv[1], lambda pictures: [time.sleep(0.3)], every=1)\n"
+        "frames = kcf.track(sys.argv[1], lambda pictures: [time.sleep(0.3) or []], every=1)\n"
         "next(frames)"
     )
     done = subprocess.run([sys.executable, "-c", code, red_clip], capture_output=True, timeout=100)
@@ -92,6 +93,8 @@ def test_names_masks_and_data_stay_with_their_tracks(red_clip, red_scene):
         data = {"class_name": np.array(["tree", "van"]), "plate": ["", f"K{picture.index}"]}
         return sv.Detections(boxes, masks, np.array([0.01, 0.9]), np.array([4, 2]), data=data)
 
+    with pytest.warns(RuntimeWarning, match="never named.*vann"):
+        list(kcf.track(red_clip, lambda pictures: map(found, pictures), classes="vann"))
     tracker = kcf.mot.Tracker()
     for frames in (
         kcf.track(red_clip, lambda pictures: map(found, pictures), classes="van", every=5),

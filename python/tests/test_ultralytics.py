@@ -114,3 +114,12 @@ def test_update_takes_results(scene):
     shown = kcf.mot.Tracker(start_score=0.1).update(frame, results).to_supervision()
     assert shown.mask.shape[1:] == frame.shape[:2]
     assert shown["class_name"][0] == results[0].names[int(results[0].boxes.cls[0])]
+
+
+@pytest.mark.parametrize("config", ["yolo11n-seg.yaml", "yolo11n-pose.yaml"])
+def test_a_bare_module_gives_only_its_boxes(config, scene):
+    model, image = lively(config), np.ascontiguousarray(scene.frame(0)[:96, :SIDE])
+    found = kcf.Detector(model.model, size=SIDE)(image)
+    assert_same_boxes(
+        found, model.predict(image, imgsz=SIDE, conf=0.1, verbose=False, device="cpu")[0]
+    )

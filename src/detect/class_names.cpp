@@ -93,7 +93,8 @@ std::vector<int> class_ids(const std::vector<std::string>& classes, const ClassN
     const std::optional<int> id = to_id(wanted);
     require(id || !names.empty(), "the classes have no names, so ", io::excerpt(given),
             " is unknown; give its number, or the names with --names");
-    require(id.has_value(), "unknown class ", io::excerpt(given), "; the choices are ", choices);
+    require(id && (names.empty() || names.contains(*id)), "unknown class ", io::excerpt(given),
+            "; the choices are ", choices);
     ids.push_back(*id);
   }
   return ids;

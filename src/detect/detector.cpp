@@ -10,6 +10,7 @@
 #include "detect/layouts.hpp"
 #include "detect/onnx_network.hpp"
 #include "detect/preprocessor.hpp"
+#include "files/data_error.hpp"
 
 namespace kcf {
 namespace {
@@ -159,6 +160,10 @@ class Detector::Impl {
                                               names.empty() ? 0 : names.rbegin()->first + 1);
     std::vector<std::vector<Candidate>> own(frames.size());
     for (const Candidate& one : candidates(head, outputs[0], static_cast<int>(frames.size()))) {
+      if (one.score > 1.01F) {
+        io::fail(signature_.name, " gives the score ", one.score, ", but those of the layout ",
+                 to_string(options_.layout), " are in 0..1; see --layout");
+      }
       if (classes_.empty() || std::ranges::count(classes_, one.class_id) > 0) {
         own[one.picture].push_back(one);
       }

@@ -65,6 +65,11 @@ bool is_cells(std::int64_t count, cv::Size input) {
   return false;
 }
 
+bool has_grid(const Tensor& table, cv::Size input) {
+  const std::int64_t most = std::max(table.shape[1], table.shape[2]);
+  return is_cells(most, input) || (most % kAnchors == 0 && is_cells(most / kAnchors, input));
+}
+
 /// DETR's two outputs. If both have four columns, their names tell, or else logits come first.
 struct Queries {
   const Tensor* logits = nullptr;
@@ -137,14 +142,15 @@ std::optional<Head> fitting_head(const Signature& network, DetectorLayout layout
             .width = input.width,
             .height = input.height};
   if (is_detr(layout)) {
-    if (layout == detr && outputs.size() < 2) return std::nullopt;
+    if (outputs.size() < 2 && (layout == detr || has_grid(table, input))) return std::nullopt;
     return head_of_queries(habits, outputs, head);
   }
   if (layout == ultralytics) return head_of_ultralytics(network, table, head);
   head.scores = Head::Scores::with_objectness;
   if (--head.classes < 1 || is_cells(table.shape[2], input)) return std::nullopt;
   if (layout == yolox && !habits.is_decoded) head.boxes = Head::Boxes::cells;
-  const bool fits = layout == yolox ? is_cells(head.rows, input) : head.rows % kAnchors == 0;
+  const bool fits = layout == yolox ? is_cells(head.rows, input)
+                                    : head.rows % kAnchors == 0 && !is_cells(head.rows, input);
   return fits ? std::optional(head) : std::nullopt;
 }
 

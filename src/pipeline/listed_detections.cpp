@@ -112,10 +112,11 @@ bool ListedDetections::reaches(std::int64_t index) {
   return last_ >= index;
 }
 
-std::optional<Found> ListedDetections::give(std::int64_t index, int patience) {
+std::optional<Found> ListedDetections::give(std::int64_t frame_done, std::int64_t index,
+                                            int patience) {
   io::Detections& listed = reader_.detections();
   std::optional<Found> newest;
-  while (!listed.empty() && std::cmp_less_equal(listed.begin()->first, index)) {
+  while (!listed.empty() && std::cmp_less_equal(listed.begin()->first, frame_done)) {
     auto entry = listed.extract(listed.begin());
     const auto frame = static_cast<std::int64_t>(entry.key());
     if (frame > given_ && (options_.every == 0 || frame % options_.every == phase_)) {
@@ -123,10 +124,13 @@ std::optional<Found> ListedDetections::give(std::int64_t index, int patience) {
     }
   }
   if (newest && lines_ > 0) reader_.check_boxes(name_);
-  if (!newest && given_ >= 0 && spacing() > 0 && index >= given_ + spacing() + patience) {
-    newest = {given_ + spacing(), {}};
+  if (newest) {
+    given_ = newest->index;
+    heard_ = patience > 0 ? index : given_;
+  } else if (given_ >= 0 && spacing() > 0 && index >= heard_ + spacing() + patience) {
+    heard_ += spacing();
+    newest = {heard_, {}};
   }
-  if (newest) given_ = newest->index;
   return newest;
 }
 
@@ -140,14 +144,14 @@ std::optional<Found> ListedDetections::take(std::int64_t index) {
     io::fail(name_, " has rows for frame ", listed.begin()->first + 1, " after those of a later ",
              "one; sort them by frame, or give them as a file");
   }
-  return give(index, 0);
+  return give(index, index, 0);
 }
 
 std::optional<Found> ListedDetections::take_newest(std::int64_t index, int patience) {
   // A frame's rows are written together, so a short silence ends them.
   for (auto wait = 0ms; complete_ < index && receive(wait);) wait = 2ms;
   const bool is_cut = is_open_ && !unfinished_line_.empty();
-  return give(is_cut ? std::min(index, complete_) : index, is_open_ ? patience : 0);
+  return give(is_cut ? std::min(index, complete_) : index, index, is_open_ ? patience : 0);
 }
 
 }  // namespace kcf

@@ -31,7 +31,7 @@ class ListedDetections {
   std::optional<Found> take(std::int64_t index);
 
   /// The newest boxes that have come for that frame of a live source, or for an earlier one. After
-  /// `patience` frames, a run that was due has found nothing.
+  /// `patience` frames of silence, a run that was due has found nothing.
   std::optional<Found> take_newest(std::int64_t index, int patience);
 
   /// Whether there are rows for that frame or a later one. It waits to find out.
@@ -47,7 +47,7 @@ class ListedDetections {
   void feed(std::string_view line);
   void note_frames();
   std::int64_t spacing() const;
-  std::optional<Found> give(std::int64_t index, int patience);
+  std::optional<Found> give(std::int64_t frame_done, std::int64_t index, int patience);
 
   std::string name_;
   ListingOptions options_;
@@ -59,7 +59,8 @@ class ListedDetections {
   std::size_t lines_ = 0;
   std::int64_t last_ = -1;
   std::int64_t complete_ = -1;  ///< The last frame of which all rows have come.
-  std::int64_t given_ = -1;
+  std::int64_t given_ = -1;     ///< The last frame whose rows were taken,
+  std::int64_t heard_ = -1;     ///< and the frame from which the silence since then counts.
   std::int64_t phase_ = 0;
   std::map<std::int64_t, std::int64_t> gaps_;  ///< How often each comes between frames with rows.
 };

@@ -22,6 +22,10 @@ using Results = std::vector<Detector::Boxes>;
 /// files does. So one call serves so many steps.
 constexpr int kGpuSteps = 5;
 
+/// A URL counts as live until it has answered. Unless a source is live for sure, they get this long
+/// to show that they are files, which then go in step from their first frames.
+constexpr auto kGrace = 3s;
+
 /// One call of the detector, from when its pictures are chosen.
 struct Run {
   bool is_done(Wall::time_point deadline) const {
@@ -75,32 +79,22 @@ std::vector<Video> open(const std::vector<std::string>& sources, const PipelineO
   return videos;
 }
 
-mot::Options tracker_options(const std::vector<Video>& videos, const PipelineOptions& options) {
-  require(!videos.empty(), "a source is needed");
-  require(options.every >= 0, "every must be 1 or more, or 0 for the default schedule; got ",
-          options.every);
-  mot::Options tracker = options.tracker;
-  if (tracker.max_delay == 0 && !options.offline && std::ranges::any_of(videos, &Video::is_live)) {
-    tracker.max_delay = PipelineOptions::kLiveDelay;
-  }
-  return tracker;
-}
-
 }  // namespace
 
 class Pipeline::Impl {
  public:
   Impl(std::vector<Video> videos, Detect detect, Lookup lookup, const PipelineOptions& options)
-      : detect_(std::move(detect)),
-        lookup_(std::move(lookup)),
-        options_(options),
-        tracking_(tracker_options(videos, options), options.offline, videos.size()) {
+      : detect_(std::move(detect)), lookup_(std::move(lookup)), options_(options) {
     require(detect_ || lookup_, "the detector is empty");
+    require(!videos.empty(), "a source is needed");
+    require(options.every >= 0, "every must be 1 or more, or 0 for the default schedule; got ",
+            options.every);
     for (Video& video : videos) {
       const auto number = static_cast<int>(sources_.size());
       sources_.push_back(
           {std::move(video), {options.every, number, options.tracker.filter.device}});
     }
+    make_tracker();
     if (sources_.size() > 1 && runs_on_gpu(options.tracker.filter.backend)) {
       steps_per_run_ = std::min(options.every > 0 ? options.every : kGpuSteps, kGpuSteps);
     }
@@ -109,7 +103,8 @@ class Pipeline::Impl {
   bool ready(Wall::time_point deadline) {
     try {
       while (answers_.empty() && !has_ended_) {
-        if (!step(deadline) && Wall::now() >= deadline) return false;
+        if (are_settled() && step(deadline)) continue;
+        if (Wall::now() >= deadline) return false;
       }
     } catch (...) {
       has_ended_ = true;
@@ -128,11 +123,39 @@ class Pipeline::Impl {
     return answer;
   }
 
-  const Tracking& tracking() const { return tracking_; }
+  const Tracking& tracking() const { return *tracking_; }
 
   ClassNames names;
 
  private:
+  void make_tracker() {
+    mot::Options own = options_.tracker;
+    const bool has_live = !options_.offline && std::ranges::any_of(sources_, &Source::is_live);
+    if (own.max_delay == 0 && has_live) own.max_delay = PipelineOptions::kLiveDelay;
+    if (tracking_ && has_live == had_live_) return;
+    had_live_ = has_live;
+    tracking_.emplace(own, options_.offline, sources_.size());
+  }
+
+  /// Whether it is known which sources are live, or is waited for no longer. It waits a little.
+  bool are_settled() {
+    if (has_begun_) return true;
+    Video* silent = nullptr;
+    bool has_camera = false;
+    for (Source& source : sources_) {
+      if (!source.is_live()) continue;
+      const bool has_answered = source.video->ready();
+      has_camera = has_camera || (has_answered && source.is_live());
+      if (!has_answered) silent = &*source.video;
+    }
+    if (silent != nullptr && !has_camera && (sources_.size() == 1 || Wall::now() < grace_end_)) {
+      silent->ready(5ms);
+      return false;
+    }
+    make_tracker();
+    return true;
+  }
+
   /// Tracks the next frame of each source that has one. With files alone, that is all or none, so
   /// that their batches are the same on every run. Returns whether it did anything.
   bool step(Wall::time_point deadline) {
@@ -245,7 +268,7 @@ class Pipeline::Impl {
   }
 
   void track(std::vector<Tracked> batch) {
-    tracking_.update(std::move(batch), answers_);
+    tracking_->update(std::move(batch), answers_);
     ++steps_;
     if (options_.offline) return;  // whose answers are long past
     for (const Tracked& answer : answers_) {
@@ -256,7 +279,7 @@ class Pipeline::Impl {
   void finish_sources() {
     for (int number = 0; Source & source : sources_) {
       if (!source.video && source.ahead.empty() && !std::exchange(source.is_finished, true)) {
-        tracking_.finish(number, answers_);
+        tracking_->finish(number, answers_);
       }
       ++number;
     }
@@ -278,7 +301,9 @@ class Pipeline::Impl {
   Detect detect_;
   Lookup lookup_;
   PipelineOptions options_;
-  Tracking tracking_;
+  std::optional<Tracking> tracking_;
+  bool had_live_ = false;
+  Wall::time_point grace_end_ = Wall::now() + kGrace;
   std::vector<Source> sources_;
   std::size_t steps_per_run_ = 1;
   std::size_t steps_ = 0;

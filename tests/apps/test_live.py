@@ -118,6 +118,19 @@ class Http(LiveTest):
             times = [float(r["time"]) for r in records]
             self.assertEqual(times, sorted(set(times)))
 
+    def test_rows_on_standard_input_count_however_late_they_come(self):
+        url = self.serve(self.stream(path=[SWAY[0]] * 250), seconds=8, hold=True)
+        flags = ("--detections=-", "--every=1", "--format=csv", "-oout.csv")
+        process = self.start("kcf", "mot", url, *flags, stdin=subprocess.PIPE)
+        print(joined((1, -1, *SWAY[0], 1)), file=process.stdin, flush=True)
+        wait_until(self.written)
+        time.sleep(4)  # in which its silence ends the track
+        silent = len(self.written())
+        print(joined((2, -1, *SWAY[0], 1)), file=process.stdin, flush=True)
+        wait_until(lambda: len(self.written()) > silent)
+        frames = [int(r["frame"]) for r in self.written()]
+        self.assertGreater(frames[silent], frames[silent - 1] + 1)
+
     def test_a_stalled_stream_holds_up_no_other(self):
         silent = self.serve(b"", hold=True)
         stalled = self.serve(self.stream(path=SWAY * 4), hold=True)

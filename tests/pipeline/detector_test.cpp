@@ -227,6 +227,13 @@ TEST_P(Detecting, KeepsClassesByNameAndRefusesWhatDoesNotFit) {
   EXPECT_THAT([&] { detector({rows}, options); }, throws_naming("'cat'", "person, Car, bus"));
   EXPECT_THAT([&] { detector({rows}, as(DetectorLayout::yolox))(frame(image_)); },
               throws_naming<DataError>("[1, 6, 84]", "cells, 5 + classes"));
+  for (const DetectorLayout wrong : {DetectorLayout::yolov5, DetectorLayout::rt_detr}) {
+    EXPECT_THAT([&] { detector({rows.t()}, as(wrong))(frame(image_)); },
+                throws_naming<DataError>("--layout"));
+  }
+  EXPECT_THAT([&] { detector({rows * 9})(frame(image_)); }, throws_naming<DataError>("score 9"));
+  options.classes = {"3"};
+  EXPECT_THAT([&] { detector({rows}, options); }, throws_naming("unknown class '3'"));
   signature_.metadata = {{"task", "obb"}, {"names", "{0: 'ship'}"}};
   EXPECT_THAT([&] { detector({rows}); }, throws_naming<DataError>("'obb'"));
 }

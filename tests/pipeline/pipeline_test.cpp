@@ -22,6 +22,7 @@ struct Film {
   bool is_live = false;
   bool breaks = false;
   bool stalls = false;
+  int silent_polls = 0;  ///< Until then it counts as live, as a URL does.
 };
 
 const Scene& scene() {
@@ -52,8 +53,10 @@ class FilmFootage : public io::Footage {
     return picture;
   }
 
-  bool ready(std::chrono::milliseconds /*patience*/) override { return !film_.stalls; }
-  bool is_live() const override { return film_.is_live; }
+  bool ready(std::chrono::milliseconds /*patience*/) override {
+    return !film_.stalls && film_.silent_polls-- <= 0;
+  }
+  bool is_live() const override { return film_.is_live || film_.silent_polls > 0; }
   std::size_t size() const override { return film_.frames; }
   double fps() const override { return film_.fps; }
 
@@ -113,7 +116,7 @@ INSTANTIATE_TEST_SUITE_P(Threads, Pipelines, testing::Values(Backend::cpu, Backe
 
 TEST_P(Pipelines, AnswerEveryFrameOfEveryFileInTurn) {
   options_.every = 5;
-  const std::vector<Tracked> frames = play({{.frames = 12}, {.frames = 3}});
+  const std::vector<Tracked> frames = play({{.frames = 12, .silent_polls = 9}, {.frames = 3}});
   ASSERT_EQ(frames.size(), 15);
   for (int i = 0; i < 15; ++i) {
     EXPECT_EQ(frames[i].picture.source, i < 6 ? i % 2 : 0);

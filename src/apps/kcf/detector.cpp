@@ -54,10 +54,12 @@ CascadeModel load_cascade(const std::filesystem::path& path) {
 }  // namespace
 
 bool ModelSettings::is_cascade() const {
-  constexpr int kFirstByteOfOnnx = 0x08;
   const std::string extension = io::lower_case(model.extension().string());
-  if (extension == ".onnx" || extension == ".pt" || extension == ".pth") return false;
-  return !io::is_file(model) || std::ifstream(model).get() != kFirstByteOfOnnx;
+  if (extension == ".xml" || extension == ".onnx") return extension == ".xml";
+  if (!io::is_file(model)) return io::is_present(model) && !io::is_folder(model);  // a pipe
+  std::string start(8, ' ');
+  std::ifstream(model).read(start.data(), std::ssize(start));
+  return start.find('<') != std::string::npos;
 }
 
 void add_model_flags(CommandLine& line, ModelSettings& settings) {

@@ -7,6 +7,7 @@
 #include "apps/playback.hpp"
 #include "apps/progress.hpp"
 #include "core/clock.hpp"
+#include "core/numbers.hpp"
 #include "core/text.hpp"
 #include "files/data_error.hpp"
 #include "pipeline/blank_video.hpp"
@@ -39,7 +40,7 @@ class Run {
       return;
     }
     if (!settings.detector.names.empty()) names_ = read_class_names(settings.detector.names);
-    if (!reads_standard_input()) kept_classes();
+    kept_classes();
     pipeline_ = Pipeline::looking_up(
         std::move(videos),
         [this](const auto& picture, bool live) { return look_up(picture, live); },
@@ -53,6 +54,10 @@ class Run {
 
   ClassNames names() const { return names_.empty() ? classes_.names() : names_; }
   bool may_have_names() const { return reads_standard_input() || !names().empty(); }
+
+  void warn_of_unknown_classes() const {
+    if (!lists_.empty()) kept_classes(warn);
+  }
 
   void warn_of_rows_past(std::size_t source, std::size_t frames) const {
     if (lists_.empty() || std::cmp_less(lists_[source].last_frame(), frames)) return;
@@ -88,14 +93,18 @@ class Run {
     return found;
   }
 
-  /// Standard input may not have named them all yet.
-  std::vector<int> kept_classes() const {
+  /// A table names only the classes that it has, and standard input may not have shown all yet.
+  std::vector<int> kept_classes(const io::Notify& complain = nullptr) const {
+    const ClassNames known = names();
     std::vector<int> ids;
     for (const std::string& name : settings_.detector.network.classes) {
       try {
-        std::ranges::copy(class_ids({name}, names()), std::back_inserter(ids));
-      } catch (const InvalidArgument&) {
-        if (!reads_standard_input()) throw;
+        const bool is_free = names_.empty() && to_number(name);
+        std::ranges::copy(class_ids({name}, is_free ? ClassNames() : known),
+                          std::back_inserter(ids));
+      } catch (const InvalidArgument& error) {
+        if (!reads_standard_input() || !names_.empty()) throw;
+        io::tell(complain, error.what());
       }
     }
     return ids;
@@ -103,9 +112,10 @@ class Run {
 
   std::optional<Found> look_up(const Picture& picture, bool is_live) {
     ListedDetections& list = lists_[picture.source];
-    std::optional<Found> found = is_live
-                                     ? list.take_newest(picture.index, PipelineOptions::kLiveDelay)
-                                     : list.take(picture.index);
+    const int patience =
+        std::max(settings_.pipeline.tracker.max_delay, PipelineOptions::kLiveDelay);
+    std::optional<Found> found =
+        is_live ? list.take_newest(picture.index, patience) : list.take(picture.index);
     if (found && !settings_.detector.network.classes.empty()) {
       std::erase_if(found->boxes, [kept = kept_classes()](const mot::Detection& one) {
         return std::ranges::count(kept, one.class_id) == 0;
@@ -137,6 +147,7 @@ void play(Run& run, MotOutput& output, bool shows_progress) {
 }
 
 void warn_of_oddities(const MotSettings& settings, Run& run, MotOutput& output) {
+  run.warn_of_unknown_classes();
   for (std::size_t i = 0; i < settings.sources().size(); ++i) {
     const MotOutput::Tally& tally = output.tally(i);
     warn_if_interrupted(tally.frames, output.path(i));
