@@ -31,15 +31,17 @@ def load(path: Path) -> kcf.Detector:
 
 
 def measure(video: Path, count: int, detector: kcf.Detector, **options: Any) -> str:
-    frames, tracks_seen, start = 0, 0, 0.0
+    times, tracks_seen = [], 0
+    start = time.perf_counter()
     for picture, tracks in kcf.track([video] * count, detector, decoder="cuda", **options):
-        if picture.index < WARM_UP:
-            start = time.perf_counter()
-            continue
-        frames += 1
-        tracks_seen += len(tracks)
-    rate = frames / (time.perf_counter() - start)
-    return f"{rate:.0f} frames/s, {tracks_seen / frames:.1f} tracks in each"
+        if picture.index >= WARM_UP:
+            times.append(time.perf_counter())
+            tracks_seen += len(tracks)
+    whole = (len(times) + WARM_UP * count) / (time.perf_counter() - start)
+    return (
+        f"{(len(times) - count) / (times[-1] - times[0]):.0f} frames/s, "
+        f"{whole:.0f} with opening and closing, {tracks_seen / len(times):.1f} tracks in each"
+    )
 
 
 def main() -> None:

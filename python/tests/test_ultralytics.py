@@ -59,7 +59,7 @@ def test_an_export_gives_the_boxes_of_predict(config, options, scene, tmp_path, 
     kind = ultralytics.RTDETR if "detr" in config else ultralytics.YOLO
     path = lively(config, kind).export(format="onnx", imgsz=SIDE, simplify=False, **options)
     # Random weights answer to a change in the last bit, so the picture needs no resizing.
-    image = np.ascontiguousarray(scene.frame(0)[: SIDE if "detr" in config else 96, :SIDE])
+    image = np.ascontiguousarray(scene.frame(0)[: 96 if "11n" in config else SIDE, :SIDE])
     least = 0.001 if "detr" in config else 0.1
     images = [image] * options.get("batch", 1)
     results = kind(path).predict(images, imgsz=SIDE, conf=least, verbose=False)[0]

@@ -119,7 +119,7 @@ class Http(LiveTest):
             self.assertEqual(times, sorted(set(times)))
 
     def test_rows_on_standard_input_count_however_late_they_come(self):
-        url = self.serve(self.stream(path=[SWAY[0]] * 250), seconds=8, hold=True)
+        url = self.serve(self.stream(path=SWAY[:1] * 250), seconds=8, hold=True)
         flags = ("--detections=-", "--every=1", "--format=csv", "-oout.csv")
         process = self.start("kcf", "mot", url, *flags, stdin=subprocess.PIPE)
         print(joined((1, -1, *SWAY[0], 1)), file=process.stdin, flush=True)
