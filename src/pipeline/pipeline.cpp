@@ -199,10 +199,7 @@ class Pipeline::Impl {
         picture->source = static_cast<int>(&source - sources_.data());
         schedule(source, source.ahead.emplace_back(Waiting{std::move(*picture)}));
       } else {
-        // Closing a GPU's decoder takes as long as many steps.
-        closing_.push_back(std::async(
-            std::launch::async, [](Video&& ended) { const Video closed = std::move(ended); },
-            *std::exchange(source.video, {})));
+        ended_.push_back(*std::exchange(source.video, {}));
       }
     }
     return true;
@@ -311,7 +308,7 @@ class Pipeline::Impl {
   Run live_run_;
   std::deque<Tracked> answers_;
   std::vector<DataError> failures_;
-  std::vector<std::future<void>> closing_;
+  std::vector<Video> ended_;  ///< Closing a GPU's decoder would stall all other work on that GPU.
   bool has_begun_ = false;
   bool has_ended_ = false;
   Worker<Results> worker_;  // It uses the others, and so ends first.
