@@ -1,7 +1,10 @@
 // What only the GPU engine has: device frames, mapped memory and two routes.
 
+#include <dlfcn.h>
+
 #include <cstdlib>
 #include <deque>
+#include <future>
 
 #include "core/text.hpp"
 #include "engine/engine.hpp"
@@ -59,6 +62,31 @@ TEST_P(Device, TracksInMappedMemoryOnTheCufftRoute) {
     const cv::Rect2f truth = scene.box() + cv::Point2f(3.0F * i, 0);
     EXPECT_GT(overlap(tracker.update(scene.frame(truth)).box, truth), 0.8F);
   }
+}
+
+template <typename Function>
+Function* from_the_driver(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+}
+
+TEST_P(Device, WorksFromAnyThreadIfMadeUnderACallersOwnContext) {
+  Tracker usual = started();
+  void* own = nullptr;
+  ASSERT_EQ(from_the_driver<int(void**, unsigned, int)>("cuCtxCreate_v2")(&own, 0, 0), 0);
+  {
+    Tracker tracker = started();
+    const auto step = [&](float shift) {
+      const cv::Mat frame = scene.frame(scene.box() + cv::Point2f(shift, 0));
+      EXPECT_TRUE(same(tracker.update(frame), usual.update(frame)));
+    };
+    step(3);
+    std::async(std::launch::async, step, 6).get();
+    void* current = nullptr;
+    ASSERT_EQ(from_the_driver<int(void**)>("cuCtxPopCurrent_v2")(&current), 0);
+    EXPECT_EQ(current, own);
+    step(9);
+  }
+  EXPECT_EQ(from_the_driver<int(void*)>("cuCtxDestroy_v2")(own), 0);
 }
 
 TEST(AutomaticBackend, TakesTheCpuWhereTheGpuCannotBeUsed) {
@@ -120,6 +148,9 @@ TEST_P(FusedPolicy, FollowsAsTheCufftRouteDoes) {
     ASSERT_THAT(engine, testing::HasSubstr("fused"));
     if (engine.find(text(" ", GetParam(), " KB")) == std::string::npos)
       GTEST_SKIP() << "this GPU is of a smaller class";
+    if (GetParam() != std::string_view("227")) {
+      EXPECT_THAT(engine, testing::Not(testing::HasSubstr("clusters")));
+    }
     Tracker fused(options);
     MultiTracker many(options);
     options.backend = Backend::cufft;

@@ -32,6 +32,7 @@ Function* driver_function(const char* name) {
 // stack of contexts can also return to none.
 struct Contexts {
   decltype(&cuCtxGetDevice) current_device = KCF_DRIVER(cuCtxGetDevice);
+  decltype(&cuCtxGetCurrent) current = KCF_DRIVER(cuCtxGetCurrent);
   decltype(&cuCtxPushCurrent) push = KCF_DRIVER(cuCtxPushCurrent);
   decltype(&cuCtxPopCurrent) pop = KCF_DRIVER(cuCtxPopCurrent);
   decltype(&cuDevicePrimaryCtxRetain) retain = KCF_DRIVER(cuDevicePrimaryCtxRetain);
@@ -68,11 +69,24 @@ void check(cudaError_t status, const char* doing) {
   throw Error(message);
 }
 
-DeviceScope::DeviceScope(int device) {
-  CUdevice current = 0;
-  changed_ = contexts().current_device(&current) != CUDA_SUCCESS || current != device;
-  if (changed_) check_driver(contexts().push(primary_context(device)), "choosing the GPU");
+Context context_on(int device) {
+  CUcontext primary = primary_context(device);
+  CUcontext current = nullptr;
+  CUdevice its_device = 0;
+  const bool is_there = contexts().current(&current) == CUDA_SUCCESS && current != nullptr &&
+                        contexts().current_device(&its_device) == CUDA_SUCCESS &&
+                        its_device == device;
+  return is_there ? Context{current, current == primary} : Context{primary};
 }
+
+DeviceScope::DeviceScope(Context context) {
+  CUcontext current = nullptr;
+  changed_ = contexts().current(&current) != CUDA_SUCCESS || current != context.handle;
+  if (!changed_) return;
+  check_driver(contexts().push(static_cast<CUcontext>(context.handle)), "choosing the GPU");
+}
+
+DeviceScope::DeviceScope(int device) : DeviceScope(Context{primary_context(device)}) {}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has found the driver's functions
 DeviceScope::~DeviceScope() {
@@ -88,7 +102,7 @@ void require_usable(int device) {
                            count == 1 ? " GPU" : " GPUs", ", numbered from 0"));
   }
   try {
-    const DeviceScope scope(device);
+    const DeviceScope scope(context_on(device));
     load_empty_kernel();
   } catch (const Error& error) {
     cudaDeviceProp gpu{};

@@ -28,11 +28,25 @@ cudaFuncAttributes load_kernel(Kernel* kernel) {
 /// Loads a kernel that does nothing, which shows whether this build has code for the current GPU.
 void load_empty_kernel();
 
-/// Makes a GPU the thread's current one, and restores the caller's afterwards. It touches no other
-/// GPU.
+/// Where streams, events and memory live: a GPU's primary context, or one of the caller's own, such
+/// as PyCUDA makes.
+struct Context {
+  void* handle = nullptr;
+  bool is_primary = true;
+};
+
+/// The thread's current context if that is on the GPU `device`, and else the GPU's primary one.
+Context context_on(int device);
+
+/// Makes a context the thread's current one, and restores the caller's afterwards. It touches no
+/// other GPU.
 class DeviceScope {
  public:
+  explicit DeviceScope(Context context);
+
+  /// The GPU's primary context, where decoded pictures live.
   explicit DeviceScope(int device);
+
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
   ~DeviceScope();

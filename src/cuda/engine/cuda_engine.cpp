@@ -20,6 +20,7 @@ class CudaEngine final : public Engine {
              const cudaDeviceProp& gpu, SampleOnHost* sample_on_host)
       : Engine(recipe),
         device_(options.device),
+        context_(context_on(device_)),
         sample_on_host_(sample_on_host),
         feeder_(recipe, options.threads, queue_),
         route_(options.backend == Backend::cufft
@@ -39,7 +40,7 @@ class CudaEngine final : public Engine {
 
   ~CudaEngine() override {
     try {
-      closing_.emplace(device_);
+      closing_.emplace(context_);
     } catch (const Error&) {
       return;  // The driver has shut down, and taken all with it.
     }
@@ -47,11 +48,15 @@ class CudaEngine final : public Engine {
   }
 
   std::string describe() const override { return description_; }
-  std::optional<int> gpu() const override { return device_; }
+
+  /// Decoded pictures live in the primary context, so another gets them by way of the host.
+  std::optional<int> gpu() const override {
+    return context_.is_primary ? std::optional(device_) : std::nullopt;
+  }
 
   void check(const Frame& frame) const override {
     if (!frame.is_on_device()) return;
-    const DeviceScope scope(device_);
+    const DeviceScope scope(context_);
     FrameFeeder::require_reachable(frame);
   }
 
@@ -143,7 +148,7 @@ class CudaEngine final : public Engine {
   /// frames and outputs.
   template <typename Work>
   void guarded(const Work& work) {
-    const DeviceScope scope(device_);
+    const DeviceScope scope(context_);
     try {
       work();
     } catch (...) {
@@ -236,6 +241,7 @@ class CudaEngine final : public Engine {
 
   std::optional<DeviceScope> closing_;  ///< Keeps the GPU current while the rest is destroyed.
   int device_;
+  Context context_;
   SampleOnHost* sample_on_host_;
   Queue queue_;
   StreamJoin join_;
@@ -256,7 +262,7 @@ class CudaEngine final : public Engine {
 Engine* kcf_cuda_new_engine(const Options& options, const Recipe& recipe,
                             const network::Model* weights, SampleOnHost* sample_on_host) {
   gpu::require_usable(options.device);
-  const gpu::DeviceScope scope(options.device);
+  const gpu::DeviceScope scope(gpu::context_on(options.device));
   cudaDeviceProp properties{};
   gpu::check(cudaGetDeviceProperties(&properties, options.device), "asking about the GPU");
   return new gpu::CudaEngine(options, recipe, weights, properties, sample_on_host);

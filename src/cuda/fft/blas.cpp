@@ -19,12 +19,13 @@ void check_blas(cublasStatus_t status, const char* doing) {
 
 std::shared_ptr<Blas> Blas::shared() {
   static std::mutex mutex;
-  static std::map<int, std::weak_ptr<Blas>> by_device;
+  static std::map<void*, std::weak_ptr<Blas>> by_context;
   int device = 0;
   check(cudaGetDevice(&device), "asking for the current GPU");
   const std::scoped_lock lock(mutex);
-  std::shared_ptr<Blas> blas = by_device[device].lock();
-  if (!blas) by_device[device] = blas = std::make_shared<Blas>();
+  std::weak_ptr<Blas>& known = by_context[context_on(device).handle];
+  std::shared_ptr<Blas> blas = known.lock();
+  if (!blas) known = blas = std::make_shared<Blas>();
   return blas;
 }
 

@@ -13,12 +13,13 @@ bool is_in_host_memory(const View& view) { return !view.empty() && !view.is_on_d
 
 Station::Station() {
   check(cudaGetDevice(&device), "asking for the current GPU");
+  context = context_on(device);
   check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
         "asking for the GPU's size");
 }
 
 Call::Call(Station& station, Stream stream)
-    : station_(station), scope_(station.device), stream_(stream) {}
+    : station_(station), scope_(station.context), stream_(stream) {}
 
 View Call::input(const View& view) {
   if (!is_in_host_memory(view)) return view;

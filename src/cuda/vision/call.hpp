@@ -19,6 +19,7 @@ struct Station {
   Station();
 
   int device = 0;
+  Context context;
   int multiprocessors = 0;
   std::vector<Buffer<std::byte>> stand_ins;
 };

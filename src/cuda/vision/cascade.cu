@@ -136,7 +136,7 @@ class CudaCascade final : public CascadeEngine {
   }
 
   void load(const ScaledCascade& cascade, Stream stream) override {
-    const DeviceScope scope(station_.device);
+    const DeviceScope scope(station_.context);
     upload(cascade.levels, levels_, stream);
     upload(cascade.trees, trees_, stream);
     host_levels_ = cascade.levels;

@@ -12,14 +12,15 @@ enum class Spill { nothing, pixels, planes };
 /// A class of cards, by the shared memory that a block may have.
 struct Policy {
   int shared_kb;
-  Spill large_spill;  ///< The small grid fits every class whole.
+  Spill large_spill;      ///< The small grid fits every class whole.
+  bool clusters = false;  ///< sm_120 has them too, but they were never measured in its class.
 };
 
 constexpr std::array<Policy, 4> kPolicies{{
-    {64, Spill::planes},    // sm_75: T4, RTX 20
-    {99, Spill::pixels},    // sm_86, sm_89, sm_120: A10, L4, RTX 30 to 50
-    {163, Spill::nothing},  // sm_80, sm_87: A100, Jetson Orin
-    {227, Spill::nothing},  // sm_90, sm_100: H100, B200
+    {64, Spill::planes},          // sm_75: T4, RTX 20
+    {99, Spill::pixels},          // sm_86, sm_89, sm_120: A10, L4, RTX 30 to 50
+    {163, Spill::nothing},        // sm_80, sm_87: A100, Jetson Orin
+    {227, Spill::nothing, true},  // sm_90, sm_100: H100, B200
 }};
 
 /// The cells along a side of the two grids, which are those of `standard` and of `accurate`.
@@ -38,7 +39,7 @@ constexpr int kResidentBlocks = 2;
 constexpr int kResidentBlocks = 1;
 #endif
 
-/// Where the card has clusters, up to this many jobs each get one, which shares the sampling. One
+/// Where the policy has clusters, up to this many jobs each get one, which shares the sampling. One
 /// multiprocessor alone cannot keep enough reads in flight, least of all across the bus.
 constexpr int kFewJobs = 8;
 constexpr int kClusterBlocks = 8;

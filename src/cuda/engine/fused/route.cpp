@@ -96,8 +96,8 @@ std::optional<Plan> make_plan(const FusedKernel& fused, const cudaDeviceProp& gp
             reinterpret_cast<const void*>(plan.kernel), cudaFuncAttributeMaxDynamicSharedMemorySize,
             static_cast<int>(gpu.sharedMemPerBlockOptin - attributes.sharedSizeBytes)),
         "reserving shared memory");
-  plan.clusters = spill == Spill::nothing && attributes.ptxVersion >= kClusterArchitecture &&
-                  (!forced || *forced == kPolicies.back().shared_kb) && clusters_fit(plan);
+  plan.clusters =
+      policy->clusters && attributes.ptxVersion >= kClusterArchitecture && clusters_fit(plan);
   return plan;
 }
 
