@@ -13,8 +13,12 @@ void check(gboolean added) {
   if (added == FALSE) throw std::bad_alloc();
 }
 
-void relate(GstAnalyticsRelationMeta* meta, guint from, guint to) {
-  check(gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, from, to));
+guint add_object(GstAnalyticsRelationMeta* meta, const mot::Track& track) {
+  const cv::Rect box = track.box;
+  GstAnalyticsODMtd object;
+  check(gst_analytics_relation_meta_add_od_mtd(meta, track.class_id, box.x, box.y, box.width,
+                                               box.height, track.confidence, &object));
+  return object.id;
 }
 
 class AnalyticsMetadata : public Metadata {
@@ -34,10 +38,11 @@ class AnalyticsMetadata : public Metadata {
       found.push_back({box, score, static_cast<int>(gst_analytics_od_mtd_get_obj_type(&object))});
       detection_ids_.push_back(object.id);
     }
+    // Entries of other kinds alone, such as a classifier's, say nothing of a detector.
+    if (found.empty() && gst_analytics_relation_get_length(meta) > 0) return std::nullopt;
     return found;
   }
 
-  // An object's box cannot be changed, so each track gets one of its own.
   void attach(GstBuffer* buffer, cv::Size /*size*/,
               const std::vector<mot::Track>& tracks) override {
     GstAnalyticsRelationMeta* meta = gst_buffer_get_analytics_relation_meta(buffer);
@@ -48,15 +53,13 @@ class AnalyticsMetadata : public Metadata {
       const auto known = before.find(track.id);
       const GstClockTime first = first_seen_[track.id] =
           known != before.end() ? known->second : now;
-      const cv::Rect box = track.box;
-      GstAnalyticsODMtd object;
+      const guint object =
+          track.detection >= 0 ? detection_ids_.at(track.detection) : add_object(meta, track);
       GstAnalyticsTrackingMtd tracking;
-      check(gst_analytics_relation_meta_add_od_mtd(meta, track.class_id, box.x, box.y, box.width,
-                                                   box.height, track.confidence, &object));
       check(gst_analytics_relation_meta_add_tracking_mtd(meta, track.id + 1, first, &tracking));
       gst_analytics_tracking_mtd_update_last_seen(&tracking, now);
-      relate(meta, object.id, tracking.id);
-      if (track.detection >= 0) relate(meta, detection_ids_.at(track.detection), object.id);
+      check(gst_analytics_relation_meta_set_relation(meta, GST_ANALYTICS_REL_TYPE_RELATE_TO, object,
+                                                     tracking.id));
     }
   }
 

@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <mutex>
 #include <utility>
@@ -51,6 +52,20 @@ class MappedFrame {
   GstVideoFrame mapped_{};
 };
 
+#ifdef KCF_WITH_ANALYTICS
+constexpr bool kReadsAnalytics = true;
+#else
+constexpr bool kReadsAnalytics = false;
+#endif
+
+void refuse_analytics(GstBuffer* buffer) {
+  const GType api = g_type_from_name("GstAnalyticsRelationMetaAPI");
+  if (api == 0 || gst_buffer_get_meta(buffer, api) == nullptr) return;
+  throw Unavailable(
+      "the buffers carry GstAnalytics metadata, and this kcftrack was built without it; install "
+      "libgstreamer-plugins-bad1.0-dev 1.24 or later, and build kcf again");
+}
+
 /// What the element holds between its start and its stop.
 class Run {
  public:
@@ -62,14 +77,28 @@ class Run {
     kinds_.push_back(region_metadata());
   }
 
-  void track(GstVideoInfo& info, GstBuffer* buffer) {
+  void track(GstVideoInfo& info, const GstSegment& segment, GstBuffer* buffer) {
+    note_position(segment, buffer);
     const std::vector<mot::Track>& tracks = update(MappedFrame(info, buffer).frame(), buffer);
     kinds_[kind_]->attach(buffer, {info.width, info.height}, tracks);
   }
 
   void end_tracks() { tracker_.remove_source(0); }
+  void note_segment() { in_new_segment_ = true; }
 
  private:
+  // A seek that does not flush shows only as a new segment. So does a change of speed, or the next
+  // part of a recording, but there the position goes on.
+  void note_position(const GstSegment& segment, GstBuffer* buffer) {
+    const double position =
+        segment.format == GST_FORMAT_TIME && GST_BUFFER_PTS_IS_VALID(buffer)
+            ? gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
+            : NAN;
+    const double step = std::abs(position - std::exchange(position_, position));
+    const bool goes_on = step <= 1.5 * std::exchange(step_, step);
+    if (std::exchange(in_new_segment_, false) && !goes_on) end_tracks();
+  }
+
   const std::vector<mot::Track>& update(const Frame& frame, GstBuffer* buffer) {
     mot::Input input(0, frame);
     input.detections = detections_in(buffer);
@@ -82,10 +111,12 @@ class Run {
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
       if (auto found = kinds_[kind]->read(buffer)) {
         kind_ = kind;
+        has_detected_ = true;
         frames_without_ = 0;
         return found;
       }
     }
+    if (!has_detected_ && !kReadsAnalytics) refuse_analytics(buffer);
     if (detector_interval_ == 0 || ++frames_without_ < detector_interval_) return std::nullopt;
     frames_without_ = 0;
     return std::vector<mot::Detection>();
@@ -96,6 +127,10 @@ class Run {
   std::size_t kind_ = 0;  // in which detections last came, and so tracks go
   int detector_interval_;
   int frames_without_ = 0;
+  bool has_detected_ = false;
+  bool in_new_segment_ = false;
+  double position_ = NAN;  // in the stream, in nanoseconds
+  double step_ = NAN;
 };
 
 struct State {
@@ -172,16 +207,17 @@ gboolean set_caps(GstBaseTransform* element, GstCaps* in, GstCaps* /*out*/) {
 
 // After a seek, the objects are others.
 gboolean sink_event(GstBaseTransform* element, GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) {
-    succeeds(element, [](State& state) {
-      if (state.run) state.run->end_tracks();
-    });
-  }
+  succeeds(element, [&](State& state) {
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP && state.run) state.run->end_tracks();
+    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT && state.run) state.run->note_segment();
+  });
   return GST_BASE_TRANSFORM_CLASS(gst_kcf_track_parent_class)->sink_event(element, event);
 }
 
 GstFlowReturn transform(GstBaseTransform* element, GstBuffer* buffer) {
-  const auto track = [&](State& state) { state.run.value().track(state.info, buffer); };
+  const auto track = [&](State& state) {
+    state.run.value().track(state.info, element->segment, buffer);
+  };
   return succeeds(element, track) != FALSE ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 

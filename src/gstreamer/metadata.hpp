@@ -16,10 +16,11 @@ class Metadata {
  public:
   virtual ~Metadata() = default;
 
-  /// Empty if the buffer has no such metadata.
+  /// Empty if no detector has left such metadata on the buffer.
   virtual std::optional<std::vector<mot::Detection>> read(GstBuffer* buffer) = 0;
 
-  /// Adds tracks to the buffer that was last read, which holds a frame of `size`.
+  /// Adds tracks to the buffer that was last read, which holds a frame of `size`. One that
+  /// has a detection is attached to that, so that each object is there once.
   virtual void attach(GstBuffer* buffer, cv::Size size, const std::vector<mot::Track>& tracks) = 0;
 };
 

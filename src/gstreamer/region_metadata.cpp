@@ -1,5 +1,7 @@
 #include <gst/video/video.h>
 
+#include <map>
+
 #include "gstreamer/metadata.hpp"
 
 namespace kcf::gstreamer {
@@ -12,11 +14,13 @@ class RegionMetadata : public Metadata {
  public:
   std::optional<std::vector<mot::Detection>> read(GstBuffer* buffer) override {
     std::vector<mot::Detection> found;
+    regions_.clear();
     gpointer state = nullptr;
     while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
                buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
       auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
       if (gst_video_region_of_interest_meta_get_param(region, kTrack) != nullptr) continue;
+      regions_.push_back(region);
       double score = 1;
       if (const GstStructure* detection =
               gst_video_region_of_interest_meta_get_param(region, kDetection)) {
@@ -33,10 +37,15 @@ class RegionMetadata : public Metadata {
 
   // A region is whole pixels within the frame, so its parameters have the exact box.
   void attach(GstBuffer* buffer, cv::Size size, const std::vector<mot::Track>& tracks) override {
+    std::map<gint, gint> new_ids;
     for (const mot::Track& track : tracks) {
       const cv::Rect inside = cv::Rect(track.box) & cv::Rect({}, size);
-      GstVideoRegionOfInterestMeta* region = gst_buffer_add_video_region_of_interest_meta_id(
-          buffer, track.class_id, inside.x, inside.y, inside.width, inside.height);
+      GstVideoRegionOfInterestMeta* region =
+          track.detection >= 0
+              ? regions_.at(track.detection)
+              : gst_buffer_add_video_region_of_interest_meta_id(
+                    buffer, track.class_id, inside.x, inside.y, inside.width, inside.height);
+      if (region->id > 0) new_ids[region->id] = static_cast<gint>(track.id + 1);
       region->id = static_cast<gint>(track.id + 1);
       GstStructure* fields =
           gst_structure_new(kTrack, "id", G_TYPE_UINT64, static_cast<guint64>(track.id + 1),
@@ -51,7 +60,13 @@ class RegionMetadata : public Metadata {
       }
       gst_video_region_of_interest_meta_add_param(region, fields);
     }
+    for (GstVideoRegionOfInterestMeta* region : regions_) {
+      if (new_ids.contains(region->parent_id)) region->parent_id = new_ids[region->parent_id];
+    }
   }
+
+ private:
+  std::vector<GstVideoRegionOfInterestMeta*> regions_;  // of the detections that were read last
 };
 
 }  // namespace

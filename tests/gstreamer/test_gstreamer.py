@@ -77,6 +77,22 @@ class Pipeline(ProgramTest):
         self.assertEqual([row[0] for row in tracks], list(range(3, 11)))
         self.on_clip("DETECTOR ! kcftrack preset=best", code=1, naming=["best", "standard"])
 
+    def test_each_object_is_there_once(self):
+        for kind in KINDS:
+            boxes = self.on_clip("DETECTOR ! kcftrack", kind=f"{kind} every-box=true")
+            self.assertEqual([row[:2] for row in boxes], [[n + 1, 1] for n in range(2, len(PATH))])
+
+    def test_a_classifier_is_no_detector(self):
+        pipeline = "DETECTOR classify=true ! kcftrack max-misses=1"
+        if len(KINDS) == 1:
+            self.on_clip(pipeline, code=1, naming=["GstAnalytics", "plugins-bad"])
+        for kind in KINDS * (len(KINDS) - 1):
+            self.assertEqual(len(self.on_clip(pipeline, kind=kind)), len(PATH) - 2)
+
+    def test_a_new_segment_ends_the_tracks_only_if_it_is_elsewhere(self):
+        self.assertEqual(self.on_clip("DETECTOR skip=9000 ! kcftrack")[-1][0], 20)
+        self.assertEqual(self.on_clip("DETECTOR skip=0 ! kcftrack")[-1][0], len(PATH))
+
     @unittest.skipUnless(PETS09.exists(), "no PETS09 in KCF_DATA")
     def test_gives_the_tracks_of_kcf_mot_on_pets09(self):
         found = rows(PETS09 / "det/det.txt")
@@ -94,8 +110,11 @@ class Pipeline(ProgramTest):
                     PETS09 / "video.mp4", (768, 576, 7), "DETECTOR ! kcftrack threads=1", kind
                 )
                 self.assertEqual([row[:2] for row in tracks], [row[:2] for row in expected])
+                # In GstAnalytics, a track that was detected has its detection's box.
+                detected = {(row[0], *row[2:6]) for row in kept if kind == "analytics=true"}
+                own = [i for i, row in enumerate(tracks) if (row[0], *row[2:]) not in detected]
                 self.assert_follows(
-                    [row[2:] for row in tracks],
-                    [row[2:6] for row in expected],
+                    [tracks[i][2:] for i in own],
+                    [expected[i][2:6] for i in own],
                     tolerance=0.502 if kind == "analytics=true" else 0.002,
                 )
