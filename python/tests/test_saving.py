@@ -124,3 +124,13 @@ def test_the_pickles_of_the_last_release_go_on(scene, root):
         assert box == pytest.approx(scene.truth(11), abs=3)
     assert (tracks.ids.tolist(), tracks.ages.tolist()) == ([0], [11])
     assert tracks.xyxy[0, :2] == pytest.approx(scene.truth(11)[:2], abs=6)
+
+
+def test_trackers_follow_each_other_in_one_stream(scene):
+    stream = io.BytesIO()
+    for kind in CLASSES:
+        started(kind, scene).save(stream)
+    stream.write(b"more")
+    stream.seek(0)
+    assert [type(kind.load(stream)) for kind in CLASSES] == list(CLASSES)
+    assert stream.read() == b"more"
