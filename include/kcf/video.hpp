@@ -51,10 +51,11 @@ class KCF_API Picture {
   /// @throws InvalidArgument for a picture on the host.
   std::shared_ptr<std::uint8_t> device_image() const;
 
-  int source = 0;          ///< As its video's options gave it.
-  std::int64_t index = 0;  ///< From 0. Frames that were skipped or dropped count.
-  double time = 0;         ///< Seconds since its video's first frame.
-  double fps = 30;         ///< Its video's usual rate.
+  int source = 0;           ///< As its video's options gave it.
+  std::int64_t index = 0;   ///< From 0. Frames that were skipped or dropped count.
+  double time = 0;          ///< Seconds since its video's first frame.
+  double fps = 30;          ///< Its video's usual rate.
+  double pixel_aspect = 1;  ///< A pixel's width over its height, as a player shows it.
 
  private:
   std::shared_ptr<const Pixels> pixels_;
@@ -89,6 +90,10 @@ struct VideoOptions {
 
   /// Whether `notify` also hears where frames are decoded, and why.
   bool explain = false;
+
+  /// A PEM file with the authority that signed a server's certificate, or with that certificate
+  /// itself. Without one, the system's authorities must vouch for every server that speaks TLS.
+  std::filesystem::path ca_file{};
 };
 
 /// The pictures of a file, a folder of images, a camera or a URL, decoded ahead on other threads.
@@ -96,7 +101,7 @@ struct VideoOptions {
 /// An object serves one thread at a time.
 class KCF_API Video {
  public:
-  /// A URL that cannot be opened fails in `read`, so that a slow server holds up no other video.
+  /// A URL or a pipe that cannot be opened fails in `read`, so that it holds up no other video.
   /// @throws DataError if a file cannot be opened, and Unavailable if a camera cannot.
   explicit Video(const std::string& source, const VideoOptions& options = {});
   explicit Video(std::unique_ptr<io::Footage> footage);
@@ -141,8 +146,9 @@ struct WriterOptions {
 };
 
 /// Writes a video in the container that its file's extension names, at the pictures' times and in
-/// the first one's size. The file is made with the first picture. Calls throw `DataError` naming
-/// it.
+/// the first one's size and shape. The file is made with the first picture, and plays even if the
+/// program is killed. Calls throw `DataError` naming it, or `InvalidArgument` if a `Video` that is
+/// open reads it.
 class KCF_API VideoWriter {
  public:
   explicit VideoWriter(const std::filesystem::path& path, const WriterOptions& options = {});

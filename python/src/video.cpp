@@ -103,11 +103,17 @@ void bind_picture(nb::module_& module) {
 class OpenVideo {
  public:
   OpenVideo(nb::handle source, std::string_view decoder, int device, int threads, double reconnect,
-            bool ignore_damage, int number) {
+            bool ignore_damage, int number, const std::optional<std::filesystem::path>& ca_file) {
     const std::string name = source_name(source);
-    const VideoOptions options{
-        parse_decoder(decoder), device, threads, number, reconnect, ignore_damage,
-        notices_.listener()};
+    const VideoOptions options{parse_decoder(decoder),
+                               device,
+                               threads,
+                               number,
+                               reconnect,
+                               ignore_damage,
+                               notices_.listener(),
+                               false,
+                               ca_file.value_or("")};
     video_.run([&](std::optional<Video>& video) { video.emplace(name, options); });
     notices_.deliver();
   }
@@ -151,9 +157,11 @@ void bind_reader(nb::module_& module) {
   nb::class_<OpenVideo>(module, "Video",
                         "The pictures of a file, a folder of images, a camera or a URL, decoded "
                         "ahead on other threads.")
-      .def(nb::init<nb::handle, std::string_view, int, int, double, bool, int>(), "source"_a,
-           "decoder"_a = "auto", nb::kw_only(), "device"_a = 0, "threads"_a = 0,
+      .def(nb::init<nb::handle, std::string_view, int, int, double, bool, int,
+                    const std::optional<std::filesystem::path>&>(),
+           "source"_a, "decoder"_a = "auto", nb::kw_only(), "device"_a = 0, "threads"_a = 0,
            "reconnect"_a = VideoOptions().reconnect, "ignore_damage"_a = false, "number"_a = 0,
+           "ca_file"_a = nb::none(),
            R"(Args:
     source: A path, a URL or a camera's number.
     decoder: "cpu", "cuda", or "auto" for a GPU that can decode it.
@@ -162,6 +170,7 @@ void bind_reader(nb::module_& module) {
     reconnect: The seconds for which a live source that drops is tried again.
     ignore_damage: Whether to read on through a damaged file.
     number: The `source` of its pictures.
+    ca_file: A PEM file with the authority to trust for TLS, in place of the system's.
 
 Raises:
     OSError: It cannot be read. Iterating raises that too, at a damaged frame.)")
@@ -202,6 +211,7 @@ struct Canvas {
     Picture drawn(cv::Mat(rows.rows(), rows.columns(), CV_8UC(rows.channels()),
                           const_cast<void*>(rows.data()), rows.pitch()));
     std::tie(drawn.time, drawn.fps) = std::pair(picture.time, picture.fps);
+    drawn.pixel_aspect = picture.pixel_aspect;
     picture = drawn;
   }
 

@@ -149,3 +149,11 @@ def test_a_picture_stays_on_the_gpu_for_pytorch_and_any_tracker(gpu, scene, clip
         assert [tracker.update(p) for p in pictures[1:]][-1].box == pytest.approx(
             scene.truth(19), abs=2
         )
+
+
+def test_a_writer_spares_a_video_that_is_being_read(clip, tmp_path):
+    own = shutil.copy(clip, tmp_path / "own.mp4")
+    before = own.read_bytes()
+    with kcf.Video(own) as video, pytest.raises(ValueError, match="will not overwrite"):
+        kcf.VideoWriter(own).write(next(video))
+    assert own.read_bytes() == before

@@ -28,6 +28,8 @@ void add_video_flags(CommandLine& line, VideoOptions& options) {
              text("how long to try a live source that drops; ", options.reconnect,
                   ". With 0 the\nrun ends when the stream does"),
              [&](const auto& s) { options.reconnect = parse_number(s, 0, 1e9); });
+  line.value("ca-file", "FILE", "the authority to trust for TLS, in PEM, in place of the system's",
+             [&](const auto& path) { options.ca_file = path; });
   line.flag("ignore-damage",
             "read on through a damaged file, as a player does; frame\nnumbers may then shift",
             [&] { options.ignore_damage = true; });

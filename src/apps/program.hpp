@@ -20,6 +20,10 @@ constexpr std::string_view kExitCodesHelp =
 /// Thrown to end the program with success, once help was printed.
 struct Finished {};
 
+/// Call it before opening so many inputs at once, which each keep `files_each` files open.
+/// @throws InvalidArgument past the limit on inputs, or the system's on open files.
+void check_input_count(std::size_t inputs, std::size_t files_each);
+
 /// Writes to standard output at once.
 /// @throws DataError if the disk is full or the pipe is closed.
 void print(std::string_view message);
@@ -28,8 +32,8 @@ void print(std::string_view message);
 /// Any thread may call it.
 void warn(std::string_view message);
 
-/// From now on Ctrl-C and SIGTERM only make `interrupted` true, so that the work can wind up.
-/// A read or write that is still waiting a second later fails.
+/// From now on Ctrl-C, SIGTERM and a hang-up only make `interrupted` true, so that the work can
+/// wind up. A read or write that is still waiting a second later fails.
 void defer_interrupts();
 bool interrupted();
 

@@ -1,9 +1,7 @@
 #include "datasets/output_guard.hpp"
 
-#include <glob.h>
-#include <sys/stat.h>
-
-#include <optional>
+#include <algorithm>
+#include <iterator>
 
 #include "core/text.hpp"
 #include "files/file.hpp"
@@ -22,47 +20,27 @@ fs::path destination(const fs::path& output) {
   return error ? output : full;
 }
 
-// Nothing for a device or a pipe, which hold nothing to lose.
-std::optional<FileId> id_of(const fs::path& path) {
-  struct stat file {};
-  if (::stat(path.c_str(), &file) != 0 || (!S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))) {
-    return std::nullopt;
-  }
-  return FileId(file.st_dev, file.st_ino);
-}
-
-// Adds the files that `output` names, with any number in place of a %d or %04d.
-void add_matches(std::string_view output, std::set<FileId>& files) {
-  std::string pattern;
-  for (std::size_t i = 0; i < output.size(); ++i) {
-    const std::size_t end = output.find_first_not_of("0123456789", i + 1);
-    const bool number = output[i] == '%' && end < output.size() && output[end] == 'd';
-    if (std::string_view("*?[\\").find(output[i]) != std::string_view::npos) pattern += '\\';
-    pattern += number ? '*' : output[i];
-    if (number) i = end;
-  }
-  glob_t found{};
-  ::glob(pattern.c_str(), GLOB_NOSORT, nullptr, &found);
-  for (std::size_t i = 0; i < found.gl_pathc; ++i) {
-    if (const auto id = id_of(found.gl_pathv[i])) files.insert(*id);
-  }
-  ::globfree(&found);
-}
-
 void protect_from(const std::set<FileId>& outputs, const fs::path& input) {
-  const auto id = id_of(input);
-  require(!id || !outputs.contains(*id), "will not overwrite the input ", input.string(),
-          "; choose another output");
+  if (const auto id = id_of(input); id && outputs.contains(*id)) refuse_overwriting(input);
+}
+
+std::set<FileId> ids_of(const std::vector<fs::path>& paths) {
+  std::set<FileId> ids;
+  for (const fs::path& path : paths) {
+    if (const auto id = id_of(path)) ids.insert(*id);
+  }
+  return ids;
 }
 
 }  // namespace
 
 OutputGuard::OutputGuard(const std::vector<fs::path>& outputs) {
   std::set<fs::path> named;
+  std::vector<fs::path> files;
   for (const fs::path& output : outputs) {
     if (output.empty()) continue;
     if (is_standard_output(output)) {  // which the shell may have sent to a file
-      add_matches("/dev/stdout", existing_);
+      files.emplace_back("/dev/stdout");
       continue;
     }
     const fs::path full = destination(output);
@@ -73,9 +51,11 @@ OutputGuard::OutputGuard(const std::vector<fs::path>& outputs) {
     const bool image = is_image_name(full.filename().string());
     require(!exists || !(image || is_dataset_file(full)), "will not overwrite ", output.string(),
             ", which is named like an input; choose another output");
-    add_matches(full.string(), existing_);
-    if (image) add_matches(full.parent_path().string(), image_folders_);
+    std::ranges::move(matches_of(full.string()), std::back_inserter(files));
+    if (image) image_folders_.merge(ids_of(matches_of(full.parent_path().string())));
   }
+  existing_ = ids_of(files);
+  announce_outputs(files);
 }
 
 void OutputGuard::protect(const fs::path& input) const { protect_from(existing_, input); }
@@ -103,10 +83,10 @@ void check_text_output(const fs::path& path, std::string_view advice) {
 
 void protect_from_pictures(const std::vector<fs::path>& pictures,
                            const std::vector<std::string>& inputs) {
-  std::set<FileId> existing;
-  for (const fs::path& picture : pictures) {
-    if (const auto id = id_of(destination(picture))) existing.insert(*id);
-  }
+  std::vector<fs::path> files;
+  std::ranges::transform(pictures, std::back_inserter(files), destination);
+  announce_outputs(files);
+  const std::set<FileId> existing = ids_of(files);
   for (const std::string& input : inputs) protect_from(existing, input);
 }
 

@@ -1,22 +1,19 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <set>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "datasets/sequence.hpp"
+#include "files/guard.hpp"
 
 namespace kcf::io {
 
-/// A file by its device and inode, which every path and link to it share.
-using FileId = std::pair<std::uintmax_t, std::uintmax_t>;
-
 /// Keeps a program's outputs off its inputs, by whatever path or link they are reached.
-/// Every call throws `InvalidArgument` on a clash.
+/// The library's readers check themselves against them for the rest of the run. `protect` is for
+/// files that it does not read, or not soon enough. Every call throws `InvalidArgument` on a clash.
 class OutputGuard {
  public:
   /// Empty paths are ignored, and a pattern such as `%04d.jpg` stands for every file that it could

@@ -272,6 +272,11 @@ bool is_dataset_file(const fs::path& path) {
       if (above.filename() == "anno" && is_uav_root(above.parent_path())) return true;
     }
   }
+  if (const fs::path sequence = path.parent_path().parent_path();
+      path == sequence / "det/det.txt" &&
+      (is_present(sequence / "img1") || is_present(sequence / "seqinfo.ini"))) {
+    return true;
+  }
   constexpr std::array<std::string_view, 10> kNames{
       "region.txt",    "images.txt", "sequence",           "seqinfo.ini",     "list.txt",
       "meta_info.ini", "nlp.txt",    "full_occlusion.txt", "out_of_view.txt", "gt.txt"};

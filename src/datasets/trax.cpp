@@ -148,6 +148,8 @@ std::optional<TraxMessage> TraxChannel::receive() {
   return std::nullopt;
 }
 
+bool TraxChannel::is_terminal() const { return ::isatty(in_) != 0; }
+
 void TraxChannel::send(const TraxMessage& message) const {
   write_all(out_, format_trax(message), kPeer);
 }

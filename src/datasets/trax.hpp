@@ -41,6 +41,9 @@ class TraxChannel {
   /// Waits for the next message. Nothing at the end of the input.
   std::optional<TraxMessage> receive();
 
+  /// Whether a person would have to type the messages.
+  bool is_terminal() const;
+
   void send(const TraxMessage& message) const;
 
  private:

@@ -1,1 +1,1 @@
-target_sources(kcf_io PRIVATE file.cpp lines.cpp)
+target_sources(kcf_io PRIVATE file.cpp guard.cpp lines.cpp secrets.cpp)

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "core/text.hpp"
+#include "files/secrets.hpp"
 #include "kcf/error.hpp"
 
 namespace kcf::io {
@@ -26,9 +27,9 @@ template <typename... Pieces>
 /// Throws "cannot `verb` `path`: ", followed by the system's words for `error`.
 [[noreturn]] inline void fail_on_file(const char* verb, const std::filesystem::path& path,
                                       int error) {
-  throw DataError(
-      text("cannot ", verb, " ", path.string(), ": ", std::generic_category().message(error)),
-      error);
+  throw DataError(text("cannot ", verb, " ", without_password(path.string()), ": ",
+                       std::generic_category().message(error)),
+                  error);
 }
 
 }  // namespace kcf::io

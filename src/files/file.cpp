@@ -1,21 +1,26 @@
 #include "files/file.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <utility>
 
 #include "files/data_error.hpp"
+#include "files/guard.hpp"
 #include "files/limits.hpp"
 
 namespace kcf::io {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::atomic<bool> waits_for_input = true;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -50,16 +55,6 @@ int standard_stream(const fs::path& path) {
   return leads_to(path, STDERR_FILENO) ? STDERR_FILENO : -1;
 }
 
-// Whether renaming another file to `path` can take the place of writing to it. That rules out
-// pipes, devices, a read-only folder, and a file that is mounted by itself, as in a container.
-bool is_replaceable(const fs::path& path) {
-  struct stat file {};
-  struct stat folder {};
-  return ::stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode) && file.st_uid == ::geteuid() &&
-         ::stat(path.parent_path().c_str(), &folder) == 0 && file.st_dev == folder.st_dev &&
-         ::access(path.parent_path().c_str(), W_OK) == 0;
-}
-
 }  // namespace
 
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
@@ -74,10 +69,18 @@ Descriptor::~Descriptor() {
 int Descriptor::release() { return std::exchange(number_, -1); }
 
 std::size_t read_some(int descriptor, char* bytes, std::size_t size, const fs::path& name) {
-  const ssize_t count = ::read(descriptor, bytes, size);
-  if (count < 0) fail_on_file("read", name, errno);
-  return count;
+  constexpr int kWaitMilliseconds = 100;
+  for (pollfd input{descriptor, POLLIN, 0};;) {
+    if (::poll(&input, 1, kWaitMilliseconds) > 0) {
+      const ssize_t count = ::read(descriptor, bytes, size);
+      if (count >= 0) return count;
+      if (errno != EAGAIN) fail_on_file("read", name, errno);
+    }
+    if (!waits_for_input) fail_on_file("read", name, EINTR);
+  }
 }
+
+void stop_waiting_for_input() { waits_for_input = false; }
 
 void write_all(int descriptor, std::string_view bytes, const fs::path& name) {
   while (!bytes.empty()) {
@@ -88,7 +91,8 @@ void write_all(int descriptor, std::string_view bytes, const fs::path& name) {
 }
 
 void read_file(const fs::path& path, std::size_t limit, std::string& bytes) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  note_input(path);
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status {};
   if (file.get() < 0 || ::fstat(file.get(), &status) != 0) fail_on_file("read", path, errno);
 
@@ -109,6 +113,7 @@ bool is_standard_output(const fs::path& path) {
 }
 
 Descriptor claim_output(const fs::path& path) {
+  check_output(path);
   std::error_code reported_by_open;
   fs::create_directories(path.parent_path(), reported_by_open);
   Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
@@ -141,6 +146,56 @@ void OutputFile::close() {
   if (file_.get() >= 0 && ::close(file_.release()) != 0) fail_on_file("write to", path_, errno);
 }
 
+bool is_replaceable(const fs::path& path) {
+  std::error_code error;
+  const fs::path target = fs::canonical(path, error);
+  struct stat file {};
+  struct stat folder {};
+  return standard_stream(path) < 0 && ::stat(target.c_str(), &file) == 0 && S_ISREG(file.st_mode) &&
+         file.st_uid == ::geteuid() && ::stat(target.parent_path().c_str(), &folder) == 0 &&
+         file.st_dev == folder.st_dev && ::access(target.parent_path().c_str(), W_OK) == 0;
+}
+
+Draft::Draft(const fs::path& path) : path_(path) {
+  if (!is_replaceable(path)) {
+    file_ = claim_output(path);
+    if (is_file(path) && ::ftruncate(file_.get(), 0) != 0) fail_on_file("write to", path, errno);
+    return;
+  }
+  earlier_ = claim_output(path);
+  const fs::perms permissions = status_of(path).permissions();
+  std::string name = fs::canonical(path).parent_path() / ".kcf-XXXXXX";
+  file_ = Descriptor(::mkostemp(name.data(), O_CLOEXEC));
+  if (file_.get() < 0) fail_on_file("write to", path, errno);
+  beside_ = name;
+  ::fchmod(file_.get(), static_cast<mode_t>(permissions));
+  ::flock(file_.get(), LOCK_EX | LOCK_NB);  // The claim goes on once it is in place.
+}
+
+Draft::~Draft() {
+  if (!beside_.empty()) ::unlink(beside_.c_str());
+  [[maybe_unused]] const int fails_on_pipes = ::ftruncate(file_.get(), kept_);
+}
+
+void Draft::keep() {
+  struct stat status {};
+  if (::fstat(file_.get(), &status) == 0) kept_ = status.st_size;
+  if (beside_.empty()) return;
+  // Some file systems tell of a full disk only when a descriptor is closed.
+  std::error_code error;
+  if (::close(::dup(file_.get())) != 0 ||
+      ::rename(beside_.c_str(), fs::weakly_canonical(path_, error).c_str()) != 0) {
+    fail_on_file("write to", path_, errno);
+  }
+  beside_.clear();
+  earlier_ = Descriptor();
+}
+
+void Draft::close() {
+  keep();
+  if (::close(file_.release()) != 0) fail_on_file("write to", path_, errno);
+}
+
 void check_writable(const fs::path& path) {
   if (path.empty() || standard_stream(path) >= 0) return;
   std::error_code error;
@@ -153,27 +208,10 @@ void check_writable(const fs::path& path) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  std::error_code error;
-  const fs::path target = fs::canonical(path, error);
-  if (standard_stream(path) >= 0 || !is_replaceable(target)) {
-    OutputFile file(path);
-    file.write(bytes);
-    return file.close();
-  }
-  const Descriptor earlier = claim_output(path);
-  std::string draft = target.parent_path() / ".kcf-XXXXXX";
-  Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
-  if (file.get() < 0) fail_on_file("write to", path, errno);
-  try {
-    write_all(file.get(), bytes, path);
-    fs::permissions(draft, status_of(target).permissions(), error);
-    if (::close(file.release()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
-      fail_on_file("write to", path, errno);
-    }
-  } catch (const DataError&) {
-    ::unlink(draft.c_str());
-    throw;
-  }
+  if (standard_stream(path) >= 0) return OutputFile(path).write(bytes);
+  Draft draft(path);
+  write_all(draft.descriptor(), bytes, path);
+  draft.close();
 }
 
 bool is_present(const fs::path& path) { return fs::exists(status_of(path)); }

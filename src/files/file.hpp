@@ -27,6 +27,10 @@ class Descriptor {
 std::size_t read_some(int descriptor, char* bytes, std::size_t size,
                       const std::filesystem::path& name);
 
+/// From now on, a `read_some` fails on any thread where it would wait. A signal's handler may call
+/// it.
+void stop_waiting_for_input();
+
 /// Writes all of `bytes`, or throws `DataError` naming `name`. A signal whose handler does not
 /// restart system calls is such a failure.
 void write_all(int descriptor, std::string_view bytes, const std::filesystem::path& name);
@@ -60,6 +64,40 @@ class OutputFile {
   int stream_;  // standard output or error, or else -1
   Descriptor file_;
   std::size_t written_ = 0;
+};
+
+/// Whether renaming another file to `path` can take the place of writing to it. That rules out
+/// pipes, devices, a read-only folder, and a file that is mounted by itself, as in a container.
+bool is_replaceable(const std::filesystem::path& path);
+
+/// The new content of a file, which it claims. It grows beside an earlier file that is replaceable,
+/// and else in its place.
+class Draft {
+ public:
+  explicit Draft(const std::filesystem::path& path);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  /// Takes back what was written since `keep`.
+  ~Draft();
+
+  int descriptor() const { return file_.get(); }
+
+  /// Where the content is now.
+  const std::filesystem::path& place() const { return beside_.empty() ? path_ : beside_; }
+
+  /// The content so far stays, in place of the earlier file.
+  void keep();
+
+  /// The same, and reports the errors that some file systems hold back until now.
+  void close();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path beside_;
+  Descriptor earlier_;
+  Descriptor file_;
+  std::ptrdiff_t kept_ = 0;
 };
 
 /// Throws the `DataError` that creating `path` would, as far as that shows without touching it.

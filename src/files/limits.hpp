@@ -19,6 +19,9 @@ constexpr std::size_t kMaxImageBytes = 1024 * kMebibyte;
 constexpr std::size_t kFreePixels = std::size_t{1} << 25;
 constexpr std::size_t kMaxPixelsPerByte = 2048;
 
+/// The inputs of one run.
+constexpr std::size_t kMaxInputs = 1024;
+
 /// A line of text, which bounds a mask and a TraX message too.
 constexpr std::size_t kMaxLineBytes = 8 * kMebibyte;
 

@@ -3,8 +3,10 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "files/data_error.hpp"
@@ -37,9 +39,9 @@ void limit_lines(std::string_view content, std::string_view name) {
   }
 }
 
-}  // namespace
-
-std::string to_utf8(std::string bytes, const std::string& encoding, std::string_view name) {
+/// Nothing unless the bytes are in that encoding.
+std::optional<std::string> recoded(std::string bytes, const std::string& encoding,
+                                   std::string_view name) {
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     fail(name, " is in the unknown encoding ", excerpt(encoding));
@@ -51,9 +53,27 @@ std::string to_utf8(std::string bytes, const std::string& encoding, std::string_
   std::size_t room = utf8.size();
   iconv(converter, &from, &unread, &to, &room);
   iconv_close(converter);
-  if (unread > 0) fail(name, " is not valid ", encoding);
+  if (unread > 0) return std::nullopt;
   utf8.resize(utf8.size() - room);
   return utf8;
+}
+
+}  // namespace
+
+std::string to_utf8(std::string bytes, const std::string& encoding, std::string_view name) {
+  std::optional<std::string> utf8 = recoded(std::move(bytes), encoding, name);
+  if (!utf8) fail(name, " is not valid ", encoding);
+  return std::move(*utf8);
+}
+
+bool is_utf8(std::string_view bytes) {
+  const auto is_ascii = [](unsigned char c) { return c < 128; };
+  return std::ranges::all_of(bytes, is_ascii) || recoded(std::string(bytes), "UTF-8", "");
+}
+
+std::string utf8_or_windows(std::string_view word) {
+  std::string own(word);
+  return is_utf8(own) ? own : recoded(own, "WINDOWS-1252", "").value_or(own);
 }
 
 std::string decode_text(std::string bytes, std::string_view name) {
@@ -62,6 +82,10 @@ std::string decode_text(std::string bytes, std::string_view name) {
   if (wide || bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     bytes = to_utf8(std::move(bytes), wide ? "UTF-32" : "UTF-16", name);
   }
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\xD0\xCF\x11\xE0")) {
+    fail(name, " is a spreadsheet or an archive; save it as CSV, or unpack it");
+  }
+  if (bytes.ends_with('\x1A')) bytes.pop_back();  // which Windows' copy puts after joined files
   if (bytes.find('\0') != std::string::npos) {
     fail(name, " is not text, or is UTF-16 without a byte-order mark; save it as UTF-8 text");
   }
@@ -117,12 +141,20 @@ std::string lower_case(std::string_view word) {
   return lower;
 }
 
+bool is_missing(std::string_view word) {
+  constexpr std::array kWords{""sv,     "-"sv,    "na"sv,   "<na>"sv, "n/a"sv,    "#n/a"sv,
+                              "n.a."sv, "none"sv, "null"sv, "nil"sv,  "missing"sv};
+  if (word.size() > kWords.back().size()) return false;
+  return std::ranges::count(kWords, lower_case(word)) > 0;
+}
+
 std::string excerpt(std::string_view word) {
   constexpr std::size_t kLongest = 60;
-  std::string shown(word.substr(0, kLongest));
+  const std::string whole = without_password(word);
+  std::string shown = whole.substr(0, kLongest);
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-  return "'" + shown + (word.size() > kLongest ? "...'" : "'");
+  return "'" + shown + (whole.size() > kLongest ? "...'" : "'");
 }
 
 }  // namespace kcf::io

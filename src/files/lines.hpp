@@ -11,6 +11,11 @@ namespace kcf::io {
 /// @throws DataError naming `name` unless the bytes are in that encoding.
 std::string to_utf8(std::string bytes, const std::string& encoding, std::string_view name);
 
+bool is_utf8(std::string_view bytes);
+
+/// `word` in UTF-8. If it is not that, it is taken for Windows-1252, as spreadsheets write.
+std::string utf8_or_windows(std::string_view word);
+
 /// A text file's bytes as UTF-8. A byte-order mark tells UTF-16 and UTF-32, and is dropped.
 /// @throws DataError naming `name` if they are not text.
 std::string decode_text(std::string bytes, std::string_view name);
@@ -36,6 +41,9 @@ std::map<std::string, std::string> parse_properties(std::string_view content,
 std::string_view trim(std::string_view word, std::string_view characters = " \t");
 
 std::string lower_case(std::string_view word);
+
+/// Whether `word` is empty, or is how people and programs write a missing value. NaN is a number.
+bool is_missing(std::string_view word);
 
 /// The start of `word` in quotes, fit to show in a message.
 std::string excerpt(std::string_view word);

@@ -1,7 +1,8 @@
 target_sources(kcf_io PRIVATE
   draw.cpp modules.cpp video.cpp video_writer.cpp
   images/folder.cpp images/frame_list.cpp images/image.cpp images/image_footage.cpp
-  video/address.cpp video/video_footage.cpp)
+  video/address.cpp video/playlist.cpp video/video_footage.cpp)
+target_link_libraries(kcf_io PUBLIC PkgConfig::PUGIXML)
 
 find_package(JPEG QUIET)
 pkg_check_modules(IMAGE_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libexif libtiff-4>=4.5)

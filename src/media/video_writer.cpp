@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "files/data_error.hpp"
-#include "files/file.hpp"
 #include "kcf/video.hpp"
 #include "media/draw.hpp"
 #include "media/video/codecs.hpp"
@@ -26,23 +25,13 @@ class VideoWriter::Impl {
 
   void close() {
     if (!std::exchange(closed_, true) && encoder_) naming([&] { encoder_->close(); });
-    claim_ = io::Descriptor();
   }
 
  private:
   void create(const Picture& first) {
-    std::error_code reported_below;
-    std::filesystem::create_directories(path_.parent_path(), reported_below);
-    // Claiming a file creates it, so a new one is claimed only once the encoder has started.
-    const auto claim = [&] {
-      if (claim_.get() < 0 && std::filesystem::is_regular_file(path_, reported_below)) {
-        claim_ = io::claim_output(path_);
-      }
-    };
-    claim();
-    const double fps = options_.fps > 0 ? options_.fps : first.fps;
-    naming([&] { encoder_ = io::video_codecs().create_encoder(path_, fps, first.size()); });
-    claim();
+    const io::VideoShape shape{first.size(), first.pixel_aspect,
+                               options_.fps > 0 ? options_.fps : first.fps};
+    naming([&] { encoder_ = io::video_codecs().create_encoder(path_, shape); });
   }
 
   template <typename Call>
@@ -50,6 +39,7 @@ class VideoWriter::Impl {
     try {
       call();
     } catch (const DataError& error) {
+      if (std::string_view(error.what()).starts_with("cannot write")) throw;  // and names the file
       io::fail("cannot write a video to ", path_.string(), ": ", error.what());
     }
   }
@@ -57,7 +47,6 @@ class VideoWriter::Impl {
   std::filesystem::path path_;
   WriterOptions options_;
   io::Trails trails_;
-  io::Descriptor claim_;
   std::unique_ptr<io::Encoder> encoder_;
   bool closed_ = false;
 };

@@ -16,8 +16,6 @@ SANITIZED = bool(os.environ.get("KCF_SANITIZE"))
 FRAMES = 12
 PATIENCE = 120  # seconds, on a busy machine
 
-caps_files = unittest.skipIf(SANITIZED, "Clang's OpenMP cannot start under a small cap on files")
-
 
 def limited(kind, size):
     return lambda: resource.setrlimit(kind, (size, size))

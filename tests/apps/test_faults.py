@@ -9,7 +9,7 @@ import struct
 import time
 import zlib
 
-from programs import FRAMES, PATIENCE, SANITIZED, ProgramTest, caps_files, limited, rows, wait_until
+from programs import FRAMES, PATIENCE, SANITIZED, ProgramTest, limited, rows, wait_until
 from test_vision import MODEL, ONE_SCALE, VisionTest, speckles
 
 
@@ -163,7 +163,6 @@ class Outputs(VisionTest):
         self.kcf(*command, preexec_fn=cap, code=1, naming=[at])
         return (self.root / at).read_bytes()
 
-    @caps_files
     def test_a_full_disk_leaves_nothing_of_a_file_that_is_written_at_once(self):
         for command, name in [
             (["eval", self.folder, "--json=a.json"], "a.json"),
@@ -203,7 +202,6 @@ class Outputs(VisionTest):
         for name in ("a.exr", "a.nothing"):
             self.kcf("match", *self.pair, "-o", name, code=2, naming=[name])
 
-    @caps_files
     def test_a_full_disk_leaves_whole_lines_of_tracks(self):
         tracks = self.fill_disk(*self.mot, "-o", "tracks.txt", at="tracks.txt")
         self.assertRegex(tracks, rb"^(.*,-1,-1,-1\n)+\Z")

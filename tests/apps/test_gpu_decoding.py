@@ -6,8 +6,8 @@ import struct
 import subprocess
 import unittest
 
-from clips import FPS, H264, HEIGHT, PATH, WIDTH, encode, joined_rows
-from programs import BIN, FRAMES
+from clips import FPS, H264, HEIGHT, PATH, WIDTH, encode, joined_rows, probe
+from programs import BIN, FRAMES, PATIENCE, joined
 from test_video import VideoTest, boxes_in, table
 
 ON_GPU = ("--backend=cuda", "--decoder=cuda")
@@ -58,6 +58,27 @@ class Video(VideoTest):
         records = self.track(clip, *ON_GPU, code=1, naming=["cannot read frame"])
         self.assertIn(len(records), range(1, len(PATH)))
         self.assert_whole(records, PATH[: len(records)])
+
+    def test_damage_within_a_frame_moves_no_later_frame_or_box(self):
+        clip = encode(self.root / "a.mp4", f"{H264} -g 10 -sc_threshold 0")
+        sound, packets = clip.read_bytes(), probe(clip, "packets")
+        for index in (10, 11, 12, 15):  # a key frame, and frames that refer to it
+            start, size = (int(packets[index][key]) for key in ("pos", "size"))
+            for filler in (b"\0", b"\xff", b"\x5a"):
+                with self.subTest(index=index, filler=filler):
+                    data = bytearray(sound)
+                    data[start + size // 2 : start + size] = filler * (size - size // 2)
+                    clip.write_bytes(data)
+                    flags = (f"-b{joined(PATH[0])}", "--format=csv", "-oout.csv", *ON_GPU)
+                    code = self.start("kcf_vot", clip, *flags).wait(PATIENCE)
+                    records = table(self.root / "out.csv")
+                    if code == 1:  # The damage was found.
+                        self.assert_whole(records, PATH[: len(records)])
+                        continue
+                    self.assertEqual((code, len(records)), (0, len(PATH)))
+                    times = [n / FPS for n in range(len(PATH))]
+                    self.assert_times([r["time"] for r in records], times)
+                    self.assert_on_path(records[:10] + records[20:])
 
     def test_several_videos_are_one_batch(self):
         paths = (PATH, PATH[::-1])

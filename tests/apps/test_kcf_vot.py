@@ -5,7 +5,7 @@ import resource
 import shutil
 import signal
 
-from programs import FRAMES, ProgramTest, caps_files, joined, limited, numbers, rows, wait_until
+from programs import FRAMES, ProgramTest, joined, limited, numbers, rows, wait_until
 
 SPEED = r"Average processing speed: \d+\.\d\dms \(\d+ fps\)"
 OTHER_BALLOON = [139, 128, 62, 84]
@@ -197,7 +197,6 @@ class Faults(ProgramTest):
     def test_a_full_device_is_an_error(self):
         self.vot(self.folder, "-o/dev/full", code=1, naming=["No space"])
 
-    @caps_files
     def test_a_full_disk_is_an_error_and_leaves_whole_lines(self):
         small, large = (limited(resource.RLIMIT_FSIZE, size) for size in (50, 100_000))
         self.vot(self.folder, preexec_fn=small, code=1, naming=["output.txt"])

@@ -10,7 +10,7 @@ import threading
 import time
 import unittest
 
-from clips import FPS, H264, PATH, encode, joined_rows
+from clips import H264, PATH, encode, joined_rows
 from programs import BIN, PATIENCE, joined, wait_until
 from test_video import VideoTest, table
 
@@ -81,7 +81,8 @@ class Http(LiveTest):
         self.assert_whole(records, PATH[: len(records)])
 
     def test_a_slow_tracker_drops_old_frames_and_counts_them(self):
-        url = self.serve(self.stream(path=SWAY * 8))
+        rate = 1000  # which no tracker here keeps up with
+        url = self.serve(self.stream(f"-vf settb=1/{rate},setpts=N -r {rate}", SWAY * 8))
         flags = (f"-b{joined(SWAY[0])}", "--format=csv", "-oout.csv", "--reconnect=0")
         process = self.start("kcf_vot", url, *flags, *SLOW_TRACKER)
         errors = process.communicate(timeout=PATIENCE)[1]
@@ -91,7 +92,7 @@ class Http(LiveTest):
         self.assertEqual([records[0]["frame"], records[-1]["frame"]], ["1", "400"])
         self.assert_on_path(records, SWAY * 8)
         self.assert_times(
-            [r["time"] for r in records], [(int(r["frame"]) - 1) / FPS for r in records]
+            [r["time"] for r in records], [(int(r["frame"]) - 1) / rate for r in records]
         )
 
     def test_a_stream_that_returns_at_another_size_keeps_its_targets(self):
@@ -108,7 +109,7 @@ class Http(LiveTest):
             errors = process.communicate(timeout=PATIENCE)[1]
             self.assertEqual(process.returncode, 1, errors)
             self.assertRegex(
-                errors, r"(?s)lost http://me:\*\*\*@.* after frame 50.*is back.*frame 101 .*404"
+                errors, r"(?s)lost http://\*\*\*@.* after frame 50.*is back.*frame 101 .*404"
             )
             self.assertNotIn(PASSWORD, errors)
             records = self.written()
@@ -158,7 +159,7 @@ class Http(LiveTest):
             process = self.start(*command)
             output = "".join(process.communicate(timeout=PATIENCE))
             self.assertEqual(process.returncode, code, output)
-            self.assertIn("http://me:***", output)
+            self.assertIn("http://***@", output)
             self.assertNotIn(PASSWORD, output)
 
 
@@ -213,7 +214,7 @@ class Rtsp(LiveTest):
         before = len(self.written())
         self.serve(port, relayed)
         wait_until(lambda: len(self.written()) >= before + 30)
-        self.assertRegex(self.interrupt(process), r"(?s)lost rtsp://me:\*\*\*@.*is back")
+        self.assertRegex(self.interrupt(process), r"(?s)lost rtsp://\*\*\*@.*is back")
 
         records = self.written()
         self.assertEqual({r["id"] for r in records}, {"1"})

@@ -230,6 +230,20 @@ TEST_F(Folders, MotChallengeMayHaveFramesWithoutRows) {
   EXPECT_EQ(read("s").targets.size(), 2U);
 }
 
+TEST_F(Folders, AFrameRateIsReadOrRefused) {
+  put_images("s/img1", 1, 2);
+  const auto fps = [&](const char* rate) {
+    put("s/seqinfo.ini", text("[Sequence]\r\nframeRate = ", rate, "\r\n"));
+    return find_sequence(at("s")).fps;
+  };
+  for (const char* rate : {"12.5", "12,5", "25/2", "25 / 2", "12.5 fps"})
+    EXPECT_EQ(fps(rate), 12.5);
+  for (const char* rate : {"N/A", "0/0", ""}) EXPECT_EQ(fps(rate), kAssumedFps);
+  for (const char* rate : {"fast", "25/0", "1e99"}) {
+    EXPECT_THAT([&] { fps(rate); }, refused_naming("seqinfo.ini", rate));
+  }
+}
+
 TEST_F(Folders, APathThatCannotBeLookedAtIsBadData) {
   put("long/sequence", "channels.color=" + std::string(300, 'a'));
   EXPECT_THAT([&] { read("long"); }, refused_naming("aaa", "too long"));

@@ -5,26 +5,41 @@
 
 #include "media/draw.hpp"
 #include "media/video/address.hpp"
+#include "media/video/playlist.hpp"
 
 namespace kcf::io {
 namespace {
 
-TEST(Address, LosesItsSecretsAndNothingElse) {
+TEST(Address, LosesItsUserAndItsParameters) {
   for (const auto& [url, shown] : std::vector<std::pair<const char*, const char*>>{
-           {"rtsp://me:secret@cam:554/a", "rtsp://me:***@cam:554/a"},
-           {"rtsp://me:s@c/r?t#@cam/a", "rtsp://me:***@cam/a"},
-           {"rtsp://me:my key=a&b@cam/a", "rtsp://me:***@cam/a"},
-           {"rtsp://me@cam:554/a?channel=1", "rtsp://me@cam:554/a?channel=1"},
-           {"srt://cam:9000?Passphrase=secret&latency=9",
-            "srt://cam:9000?Passphrase=***&latency=9"},
-           {"rtsp://cam/user=me&password=secret&s=0", "rtsp://cam/user=me&password=***&s=0"},
-           {"http://cam:80/a?pwd=sec@ret", "http://cam:***"}}) {
+           {"rtsp://cam:554/a", "rtsp://cam:554/a"},
+           {"rtsp://[::1]:554/a", "rtsp://[::1]:554/a"},
+           {"rtsp://me:secret@cam:554/a", "rtsp://***@cam:554/a"},
+           {"rtsp://me:s@c/rt@cam/a", "rtsp://***@cam/a"},
+           {"rtsp://token@cam:554/a?channel=1", "rtsp://***@cam:554/a?***"},
+           {"srt://cam:9000?Passphrase=secret&latency=9", "srt://cam:9000?***"},
+           {"rtsp://cam/a/user=me&password=secret/b", "rtsp://cam/a/***"},
+           {"rtsp://me:my key=a&b@cam/a", "rtsp://***"},
+           {"http://cam:80/a?pwd=sec@ret", "http://***"},
+           {"rtsp://me:secret/a", "rtsp://***"},
+           {"a file?.mp4", "a file?.mp4"}}) {
     EXPECT_EQ(without_password(url), shown);
     EXPECT_EQ(without_password(shown), shown);
   }
-  EXPECT_EQ(without_passwords("no rtsp://a:b@c/d: see http://e?token=f, or g"),
-            "no rtsp://a:***@c/d: see http://e?token=***, or g");
+  EXPECT_EQ(without_passwords("no rtsp://a:b@c/d: see http://e?f, or g"),
+            "no rtsp://***@c/d: see http://e?***, or g");
   EXPECT_EQ(url_location("rtsp://me:secret@cam:554/a?token=b"), "cam:554/a");
+}
+
+TEST(Playlists, NameTheirParts) {
+  using testing::ElementsAre;
+  EXPECT_THAT(parse_playlist("#EXTM3U\r\n#EXT-X-MAP:URI=\"i,t.mp4\"\r\n#EXTINF:1,\r\na b.m4s\r\n"),
+              ElementsAre("i,t.mp4", "a b.m4s"));
+  EXPECT_THAT(parse_playlist("ffconcat version 1.0\n# file no\nfile 'a b'\\''c'\nduration 2"),
+              ElementsAre("a b'c"));
+  EXPECT_THAT(parse_playlist("<MPD><BaseURL>v/</BaseURL><S media='$Number%05d$.m4s'/></MPD>"),
+              ElementsAre("v/", "v/%d.m4s"));
+  EXPECT_THAT(parse_playlist("file a.mp4"), testing::IsEmpty());
 }
 
 TEST(Annotation, GivesEachIdItsOwnColour) {

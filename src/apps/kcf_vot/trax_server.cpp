@@ -5,6 +5,7 @@
 #include "core/limits.hpp"
 #include "datasets/trax.hpp"
 #include "files/data_error.hpp"
+#include "files/guard.hpp"
 #include "files/lines.hpp"
 #include "media/images/image.hpp"
 #include "pipeline/session.hpp"
@@ -123,7 +124,11 @@ std::string quit(const io::TraxChannel& channel, const std::exception& error) {
 
 void serve_trax(const Settings& settings) {
   io::Decoders(settings.video).report("TraX's images", "they come one at a time");
+  io::announce_outputs({});  // so that its images need not be remembered
   io::TraxChannel channel;
+  if (channel.is_terminal()) {
+    warn("waiting for the VOT toolkit's TraX messages on standard input; Ctrl-D quits");
+  }
   channel.send(hello(settings));
   try {
     TraxServer(settings, channel).run();

@@ -108,8 +108,8 @@ cv::Mat read_shallow(Tiff& tiff, cv::Size size) {
       TIFFReadRGBAImageOriented(tiff, size.width, size.height, image.ptr<std::uint32_t>(),
                                 ORIENTATION_TOPLEFT, 1) == 0;
   const bool grey = tiff.field(TIFFTAG_PHOTOMETRIC) <= PHOTOMETRIC_MINISBLACK;
-  cv::cvtColor(image, image, grey ? cv::COLOR_RGBA2GRAY : cv::COLOR_RGBA2BGR);
-  return image;
+  return grey ? in_colours(image, cv::COLOR_RGBA2GRAY, 1)
+              : in_colours(image, cv::COLOR_RGBA2BGR, 3);
 }
 
 }  // namespace

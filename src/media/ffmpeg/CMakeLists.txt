@@ -6,9 +6,9 @@ endif()
 add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 
 kcf_add_module(kcf_video
-  decoding.cpp demuxer.cpp host_pixels.cpp log.cpp nvdec.cpp reader.cpp scaler.cpp stills.cpp
-  video_module.cpp writer.cpp)
-target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG ${CMAKE_DL_LIBS})
+  connection.cpp decoding.cpp demuxer.cpp host_pixels.cpp log.cpp losses.cpp muxer.cpp nvdec.cpp
+  reader.cpp repeats.cpp scaler.cpp stills.cpp tls_relay.cpp video_module.cpp writer.cpp)
+target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG Threads::Threads ${CMAKE_DL_LIBS})
 
 pkg_check_modules(AVDEVICE QUIET IMPORTED_TARGET libavdevice>=59)
 if(NOT AVDEVICE_FOUND)

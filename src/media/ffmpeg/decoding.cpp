@@ -20,8 +20,8 @@ constexpr const char* kDamaged = "the file is damaged; --ignore-damage reads on"
 
 }  // namespace
 
-Decoding::Decoding(const VideoInput& input)
-    : demuxer_(input),
+Decoding::Decoding(const VideoInput& input, Repeats& repeats, bool reconnected)
+    : demuxer_(input, repeats, reconnected),
       threads_(demuxer_.is_live() ? std::min(input.threads, kMostLiveThreads) : input.threads),
       gpu_obstacle_(input.gpu ? nvdec_obstacle(demuxer_.stream()) : ""),
       gpu_(gpu_obstacle_.empty() ? input.gpu : nullptr),
@@ -37,7 +37,7 @@ void Decoding::open_decoder(bool strict) {
     fail("FFmpeg has no decoder for its codec, ", avcodec_get_name(coding.codec_id));
   decoder_ = new_codec(codec);
   check(avcodec_parameters_to_context(decoder_.get(), &coding));
-  decoder_->pkt_timebase = demuxer_.stream().time_base;
+  decoder_->pkt_timebase = demuxer_.time_base();
   decoder_->thread_count = threads_;
   if (strict) {
     decoder_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
@@ -114,10 +114,10 @@ void Decoding::check_decoded(int code) {
 /// Whether no frame that is shown before this one can be among those that a fault has cost.
 bool Decoding::is_next(const AVFrame& frame) const {
   const std::int64_t time = frame.best_effort_timestamp;
-  if (decoder_->has_b_frames == 0) return true;
+  if (decoder_->has_b_frames == 0 || demuxer_.forgives_damage()) return true;
   if (time == AV_NOPTS_VALUE || last_shown_ == AV_NOPTS_VALUE) return false;
-  const double gap = (static_cast<double>(time) - static_cast<double>(last_shown_)) *
-                     av_q2d(demuxer_.stream().time_base);
+  const double gap =
+      (static_cast<double>(time) - static_cast<double>(last_shown_)) * av_q2d(demuxer_.time_base());
   return time <= last_decoded_ || (demuxer_.fps() > 0 && gap * demuxer_.fps() < 1.5);
 }
 

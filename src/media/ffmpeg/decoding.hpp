@@ -12,8 +12,8 @@ namespace kcf::io::ffmpeg {
 /// The frames of a file, or of one connection to a live source.
 class Decoding {
  public:
-  /// `input` must outlive it.
-  explicit Decoding(const VideoInput& input);
+  /// As for `Demuxer`.
+  Decoding(const VideoInput& input, Repeats& repeats, bool reconnected);
 
   const Demuxer& demuxer() const { return demuxer_; }
 

@@ -1,57 +1,78 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <deque>
+#include <exception>
 #include <optional>
 
-#include "media/ffmpeg/handles.hpp"
-#include "media/video/codecs.hpp"
+#include "media/ffmpeg/connection.hpp"
+#include "media/ffmpeg/losses.hpp"
+#include "media/ffmpeg/repeats.hpp"
 
 namespace kcf::io::ffmpeg {
 
-/// Takes the packets of the video stream out of an input, and notices those that are missing.
+/// Takes the packets of the video stream out of an input, and tells a file from a live source.
 class Demuxer {
  public:
-  /// `input` must outlive it.
-  explicit Demuxer(const VideoInput& input);
-  Demuxer(const Demuxer&) = delete;
-  Demuxer& operator=(const Demuxer&) = delete;
+  /// `input` and `repeats`, which all connections to it share, must outlive it.
+  Demuxer(const VideoInput& input, Repeats& repeats, bool reconnected);
 
-  /// Null at the end.
+  /// Null at the end. A packet that has come before is marked to be decoded but not shown.
   /// @throws DataError where the input is damaged or cut, or has stalled.
   PacketPointer read();
 
   const AVStream& stream() const { return *stream_; }
+
+  /// That of the packets. Those of a live source without timestamps get the time of their arrival.
+  AVRational time_base() const {
+    return stamps_ ? AVRational{1, AV_TIME_BASE} : stream_->time_base;
+  }
+
   bool is_live() const { return live_; }
-  bool forgives_damage() const { return live_ || input_.ignore_damage; }
+  bool forgives_damage() const { return live_ || reconnected_ || input_.ignore_damage; }
+
+  /// Whether it has come to an end after which there is nothing to connect to.
+  bool has_finished() const;
+
+  /// Whether a new connection could send the same frames: it is a playlist, or faster than a
+  /// camera.
+  bool may_repeat() const;
+
   double fps() const;
   std::size_t frame_count() const;
 
- private:
-  using Clock = std::chrono::steady_clock;
+  /// 0 if it is not known.
+  double pixel_aspect(AVFrame& frame) const;
 
-  static int should_stop(void* demuxer);
-  void note_error(void* context);
-  void open();
+ private:
+  using Clock = Connection::Clock;
+  using Seconds = std::chrono::duration<double>;
+
+  struct Arrival {
+    PacketPointer packet;  ///< Null for the end,
+    Clock::time_point time;
+    std::exception_ptr error{};  ///< or for this.
+  };
+
   void choose_stream();
-  void check_call(int code) const;
+  bool is_a_download();
   PacketPointer next_packet();
-  bool has_container(const char* name) const;
-  bool ends_a_joined_part();
-  bool is_past_a_gap(const AVPacket& packet) const;
-  bool is_cut() const;
+  void read_ahead();
+  const AVPacket* peek(std::size_t count);
+  Seconds played() const;
 
   const VideoInput& input_;
-  Clock::time_point deadline_ = Clock::time_point::max();
-  std::unique_ptr<AVFormatContext, Freeing<avformat_close_input>> context_;
+  Repeats& repeats_;
+  bool reconnected_;
+  Connection connection_;
   AVStream* stream_ = nullptr;
+  std::optional<Losses> losses_;
   bool live_ = false;
-  std::deque<PacketPointer> ahead_;
-  std::int64_t packets_ = 0;
-  std::int64_t last_position_ = 0;
-  int indexed_packets_ = 0;                    // in the index that came with the file
-  std::optional<std::int64_t> first_problem_;  // where in the file the demuxer logged an error
+  bool stamps_ = false;
+  bool ended_ = false;
+  std::deque<Arrival> ahead_;
+  std::int64_t packets_ = 0;  // that have arrived,
+  Seconds waited_{};          // and how long they took
 };
 
 }  // namespace kcf::io::ffmpeg

@@ -7,6 +7,7 @@ extern "C" {
 }
 
 #include <array>
+#include <filesystem>
 #include <memory>
 #include <new>
 #include <string>
@@ -30,6 +31,7 @@ struct Freeing {
 using FramePointer = std::unique_ptr<AVFrame, Freeing<av_frame_free>>;
 using PacketPointer = std::unique_ptr<AVPacket, Freeing<av_packet_free>>;
 using CodecPointer = std::unique_ptr<AVCodecContext, Freeing<avcodec_free_context>>;
+using InputPointer = std::unique_ptr<AVFormatContext, Freeing<avformat_close_input>>;
 
 template <typename T>
 T* allocated(T* object) {
@@ -44,6 +46,28 @@ inline CodecPointer new_codec(const AVCodec* codec) {
   CodecPointer context(allocated(avcodec_alloc_context3(codec)));
   context->log_level_offset = Quiet::kCodecOffset;
   return context;
+}
+
+inline void free_own_io(AVIOContext** io) {
+  av_freep(static_cast<void*>(&(*io)->buffer));
+  avio_context_free(io);
+}
+using OwnIo = std::unique_ptr<AVIOContext, Freeing<free_own_io>>;
+
+/// Bytes that go through functions of the caller's, which it then sets, and which get `owner`.
+inline OwnIo new_io(void* owner, bool writes) {
+  constexpr int kBufferBytes = 1 << 16;
+  auto* buffer = static_cast<unsigned char*>(allocated(av_malloc(kBufferBytes)));
+  const auto unset = [](void*, std::uint8_t*, int) { return AVERROR_EOF; };
+  AVIOContext* io = avio_alloc_context(buffer, kBufferBytes, writes ? 1 : 0, owner,
+                                       writes ? nullptr : +unset, nullptr, nullptr);
+  if (io == nullptr) av_free(buffer);
+  return OwnIo(allocated(io));
+}
+
+/// So that no name passes for a protocol's.
+inline std::string file_address(const std::filesystem::path& path) {
+  return "file:" + std::filesystem::absolute(path).string();
 }
 
 /// Null if the encoder does not say.

@@ -4,6 +4,8 @@ extern "C" {
 #include <libavutil/log.h>
 }
 
+#include <array>
+#include <cstdio>
 #include <mutex>
 #include <utility>
 
@@ -14,8 +16,8 @@ thread_local const Quiet* innermost = nullptr;
 
 }  // namespace
 
-Quiet::Quiet(std::function<void(void*)> on_error)
-    : on_error_(std::move(on_error)), outer_(std::exchange(innermost, this)) {
+Quiet::Quiet(std::function<void(const LogLine&)> listen)
+    : listen_(std::move(listen)), outer_(std::exchange(innermost, this)) {
   static std::once_flag installed;
   std::call_once(installed, av_log_set_callback, log);
 }
@@ -24,7 +26,11 @@ Quiet::~Quiet() { innermost = outer_; }
 
 void Quiet::log(void* context, int level, const char* format, va_list arguments) {
   if (innermost == nullptr) return av_log_default_callback(context, level, format, arguments);
-  if (level <= AV_LOG_ERROR && innermost->on_error_) innermost->on_error_(context);
+  if (!innermost->listen_) return;
+  if (level > AV_LOG_ERROR) return innermost->listen_({context, false, format});
+  std::array<char, 256> words{};
+  std::vsnprintf(words.data(), words.size(), format, arguments);
+  innermost->listen_({context, true, words.data()});
 }
 
 }  // namespace kcf::io::ffmpeg

@@ -2,15 +2,22 @@
 
 #include <cstdarg>
 #include <functional>
+#include <string_view>
 
 namespace kcf::io::ffmpeg {
+
+struct LogLine {
+  void* context;
+  bool is_error;
+  std::string_view words;  ///< Only errors have their values filled in.
+};
 
 /// Keeps this thread's calls of FFmpeg out of its log, whose lines quote addresses. FFmpeg has one
 /// log for a process, so what other code in it logs goes on to FFmpeg's own printer.
 class Quiet {
  public:
-  /// Some demuxers tell of damage only there. `on_error` gets the context of each error.
-  explicit Quiet(std::function<void(void*)> on_error = {});
+  /// FFmpeg tells of some things only there. `listen` gets each line, and must not throw.
+  explicit Quiet(std::function<void(const LogLine&)> listen = {});
   Quiet(const Quiet&) = delete;
   Quiet& operator=(const Quiet&) = delete;
   ~Quiet();
@@ -21,7 +28,7 @@ class Quiet {
  private:
   static void log(void* context, int level, const char* format, va_list arguments);
 
-  std::function<void(void*)> on_error_;
+  std::function<void(const LogLine&)> listen_;
   const Quiet* outer_;
 };
 

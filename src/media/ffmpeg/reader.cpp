@@ -12,7 +12,7 @@ class Reader : public VideoReader {
  public:
   explicit Reader(VideoInput input)
       : input_(std::move(input)),
-        decoding_(std::make_unique<Decoding>(input_)),
+        decoding_(std::make_unique<Decoding>(input_, repeats_, false)),
         orientation_(orientation_of(decoding_->demuxer().stream())),
         live_(decoding_->demuxer().is_live()),
         fps_(decoding_->demuxer().fps()),
@@ -22,18 +22,27 @@ class Reader : public VideoReader {
     const Quiet quiet;
     FramePointer frame = decoding_->read();
     if (!frame) return std::nullopt;
-    std::optional<double> timestamp;
+    const Demuxer& demuxer = decoding_->demuxer();
+    DecodedFrame decoded;
     if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
-      timestamp = static_cast<double>(frame->best_effort_timestamp) *
-                  av_q2d(decoding_->demuxer().stream().time_base);
+      decoded.timestamp =
+          static_cast<double>(frame->best_effort_timestamp) * av_q2d(demuxer.time_base());
     }
-    return DecodedFrame{pixels_of(std::move(frame)), timestamp};
+    if (const double aspect = demuxer.pixel_aspect(*frame); aspect > 0) {
+      decoded.pixel_aspect = orientation_.transpose ? 1 / aspect : aspect;
+    }
+    decoded.resumes = repeats_.resumes();
+    decoded.pixels = pixels_of(std::move(frame));
+    return decoded;
   }
+
+  bool has_finished() const override { return decoding_ && decoding_->demuxer().has_finished(); }
 
   void reopen() override {
     const Quiet quiet;
+    if (decoding_ && !decoding_->demuxer().may_repeat()) repeats_.clear();
     decoding_.reset();  // A camera serves one reader at a time.
-    decoding_ = std::make_unique<Decoding>(input_);
+    decoding_ = std::make_unique<Decoding>(input_, repeats_, true);
   }
 
   bool is_live() const override { return live_; }
@@ -61,6 +70,7 @@ class Reader : public VideoReader {
   }
 
   VideoInput input_;
+  Repeats repeats_;
   std::unique_ptr<Decoding> decoding_;
   Scaler scaler_;
   Orientation orientation_;

@@ -2,8 +2,11 @@
 #include <cmath>
 #include <string_view>
 #include <utility>
+#include <vector>
 
+#include "core/cores.hpp"
 #include "media/ffmpeg/entries.hpp"
+#include "media/ffmpeg/muxer.hpp"
 #include "media/ffmpeg/scaler.hpp"
 
 namespace kcf::io::ffmpeg {
@@ -13,12 +16,8 @@ constexpr AVRational kFineTimeBase{1, 90'000};
 constexpr int kJpegQuantiser = 3;
 constexpr double kBitsPerPixel = 0.3;  // for the encoders that have no constant quality
 
-struct CloseOutput {
-  void operator()(AVFormatContext* context) const {
-    avio_closep(&context->pb);
-    avformat_free_context(context);
-  }
-};
+/// Each thread holds back a frame, which a kill would lose.
+constexpr int kMostThreads = 8;
 
 AVCodecID codec_for(const AVOutputFormat& container, const char* name) {
   const std::string_view kind = container.name;
@@ -39,32 +38,46 @@ AVPixelFormat format_for(const AVCodec& codec) {
   return avcodec_find_best_pix_fmt_of_list(formats, AV_PIX_FMT_YUV420P, 0, nullptr);
 }
 
+/// Into how many slots an AVI file must divide the usual interval, so that frames at these times,
+/// in such intervals, each get one and do not fall behind.
+int slots_needed(const std::vector<double>& times) {
+  constexpr int kMostSlots = 16;
+  constexpr double kMostDelay = 1.5;
+  for (int slots = 1; slots < kMostSlots; ++slots) {
+    double slot = -1;
+    const auto is_late = [&](double time) {
+      slot = std::max(std::round(time * slots), slot + 1);
+      return slot / slots - time > kMostDelay;
+    };
+    if (std::find_if(times.begin(), times.end(), is_late) == times.end()) return slots;
+  }
+  return kMostSlots;
+}
+
 class Writer : public Encoder {
  public:
-  Writer(const std::filesystem::path& path, double fps, cv::Size size) {
-    const std::string address = "file:" + std::filesystem::absolute(path).string();
-    AVFormatContext* context = nullptr;
-    avformat_alloc_output_context2(&context, nullptr, nullptr, address.c_str());
-    context_.reset(context);
-    const AVCodec* codec =
-        context_ ? avcodec_find_encoder(codec_for(*context->oformat, address.c_str())) : nullptr;
+  Writer(const std::filesystem::path& path, VideoShape shape)
+      : path_(std::filesystem::absolute(path)),
+        container_(av_guess_format(nullptr, path_.c_str(), nullptr)),
+        fps_(shape.fps) {
+    const AVCodec* codec = container_ != nullptr
+                               ? avcodec_find_encoder(codec_for(*container_, path_.c_str()))
+                               : nullptr;
     if (codec == nullptr) fail("there is no encoder for it; try a name ending in .mp4 or .avi");
-    open_encoder(*codec, fps, size);
-
-    stream_ = allocated(avformat_new_stream(context, nullptr));
-    stream_->time_base = encoder_->time_base;
-    stream_->avg_frame_rate = encoder_->framerate;
-    check(avcodec_parameters_from_context(stream_->codecpar, encoder_.get()));
-    if ((context->oformat->flags & AVFMT_NOFILE) == 0) {
-      check(avio_open(&context->pb, address.c_str(), AVIO_FLAG_WRITE));
-    }
-    Dictionary options;
-    options.set("movflags", "faststart");  // so that a browser plays it while it loads
-    check(avformat_write_header(context, options.get()));
-    is_open_ = true;
+    open_encoder(*codec, shape);
+    check(avcodec_parameters_from_context(coding_.get(), encoder_.get()));
+    muxer_ = std::make_unique<Muxer>(
+        path, *container_, Muxer::Track{*coding_, encoder_->time_base, encoder_->framerate},
+        Muxer::Layout::growing);
   }
 
-  ~Writer() override { finish(); }
+  ~Writer() override {
+    try {
+      finish();
+    } catch (const std::exception&) {
+      muxer_.reset();  // What it has kept plays.
+    }
+  }
 
   void write(const cv::Mat& bgr, double time) override {
     const Quiet quiet;
@@ -75,19 +88,28 @@ class Writer : public Encoder {
     const FramePointer frame =
         scaler_.convert(*view, encoder_->pix_fmt, {encoder_->width, encoder_->height});
     if (next_tick_ == 0) start_ = time;
-    const std::int64_t tick = std::llround((time - start_) / av_q2d(encoder_->time_base));
-    frame->pts = keeps_times_ ? std::max(tick, next_tick_) : next_tick_;
+    // Pictures without times of their own come at the usual rate.
+    shown_ = time > std::exchange(given_, time) && time - start_ > shown_ ? time - start_
+             : next_tick_ == 0                                            ? 0
+                                                                          : shown_ + 1 / fps_;
+    if (container_->name == std::string_view("avi")) avi_times_.push_back(shown_ * fps_);
+    const bool keeps_times = (container_->flags & AVFMT_NOTIMESTAMPS) == 0;
+    const std::int64_t tick = std::llround(shown_ / av_q2d(encoder_->time_base));
+    frame->pts = keeps_times ? std::max(tick, next_tick_) : next_tick_;
     frame->quality = encoder_->global_quality;
+    frame->sample_aspect_ratio = encoder_->sample_aspect_ratio;
     next_tick_ = frame->pts + 1;
-    check(encode(frame.get()));
+    encode(frame.get());
   }
 
-  void close() override { check(finish()); }
+  void close() override { finish(); }
 
  private:
-  void open_encoder(const AVCodec& codec, double fps, cv::Size size) {
+  void open_encoder(const AVCodec& codec, VideoShape shape) {
     constexpr int kLargestDenominator = 60'000;
-    keeps_times_ = codec.id == AV_CODEC_ID_H264 || codec.id == AV_CODEC_ID_VP8;
+    constexpr int kLargestAspectTerm = 255;  // in MPEG-4
+    const auto [size, pixel_aspect, fps] = shape;
+    const bool has_fine_times = codec.id == AV_CODEC_ID_H264 || codec.id == AV_CODEC_ID_VP8;
     encoder_ = new_codec(&codec);
     AVCodecContext& encoder = *encoder_;
     encoder.width = std::max(size.width & ~1, 2);
@@ -96,12 +118,15 @@ class Writer : public Encoder {
     encoder.colorspace = AVCOL_SPC_SMPTE170M;  // as `Scaler` makes it
     encoder.color_range = codec.id == AV_CODEC_ID_MJPEG ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
     encoder.framerate = av_d2q(fps, kLargestDenominator);
-    encoder.time_base = keeps_times_ ? kFineTimeBase : av_inv_q(encoder.framerate);
+    encoder.time_base = has_fine_times ? kFineTimeBase : av_inv_q(encoder.framerate);
     encoder.max_b_frames = 0;
-    encoder.thread_count = 0;
+    encoder.thread_count = std::min(usable_cores(), kMostThreads);
+    if (pixel_aspect > 0 && pixel_aspect != 1) {
+      encoder.sample_aspect_ratio = av_d2q(pixel_aspect, kLargestAspectTerm);
+    }
     encoder.bit_rate = std::llround(kBitsPerPixel * size.area() * fps);
     encoder.strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;  // MPEG at any frame rate
-    if ((context_->oformat->flags & AVFMT_GLOBALHEADER) != 0) {
+    if ((container_->flags & AVFMT_GLOBALHEADER) != 0) {
       encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     }
     Dictionary options;
@@ -117,46 +142,76 @@ class Writer : public Encoder {
     check(avcodec_open2(&encoder, &codec, options.get()));
   }
 
-  /// A null frame drains the encoder. Returns FFmpeg's code.
-  int encode(const AVFrame* frame) noexcept {
-    int code = avcodec_send_frame(encoder_.get(), frame);
-    while (code >= 0 && (code = avcodec_receive_packet(encoder_.get(), packet_.get())) == 0) {
-      packet_->duration = av_rescale_q(1, av_inv_q(encoder_->framerate), encoder_->time_base);
-      av_packet_rescale_ts(packet_.get(), encoder_->time_base, stream_->time_base);
-      // A container's clock may be coarser than the encoder's.
-      packet_->dts = packet_->pts = std::max(packet_->pts, next_stored_);
-      next_stored_ = packet_->pts + 1;
-      code = av_interleaved_write_frame(context_.get(), packet_.get());
+  /// A null frame drains the encoder.
+  void encode(const AVFrame* frame) {
+    check(avcodec_send_frame(encoder_.get(), frame));
+    for (;;) {
+      PacketPointer packet = new_packet();
+      const int code = avcodec_receive_packet(encoder_.get(), packet.get());
+      if (code == AVERROR(EAGAIN) || code == AVERROR_EOF) return;
+      check(code);
+      muxer_->write(std::move(packet));
     }
-    return code == AVERROR(EAGAIN) || code == AVERROR_EOF ? 0 : code;
   }
 
-  int finish() noexcept {
-    if (!std::exchange(is_open_, false)) return 0;
+  void finish() {
+    if (std::exchange(finished_, true)) return;
     const Quiet quiet;
-    const int drained = encode(nullptr);
-    const int ended = av_write_trailer(context_.get());
-    return std::min({drained, ended, avio_closep(&context_->pb)});
+    encode(nullptr);
+    muxer_->close();
+    const int slots = slots_needed(avi_times_);
+    if ((!muxer_->is_in_fragments() && slots == 1) || !is_replaceable(path_)) return;
+    try {
+      rewrite(slots);
+    } catch (const DataError&) {
+      if (slots > 1) throw;  // An MP4 in fragments is as good to most players.
+    }
   }
 
-  std::unique_ptr<AVFormatContext, CloseOutput> context_;
+  /// Puts the packets into a file that is laid out for what is now known.
+  void rewrite(int slots) {
+    AVFormatContext* opened = nullptr;
+    check(avformat_open_input(&opened, file_address(path_).c_str(), nullptr, nullptr));
+    const InputPointer grown(opened);
+    if (grown->nb_streams != 1) fail("it has changed meanwhile");
+    // H.264's headers are stored in another form than the encoder gave them.
+    AVCodecParameters& stored = *grown->streams[0]->codecpar;
+    std::swap(coding_->extradata, stored.extradata);
+    std::swap(coding_->extradata_size, stored.extradata_size);
+    const AVRational rate = av_mul_q(encoder_->framerate, {slots, 1});
+    const AVRational time_base = slots > 1 ? av_inv_q(rate) : grown->streams[0]->time_base;
+    Muxer whole(path_, *container_, {*coding_, time_base, rate}, Muxer::Layout::whole);
+    for (std::size_t i = 0;; ++i) {
+      PacketPointer packet = new_packet();
+      const int code = av_read_frame(grown.get(), packet.get());
+      if (code == AVERROR_EOF) return whole.close();
+      check(code);
+      if (i < avi_times_.size()) packet->pts = std::llround(avi_times_[i] * slots);
+      whole.write(std::move(packet));
+    }
+  }
+
+  std::filesystem::path path_;
+  const AVOutputFormat* container_;
+  double fps_;
   CodecPointer encoder_;
-  AVStream* stream_ = nullptr;
-  PacketPointer packet_ = new_packet();
+  std::unique_ptr<AVCodecParameters, Freeing<avcodec_parameters_free>> coding_{
+      allocated(avcodec_parameters_alloc())};
+  std::unique_ptr<Muxer> muxer_;
   Scaler scaler_;
-  bool keeps_times_ = false;
-  bool is_open_ = false;
-  double start_ = 0;
-  std::int64_t next_tick_ = 0;    // the earliest time for a frame, in the encoder's time base
-  std::int64_t next_stored_ = 0;  // and in the stream's
+  bool finished_ = false;
+  double start_ = 0;               // the first picture's time,
+  double given_ = 0;               // the last one's,
+  double shown_ = 0;               // and its time in the video
+  std::int64_t next_tick_ = 0;     // the earliest time for a frame, in the encoder's time base
+  std::vector<double> avi_times_;  // in usual intervals
 };
 
 }  // namespace
 
-std::unique_ptr<Encoder> create_encoder(const std::filesystem::path& path, double fps,
-                                        cv::Size size) {
+std::unique_ptr<Encoder> create_encoder(const std::filesystem::path& path, VideoShape shape) {
   const Quiet quiet;
-  return std::make_unique<Writer>(path, fps, size);
+  return std::make_unique<Writer>(path, shape);
 }
 
 }  // namespace kcf::io::ffmpeg

@@ -1,6 +1,7 @@
 #include "media/images/folder.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/numbers.hpp"
 #include "files/file.hpp"
@@ -53,6 +54,27 @@ bool holds_images(const fs::path& images) {
   return !is_folder(images) || list_images(images).size() > 0;
 }
 
+/// 25, 30000/1001 or 25 fps. Nothing if it says that the rate is not known.
+std::optional<double> frame_rate(std::string_view value, const fs::path& file) {
+  constexpr double kMostFps = 1e6;
+  const std::string words = lower_case(trim(value, " \t'"));
+  if (is_missing(words)) return std::nullopt;
+  std::string_view rate = words;
+  for (const std::string_view unit : {"fps", "hz"}) {
+    if (rate.ends_with(unit)) rate.remove_suffix(unit.size());
+  }
+  const std::size_t bar = std::min(rate.find_first_of("/:"), rate.size());
+  const double frames = to_number(trim(rate.substr(0, bar))).value_or(NAN);
+  const double seconds =
+      bar < rate.size() ? to_number(trim(rate.substr(bar + 1))).value_or(NAN) : 1;
+  if (frames <= 0 || words == "nan") return std::nullopt;
+  if (seconds > 0 && frames / seconds >= 1 / kMostFps && frames / seconds <= kMostFps) {
+    return frames / seconds;
+  }
+  fail(file.string(), " gives the frame rate ", excerpt(value),
+       "; expected one such as 25, 29.97 or 30000/1001");
+}
+
 // Applies VOT's `sequence` or MOTChallenge's `seqinfo.ini`.
 void apply_metadata(const fs::path& folder, ImageFolder& files) {
   files.properties = parse_properties(read_text(files.metadata), files.metadata.string());
@@ -68,8 +90,7 @@ void apply_metadata(const fs::path& folder, ImageFolder& files) {
       // VOT's labels name color/ even where the images were unpacked beside them.
       if (is_folder(images) || !holds_images(files.images)) files.images = images;
     } else if (key == "fps" || key == "framerate") {
-      const double fps = to_number(value).value_or(0);
-      if (fps > 0 && fps <= 1000) files.fps = fps;
+      files.fps = frame_rate(value, files.metadata).value_or(files.fps);
     } else if (key == "length") {
       const double length = to_number(value).value_or(0);
       if (length >= 1 && length <= kMaxFrames) files.length = static_cast<std::size_t>(length);

@@ -56,6 +56,14 @@ bool has_extension(std::string_view name, std::initializer_list<const char*> ext
                      [&](const char* extension) { return lower.ends_with(extension); });
 }
 
+void for_each_path(std::string_view content, std::string_view name,
+                   const std::function<void(std::string_view)>& visit) {
+  for_each_line(content, name, [&](std::string_view line) {
+    line = trim(line, " \t\"");
+    if (!line.empty() && (!line.starts_with('#') || is_image_name(line))) visit(line);
+  });
+}
+
 }  // namespace
 
 FrameList FrameList::slice(std::size_t first, std::size_t count) const {
@@ -152,21 +160,19 @@ std::optional<FrameList> with_gaps_filled(const FrameList& frames) {
 
 std::vector<std::string> parse_image_list(std::string_view content, std::string_view name) {
   std::vector<std::string> paths;
-  for_each_line(content, name, [&](std::string_view line) {
-    line = trim(line, " \t\"");
-    if (line.empty() || (line.starts_with('#') && !is_image_name(line))) return;
-    paths.emplace_back(line);
-  });
+  for_each_path(content, name, [&](std::string_view path) { paths.emplace_back(path); });
   return paths;
 }
 
 FrameList read_image_list(const fs::path& list, const std::vector<fs::path>& bases) {
-  FrameList frames{bases.front(), parse_image_list(read_text(list), list.string())};
+  const std::string content = read_text(list);
+  FrameList frames{bases.front(), parse_image_list(content, list.string())};
   if (frames.names.empty()) fail(list.string(), " lists no image");
   const auto find_base = [&] {
     return std::find_if(bases.begin(), bases.end(), [&](const fs::path& base) {
       std::error_code error;
-      return fs::exists(base / frames.names.front(), error);
+      return fs::exists(base / frames.names.front(), error) ||
+             fs::exists(base / utf8_or_windows(frames.names.front()), error);
     });
   };
   if (find_base() == bases.end()) {  // a list written on Windows?
@@ -177,6 +183,15 @@ FrameList read_image_list(const fs::path& list, const std::vector<fs::path>& bas
     fail(list.string(), " starts with ", frames[0].string(), ", which does not exist");
   }
   frames.folder = *base;
+  std::size_t index = 0;
+  for_each_path(content, list.string(), [&](std::string_view /*line*/) {
+    std::string& name = frames.names[index++];
+    std::error_code error;
+    if (!is_utf8(name) && !fs::exists(*base / name, error)) name = utf8_or_windows(name);
+    if (!is_image_name(name) && fs::is_directory(*base / name, error)) {
+      fail(excerpt(name), " is a folder; list its images, or give the folder in place of the list");
+    }
+  });
   return frames;
 }
 

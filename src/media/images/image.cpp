@@ -6,6 +6,7 @@
 
 #include "core/levels.hpp"
 #include "files/file.hpp"
+#include "files/guard.hpp"
 #include "files/limits.hpp"
 #include "files/lines.hpp"
 #include "media/images/codecs.hpp"
@@ -16,6 +17,8 @@ namespace kcf::io {
 namespace {
 
 constexpr int kJpegQuality = 92;
+
+std::atomic<std::size_t> most_pixels = SIZE_MAX;
 
 cv::Mat decode_image(std::string_view bytes, const std::filesystem::path& path,
                      const Notify& notify) {
@@ -50,7 +53,7 @@ Levels levels_of(const cv::Mat& image) {
 cv::Mat read_image(const std::filesystem::path& path, const Notify& notify) {
   std::string bytes;
   const std::filesystem::path file = file_of(path);
-  if (file == path) read_file(path, kMaxImageBytes, bytes);
+  file == path ? read_file(path, kMaxImageBytes, bytes) : note_input(file);
   try {
     const cv::Mat image =
         file == path
@@ -83,13 +86,26 @@ void write_image(const std::filesystem::path& path, const cv::Mat& image) {
   write_file(path, bytes);
 }
 
+// OpenCV shares anything larger than a strip among its threads, which then spin.
+cv::Mat in_colours(const cv::Mat& image, int code, int channels) {
+  constexpr int kStripPixels = 1 << 16;
+  const int rows = std::max(kStripPixels / std::max(image.cols, 1), 1);
+  cv::Mat result(image.size(), CV_MAKETYPE(image.depth(), channels));
+  for (int top = 0; top < image.rows; top += rows) {
+    const cv::Range strip(top, std::min(top + rows, image.rows));
+    cv::cvtColor(image.rowRange(strip), result.rowRange(strip), code);
+  }
+  return result;
+}
+
 cv::Mat converted(const cv::Mat& image, int type) {
   cv::Mat result = image;
   if (image.channels() != CV_MAT_CN(type)) {
-    cv::cvtColor(image, result,
-                 image.channels() == 1  ? cv::COLOR_GRAY2BGR
-                 : CV_MAT_CN(type) == 1 ? cv::COLOR_BGR2GRAY
-                                        : cv::COLOR_BGRA2BGR);
+    result = in_colours(image,
+                        image.channels() == 1  ? cv::COLOR_GRAY2BGR
+                        : CV_MAT_CN(type) == 1 ? cv::COLOR_BGR2GRAY
+                                               : cv::COLOR_BGRA2BGR,
+                        CV_MAT_CN(type));
   }
   if (result.type() == type) return result;
   if (result.depth() == CV_8U) {
@@ -119,7 +135,13 @@ void check_claimed_size(cv::Size size, std::size_t file_bytes) {
     fail("it claims ", size.width, "x", size.height, " pixels, past the limit for a file of ",
          file_bytes, " bytes");
   }
+  if (static_cast<std::size_t>(size.area()) > most_pixels) {
+    fail("the image is ", size.width, "x", size.height, ", and the limit is ", most_pixels.load(),
+         " pixels");
+  }
 }
+
+void limit_pixels(std::size_t most) { most_pixels = most; }
 
 // Cameras store pixels as the sensor saw them. Viewers turn them by the EXIF orientation, and so do
 // we, so that a box read off a viewer is right.

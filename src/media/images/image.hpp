@@ -23,6 +23,9 @@ void write_image(const std::filesystem::path& path, const cv::Mat& image);
 /// bits to 8, the range that the image uses is stretched as the trackers stretch it.
 cv::Mat converted(const cv::Mat& image, int type);
 
+/// `cv::cvtColor` to so many `channels`, on this thread alone.
+cv::Mat in_colours(const cv::Mat& image, int code, int channels);
+
 /// Gives `frame` the type of a run's first frame: encoders save a colourless frame as grey.
 /// @throws DataError naming `name` and both sizes if it has another size.
 void match_first_frame(cv::Mat& frame, cv::Size size, int type, const std::string& name);
@@ -30,6 +33,9 @@ void match_first_frame(cv::Mat& frame, cv::Size size, int type, const std::strin
 /// A header can claim any size, and a decoder allocates it before it misses the pixels.
 /// @throws DataError if an image of `size` is past the limits for a file of `file_bytes`.
 void check_claimed_size(cv::Size size, std::size_t file_bytes);
+
+/// Lowers those limits for the whole process, in a program that can use no more pixels.
+void limit_pixels(std::size_t most);
 
 /// By an EXIF orientation, from 1, which is upright, to 8.
 void turn_upright(cv::Mat& image, int orientation);

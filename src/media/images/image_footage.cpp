@@ -7,9 +7,11 @@
 #include "core/module.hpp"
 #include "core/pixels.hpp"
 #include "files/file.hpp"
+#include "files/guard.hpp"
 #include "files/limits.hpp"
 #include "media/footage.hpp"
 #include "media/images/codecs.hpp"
+#include "media/images/folder.hpp"
 #include "media/images/gpu_jpeg.hpp"
 #include "media/images/image.hpp"
 
@@ -64,6 +66,9 @@ class ImageFootage : public Footage {
   ImageFootage(FrameList frames, const VideoOptions& options, double fps, std::size_t first,
                std::shared_ptr<GpuJpegDecoder> on_gpu)
       : frames_(std::move(frames)),
+        open_([this](const OpenInputs::Visit& visit) {
+          for (std::size_t i = 0; i < frames_.size(); ++i) visit(file_of(frames_[i]));
+        }),
         decoders_(options),
         warn_(first_few(options.notify)),
         fps_(fps),
@@ -177,6 +182,7 @@ class ImageFootage : public Footage {
   }
 
   FrameList frames_;
+  OpenInputs open_;
   Decoders decoders_;
   Notify warn_;
   double fps_;

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "files/secrets.hpp"
+
 // The words that name a camera or a stream.
 
 namespace kcf::io {
@@ -19,14 +21,5 @@ std::optional<std::string> camera_device(const std::string& word);
 
 /// Whether `word` is a URL or a camera, and so no file.
 inline bool is_stream(const std::string& word) { return is_url(word) || camera_device(word); }
-
-/// `url` with `***` for its password, and for parameters such as `passphrase=` and `token=`.
-std::string without_password(std::string_view url);
-
-/// The same for every URL in `message`.
-std::string without_passwords(std::string_view message);
-
-/// A URL's host, port and path, without its scheme, its user and its parameters.
-std::string url_location(std::string_view url);
 
 }  // namespace kcf::io

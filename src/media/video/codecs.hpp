@@ -19,7 +19,9 @@ struct VideoInput {
   enum class Kind { file, url, camera };
 
   Kind kind = Kind::file;
-  std::string address;  ///< A path, a URL or a device's path.
+  std::string address;   ///< A path, a URL or a device's path.
+  bool is_pipe = false;  ///< Whether that path is one whose reader may have to wait.
+  std::string ca_file;   ///< Empty for the system's authorities.
   int threads = 1;
 
   /// Whether a file is read on through damage, as a live source always is.
@@ -38,6 +40,10 @@ struct VideoInput {
 struct DecodedFrame {
   std::shared_ptr<const Pixels> pixels;
   std::optional<double> timestamp;  ///< In seconds, on the stream's own clock.
+  double pixel_aspect = 1;
+
+  /// Whether its connection goes on with the stream of the one before, and so on its clock.
+  bool resumes = false;
 };
 
 class VideoReader {
@@ -48,7 +54,10 @@ class VideoReader {
   /// @throws DataError in place of the first frame that damage, a cut or a stall has cost.
   virtual std::optional<DecodedFrame> read() = 0;
 
-  /// Connects to a live source again.
+  /// Whether a live source that has no more frames has ended for good, as a clip does.
+  virtual bool has_finished() const = 0;
+
+  /// Connects to a live source again. Frames that it sends once more are left out.
   virtual void reopen() = 0;
 
   /// Whether it has no known length.
@@ -57,6 +66,12 @@ class VideoReader {
   /// What the container claims; 0 if it does not say.
   virtual double fps() const = 0;
   virtual std::size_t frame_count() const = 0;
+};
+
+struct VideoShape {
+  cv::Size size;
+  double pixel_aspect;
+  double fps;
 };
 
 /// Its destructor finishes the file too, but reports nothing.
@@ -73,9 +88,8 @@ class Encoder {
 struct VideoCodecs {
   std::unique_ptr<VideoReader> (*open_reader)(const VideoInput& input);
 
-  /// The extension names the container. The file is touched only once its encoder has started.
-  std::unique_ptr<Encoder> (*create_encoder)(const std::filesystem::path& path, double fps,
-                                             cv::Size size);
+  /// The extension names the container. An earlier file stays until the new one plays.
+  std::unique_ptr<Encoder> (*create_encoder)(const std::filesystem::path& path, VideoShape shape);
 
   /// PNG, BMP, PNM, WebP and JPEG 2000, as grey or BGR of 8 or 16 bits. Encoding gives nothing if
   /// no format has that extension, or it cannot hold the image.

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -8,9 +9,11 @@
 #include <utility>
 
 #include "core/clock.hpp"
+#include "files/file.hpp"
 #include "media/footage.hpp"
 #include "media/video/address.hpp"
 #include "media/video/codecs.hpp"
+#include "media/video/playlist.hpp"
 
 namespace kcf::io {
 namespace {
@@ -23,6 +26,11 @@ using Kind = VideoInput::Kind;
 /// oldest. That has room for more, since a network delivers in bursts.
 constexpr std::size_t kFileQueue = 4;
 constexpr std::size_t kLiveQueue = 8;
+
+/// A live source that is ahead of its time, as with each segment of HLS, waits for the tracker too.
+/// That time runs a little fast, so that a delay is made up, and skips long pauses.
+constexpr double kCatchingUp = 1.05;
+constexpr double kLongestStep = 2;
 
 /// The pause before connecting again doubles from the one to the other.
 constexpr Seconds kFirstPause{0.1};
@@ -37,7 +45,14 @@ class VideoFootage : public Footage {
     input_.cancelled = [this] { return stopping_.load(); };
     if (settings_.gpu) input_.gpu = make_gpu_stream(*settings_.gpu);
     input_.report = [this](std::string_view obstacle) { settings_.report(name_, obstacle); };
-    if (input_.kind != Kind::url) open();
+    input_.ca_file = settings_.ca_file.string();
+    live_ = input_.kind != Kind::file;
+    if (input_.kind == Kind::file) {
+      files_.emplace([path = std::filesystem::absolute(input_.address)](const auto& visit) {
+        for_each_part(path, visit);
+      });
+    }
+    if (input_.kind != Kind::url && !input_.is_pipe) open();
     thread_ = std::thread([this] { run(); });
   }
 
@@ -119,7 +134,9 @@ class VideoFootage : public Footage {
       picture.source = settings_.source;
       picture.index = static_cast<std::int64_t>(decoded_);
       picture.time = clock.advance(frame->timestamp).time;
+      if (reader_->fps() == 0) fps_ = 1 / std::clamp(clock.interval(), 1e-3, 1e3);
       picture.fps = fps_;
+      picture.pixel_aspect = frame->pixel_aspect;
       if (decoded_++ >= skipped_) deliver(std::move(picture));
     }
     if (decoded_ <= skipped_) {
@@ -136,18 +153,18 @@ class VideoFootage : public Footage {
       if (!live_) fail("cannot read frame ", decoded_ + 1, " of ", name_, ": ", error.what());
       cause = error.what();
     }
-    if (stopping_) return std::nullopt;
+    if (stopping_ || reader_->has_finished()) return std::nullopt;
     // A connection that was closed cannot be told from one that broke.
     const bool reconnects = settings_.reconnect > 0;
     tell(settings_.notify, "lost ", name_, " after frame ", decoded_, ": ", cause,
          reconnects ? "; reconnecting" : "");
     if (!reconnects) return std::nullopt;
     std::optional<DecodedFrame> frame = reconnect(cause);
-    clock.restart(Seconds(Wall::now() - last_arrival_).count());
+    if (frame && !frame->resumes) clock.restart(Seconds(Wall::now() - last_arrival_).count());
     return frame;
   }
 
-  /// The first frame of a new connection; empty if the footage is closed meanwhile.
+  /// The first frame of a new connection; empty if there is no more, or the footage is closed.
   std::optional<DecodedFrame> reconnect(std::string cause) {
     const Wall::time_point lost = Wall::now();
     for (Seconds pause = kFirstPause; sleep(pause); pause = std::min(2 * pause, kLongestPause)) {
@@ -160,6 +177,7 @@ class VideoFootage : public Footage {
       } catch (const DataError& error) {
         cause = error.what();
       }
+      if (reader_->has_finished()) break;
       if (Wall::now() - lost >= Seconds(settings_.reconnect)) {
         fail("cannot read frame ", decoded_ + 1, " of ", name_, ", after trying for ",
              settings_.reconnect, " s: ", cause);
@@ -176,8 +194,15 @@ class VideoFootage : public Footage {
 
   void deliver(Picture picture) {
     std::unique_lock lock(mutex_);
-    if (!live_) changed_.wait(lock, [&] { return queue_.size() < kFileQueue || stopping_; });
-    if (live_ && queue_.size() == kLiveQueue) {
+    const double step = picture.time - std::exchange(last_time_, picture.time);
+    due_ =
+        queue_.empty() ? Wall::now() : due_ + Seconds(std::min(step, kLongestStep) / kCatchingUp);
+    const auto has_room = [&] {
+      return queue_.size() < (live_ ? kLiveQueue : kFileQueue) || stopping_;
+    };
+    if (!live_) {
+      changed_.wait(lock, has_room);
+    } else if (!changed_.wait_until(lock, due_, has_room)) {
       // The first frame stays, since the start boxes are in it.
       queue_.erase(queue_.begin() + (std::cmp_equal(queue_.front().index, skipped_) ? 1 : 0));
       ++dropped_;
@@ -190,14 +215,20 @@ class VideoFootage : public Footage {
   std::string name_;
   Decoders settings_;
   std::size_t skipped_;
+  std::optional<OpenInputs> files_;
   std::atomic<bool> stopping_ = false;
-  std::atomic<bool> live_ = true;
+  std::atomic<bool> live_ = false;
   std::atomic<std::size_t> size_ = 0;
   std::atomic<double> fps_ = kAssumedFps;
 
   // The thread's own.
   std::unique_ptr<VideoReader> reader_;
   Wall::time_point last_arrival_;
+  double last_time_ = 0;
+
+  /// When the newest frame would have come, at the video's own pace since the queue was empty.
+  std::chrono::time_point<Wall, Seconds> due_;
+
   std::size_t decoded_ = 0;
   std::size_t dropped_ = 0;
 
@@ -225,6 +256,13 @@ std::unique_ptr<Footage> play_video(const std::string& word, const VideoOptions&
     input.kind = Kind::camera;
     input.address = *device;
     name = "camera " + word;
+  } else {
+    std::error_code error;
+    input.is_pipe =
+        std::filesystem::is_fifo(word, error) || std::filesystem::is_character_file(word, error);
+  }
+  if (!options.ca_file.empty() && !is_file(options.ca_file)) {
+    fail_on_file("read", options.ca_file, ENOENT);
   }
   return std::make_unique<VideoFootage>(std::move(input), std::move(name), options, skipped);
 }

@@ -1,0 +1,212 @@
+#include "media/ffmpeg/connection.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+#include "files/guard.hpp"
+
+namespace kcf::io::ffmpeg {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = VideoInput::Kind;
+
+constexpr auto kOpenPatience = 10s;
+
+constexpr const char* kUntrusted =
+    "its certificate is not for this host, or from no known authority; --ca-file names another";
+constexpr const char* kUncheckable =
+    "it leads to TLS by way of DASH, ffconcat or RTSP, where FFmpeg checks no certificate";
+
+bool contains(std::string_view words, std::string_view part) {
+  return words.find(part) != std::string_view::npos;
+}
+
+bool is_from_tls(const LogLine& line) {
+  const AVClass* kind = line.context != nullptr ? *static_cast<AVClass**>(line.context) : nullptr;
+  return kind != nullptr && kind->item_name != nullptr &&
+         kind->item_name(line.context) == std::string_view("tls");
+}
+
+std::string shown_part(std::string_view url) {
+  return without_password(url.substr(url.starts_with("file:") ? 5 : 0));
+}
+
+}  // namespace
+
+Connection::Connection(const VideoInput& input) : input_(input) {
+  allow(kOpenPatience);
+  check(listening([&] { return open(); }));
+}
+
+void Connection::allow(Clock::duration silence) {
+  if (input_.kind != Kind::file) deadline_ = Clock::now() + silence;
+}
+
+int Connection::probe() {
+  return listening([&] { return avformat_find_stream_info(context_.get(), nullptr); });
+}
+
+int Connection::read(AVPacket& packet) {
+  return listening([&] {
+    for (; should_stop(this) == 0; std::this_thread::sleep_for(1ms)) {
+      const int code = av_read_frame(context_.get(), &packet);
+      if (code == AVERROR_EOF && signs_.in_chunks && !is_in_segments()) avio_r8(context_->pb);
+      if (code != AVERROR(EAGAIN)) return code;
+    }
+    return AVERROR_EXIT;
+  });
+}
+
+// Some demuxers take a failed read for the end of the input.
+template <typename Call>
+int Connection::listening(const Call& call) {
+  const Quiet quiet([this](const LogLine& line) { hear(line); });
+  const int code = call();
+  if (refusal_) std::rethrow_exception(refusal_);
+  if (distrust_ != nullptr) fail(distrust_);
+  if (code < 0 && Clock::now() > deadline_) fail("it does not answer");
+  if (code < 0 && !context_ && !signs_.lost_part.empty()) fail(signs_.lost_part);
+  return code;
+}
+
+// Demuxers skip damage, or end at a cut, and tell only the log. So does HTTP of its chunks.
+void Connection::hear(const LogLine& line) {
+  constexpr std::size_t kMostBreaks = 100'000;
+  const std::string_view words = line.words;
+  const std::int64_t position = context_ && context_->pb != nullptr ? avio_tell(context_->pb) : 0;
+  if (line.is_error) {
+    if (is_from_tls(line) && contains(words, "certificate")) distrust_ = kUntrusted;
+    if (contains(words, "'tls' on blacklist")) distrust_ = kUncheckable;
+    const bool is_own = context_ && line.context == context_.get();
+    if (is_own && !signs_.first_error) signs_.first_error = position;
+    signs_.has_cut_part |=
+        !is_own && (contains(words, "partial file") || contains(words, "File ended prematurely"));
+  }
+  if ((words.starts_with("Continuity check failed") ||
+       words.starts_with("Failed to open fragment")) &&
+      signs_.breaks.size() < kMostBreaks) {
+    signs_.breaks.insert(position);
+  }
+  signs_.lost_playlist |= words.starts_with("Failed to reload playlist");
+  signs_.in_chunks |= words.starts_with("Chunked encoding data size");
+  signs_.had_last_chunk |= words.starts_with("Last chunk received");
+}
+
+int Connection::open() {
+  std::string address = input_.address;
+  const AVInputFormat* format = nullptr;
+  Dictionary options;
+  // Through `open_part`, each part of HLS is seen, and has its certificate checked.
+  options.set("http_persistent", "0");
+  options.set("http_multiple", "0");
+  if (input_.kind == Kind::file) {
+    address = file_address(address);
+    options.set("flv_full_metadata", "1");  // which has the file's size
+    options.set("live_start_index", "0");   // of a playlist whose recording was cut off
+  } else if (input_.kind == Kind::camera) {
+    format = av_find_input_format("v4l2");
+    if (format == nullptr) fail("this FFmpeg has no V4L2");
+    options.set("fflags", "nonblock");
+  } else {
+    options.set("rtsp_flags", "prefer_tcp");
+    options.set("allowed_media_types", "video");
+    options.set("fpsprobesize", "0");  // which would hold the first frames back
+    options.set("max_reload", "1000");
+  }
+  if (address.starts_with("rtsps:")) {
+    Dictionary trust;
+    ask_for_trust(trust.get());
+    if (const int code = relay_.connect(address, trust.get()); code < 0) return code;
+    options.set("rtsp_transport", "tcp");
+  }
+  if (input_.is_pipe) {
+    pipe_ = Descriptor(::open(input_.address.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+    if (pipe_.get() < 0) return AVERROR(errno);
+    pipe_io_ = new_io(this, false);
+    pipe_io_->read_packet = read_pipe;
+    options.set("protocol_whitelist", "file,crypto,data");  // as for any file
+  }
+  AVFormatContext* context = allocated(avformat_alloc_context());
+  context->opaque = this;
+  context->interrupt_callback = {should_stop, this};
+  context->pb = pipe_io_.get();
+  context->io_open = open_part;
+  context->io_close2 = close_part;
+  context->protocol_blacklist = av_strdup("tls");  // for all that goes around `open_part`
+  const int code = avformat_open_input(&context, address.c_str(), format, options.get());
+  context_.reset(context);
+  return code;
+}
+
+void Connection::ask_for_trust(AVDictionary** options) const {
+  check(av_dict_set(options, "tls_verify", "1", 0));
+  if (!input_.ca_file.empty()) check(av_dict_set(options, "ca_file", input_.ca_file.c_str(), 0));
+}
+
+int Connection::should_stop(void* connection) {
+  const auto& self = *static_cast<const Connection*>(connection);
+  const bool cancelled = self.input_.cancelled && self.input_.cancelled();
+  return cancelled || Clock::now() > self.deadline_ ? 1 : 0;
+}
+
+bool Connection::needs_every_part(const AVFormatContext& context) const {
+  return !input_.ignore_damage && context.iformat != nullptr &&
+         context.iformat->name == std::string_view("hls") &&
+         (input_.kind == Kind::file || context.duration > 0);
+}
+
+// FFmpeg goes on after a part that is lost. Here the later ones fail too, which ends the input
+// after the last frame whose number is known.
+int Connection::open_part(AVFormatContext* context, AVIOContext** io, const char* url, int flags,
+                          AVDictionary** options) {
+  auto& self = *static_cast<Connection*>(context->opaque);
+  if (!self.signs_.lost_part.empty()) return AVERROR(EIO);
+  try {
+    Dictionary own;
+    if (options == nullptr) options = own.get();
+    self.ask_for_trust(options);
+    check(av_dict_set(options, "protocol_whitelist", context->protocol_whitelist, 0));
+    if (std::string_view(url).starts_with("file:")) note_input(url + 5);
+    const int code = avio_open2(io, url, flags, &context->interrupt_callback, options);
+    self.part_ = shown_part(url);
+    const bool may_lack = contains(url, ".m3u8") || contains(url, ".vtt");  // other renditions
+    if (code < 0 && self.needs_every_part(*context) && !may_lack) {
+      self.signs_.lost_part = text("its part ", self.part_, " is lost: ", error_text(code));
+    }
+    return code;
+  } catch (...) {
+    self.refusal_ = std::current_exception();
+    return AVERROR_EXIT;
+  }
+}
+
+int Connection::close_part(AVFormatContext* context, AVIOContext* io) {
+  auto& self = *static_cast<Connection*>(context->opaque);
+  // A server may send a part without its length, which FFmpeg takes for one that is cut.
+  const bool is_cut = io != nullptr && io->eof_reached != 0 &&
+                      (avio_tell(io) == 0 || (io->error < 0 && avio_tell(io) < avio_size(io)));
+  if (is_cut && self.needs_every_part(*context) && self.signs_.lost_part.empty()) {
+    self.signs_.lost_part = text("its part ", self.part_, " is empty or cut short");
+  }
+  return avio_close(io);
+}
+
+// FFmpeg's own reading of a pipe cannot be cancelled.
+int Connection::read_pipe(void* connection, std::uint8_t* bytes, int size) {
+  constexpr int kWaitMilliseconds = 50;
+  pollfd pipe{static_cast<Connection*>(connection)->pipe_.get(), POLLIN, 0};
+  while (should_stop(connection) == 0) {
+    if (::poll(&pipe, 1, kWaitMilliseconds) <= 0) continue;
+    const auto count = static_cast<int>(::read(pipe.fd, bytes, size));
+    if (count >= 0) return count > 0 ? count : AVERROR_EOF;
+    if (errno != EAGAIN && errno != EINTR) return AVERROR(errno);
+  }
+  return AVERROR_EXIT;
+}
+
+}  // namespace kcf::io::ffmpeg

@@ -1,0 +1,209 @@
+#include "media/ffmpeg/losses.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "core/numbers.hpp"
+#include "media/video/playlist.hpp"
+
+namespace kcf::io::ffmpeg {
+namespace {
+
+/// So many packets may lie between the one that is marked for a jump and the jump.
+constexpr std::int64_t kParserDelay = 2;
+
+/// What an MP4's outermost boxes show. FFmpeg skips a second file's header, and does not look at
+/// the numbers of fragments.
+struct Boxes {
+  explicit Boxes(AVIOContext* io) {
+    constexpr std::int64_t kBoxHeader = 8;
+    constexpr int kToFragmentNumber = 12;
+    const std::int64_t end = avio_size(io);
+    for (std::int64_t at = 0; end - at >= kBoxHeader && avio_seek(io, at, SEEK_SET) == at;) {
+      std::int64_t size = avio_rb32(io);
+      const unsigned type = avio_rb32(io);
+      if (size == 1) size = static_cast<std::int64_t>(avio_rb64(io));
+      is_cut = headers > 0 && size > end - at && type == MKBETAG('m', 'd', 'a', 't');
+      if (size < kBoxHeader || size > end - at) break;
+      headers += type == MKBETAG('f', 't', 'y', 'p') ? 1 : 0;
+      if (type == MKBETAG('m', 'o', 'o', 'f')) {
+        avio_skip(io, kToFragmentNumber);
+        const unsigned number = avio_rb32(io);
+        if (fragment && number != *fragment + 1) breaks.insert(at);
+        fragment = number;
+      }
+      at += size;
+    }
+  }
+
+  int headers = 0;
+  std::optional<unsigned> fragment;  ///< The number of the last.
+  std::set<std::int64_t> breaks;     ///< Where those jump.
+  bool is_cut = false;
+};
+
+}  // namespace
+
+Losses::Losses(const Connection& connection, AVStream& stream, int indexed_packets)
+    : connection_(connection), stream_(stream), indexed_packets_(indexed_packets) {
+  const AVFormatContext& format = connection.format();
+  const bool is_mp4 = std::string_view(format.iformat->name).starts_with("mov,");
+  const bool is_local = std::string_view(format.url).starts_with("file:");
+  if (is_local && format.pb != nullptr && (format.pb->seekable & AVIO_SEEKABLE_NORMAL) != 0) {
+    const std::int64_t resume = avio_tell(format.pb);
+    if (is_mp4) {
+      Boxes boxes(format.pb);
+      breaks_ = std::move(boxes.breaks);
+      has_second_file_ = boxes.headers > 1 && !boxes.fragment;
+    }
+    if (connection.has_container("concat")) survey_listed_parts();
+    is_short_ = static_cast<double>(avio_size(format.pb)) < claimed_size();
+    avio_seek(format.pb, resume, SEEK_SET);
+  }
+  if (stream.r_frame_rate.num > 0) steps_.fill(av_q2d(av_inv_q(stream.r_frame_rate)));
+}
+
+// FFmpeg goes on to the next part from wherever an MP4 is cut.
+void Losses::survey_listed_parts() {
+  for_each_part(connection_.format().url + std::strlen("file:"), [&](const auto& part) {
+    AVIOContext* io = nullptr;
+    if (avio_open(&io, file_address(part).c_str(), AVIO_FLAG_READ) < 0) return;
+    const std::unique_ptr<AVIOContext, Freeing<avio_closep>> file(io);
+    lists_a_cut_part_ = lists_a_cut_part_ || Boxes(io).is_cut;
+  });
+}
+
+/// Of FLV and ASF, whose demuxers do not compare it. 0 for others.
+double Losses::claimed_size() const {
+  const AVFormatContext& format = connection_.format();
+  if (connection_.has_container("flv")) {
+    const AVDictionaryEntry* size = av_dict_get(format.metadata, "filesize", nullptr, 0);
+    return size != nullptr ? to_number(size->value).value_or(0) : 0;
+  }
+  constexpr int kFirstObject = 30;
+  constexpr unsigned kFileProperties = 0x8CABDCA1;  // the start of that object's GUID
+  constexpr int kToSize = 36;
+  if (!connection_.has_container("asf") || avio_seek(format.pb, kFirstObject, SEEK_SET) < 0 ||
+      avio_rl32(format.pb) != kFileProperties) {
+    return 0;
+  }
+  avio_skip(format.pb, kToSize);
+  return static_cast<double>(avio_rl64(format.pb));
+}
+
+/// At a place that is not known.
+bool Losses::lacks_bytes() const {
+  const Connection::Signs& signs = connection_.signs();
+  const bool has_parts = connection_.is_in_segments() || connection_.has_container("concat");
+  return is_short_ || lists_a_cut_part_ || signs.has_cut_part ||
+         (has_parts && !signs.breaks.empty());
+}
+
+void Losses::note(const AVPacket& packet) {
+  const AVStream& stream = *connection_.format().streams[packet.stream_index];
+  if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || packet.pos < 0) return;
+  Extent& extent = extents_.try_emplace(stream.index, Extent{packet.pos, 0}).first->second;
+  extent.last = std::max(extent.last, packet.pos);
+}
+
+void Losses::check(const AVPacket& packet, const Peek& peek) {
+  if ((packet.flags & AV_PKT_FLAG_CORRUPT) != 0) {
+    // Transport streams may be joined end to end. Their counters jump there as they do at a loss,
+    // but a key frame follows, and no time is missing.
+    const bool may_be_joined =
+        connection_.has_container("mpegts") || connection_.has_container("hls");
+    const auto is_key = [](const AVPacket* next) {
+      return next != nullptr && (next->flags & AV_PKT_FLAG_KEY) != 0;
+    };
+    if (!may_be_joined || (!is_key(peek(1)) && !is_key(peek(kParserDelay)))) fail(kDamagedFile);
+    last_corrupt_ = packets_;
+  }
+  const std::optional<std::int64_t>& error = connection_.signs().first_error;
+  if (error && packet.pos >= *error) fail(kDamagedFile);
+  // The AVI demuxer steps over what is no chunk, and numbers the frames that it finds.
+  if (connection_.has_container("avi") && packets_ + 1 < indexed_packets_ &&
+      packet.pos >= avformat_index_get_entry(&stream_, static_cast<int>(packets_ + 1))->pos) {
+    fail(kDamagedFile);
+  }
+  check_time(packet, peek);
+  ++packets_;
+  last_position_ = std::max(last_position_, packet.pos);
+}
+
+// A video may pause. Time that is missing where the container is broken was frames.
+void Losses::check_time(const AVPacket& packet, const Peek& peek) {
+  const std::int64_t before = std::exchange(last_time_, packet.dts);
+  if (first_time_ == AV_NOPTS_VALUE) first_time_ = packet.dts;
+  if (before == AV_NOPTS_VALUE || packet.dts <= before) return;
+  const double step =
+      (static_cast<double>(packet.dts) - static_cast<double>(before)) * av_q2d(stream_.time_base);
+  const double usual = std::ranges::max(steps_);
+  if (usual > 0 && step > 1.5 * usual && is_broken_at(packet, peek)) {
+    fail(rounded(step - usual, 2), " s of the file are missing here; --ignore-damage reads on");
+  }
+  steps_[packets_ % steps_.size()] = step;
+}
+
+// A stream's own counter misses one gap in 16. Those of the tables, which come every few frames,
+// then still show it.
+bool Losses::is_broken_at(const AVPacket& packet, const Peek& peek) const {
+  constexpr std::size_t kPacketsBetweenTables = 30;
+  if (last_corrupt_ >= 0 && packets_ - last_corrupt_ <= kParserDelay) return true;
+  const auto lies_before = [&](const std::set<std::int64_t>& breaks, const AVPacket& end) {
+    const auto next = breaks.upper_bound(last_position_);
+    return next != breaks.end() && *next <= end.pos;
+  };
+  const AVPacket* later = peek(kPacketsBetweenTables);
+  return lacks_bytes() || lies_before(breaks_, packet) ||
+         lies_before(connection_.signs().breaks, later != nullptr ? *later : packet);
+}
+
+void Losses::check_end(std::size_t frames) const {
+  const std::string& lost_part = connection_.signs().lost_part;
+  if (!lost_part.empty()) fail(lost_part, "; --ignore-damage reads on");
+  if (has_another_part()) fail("another video is joined to it; split the file, or encode it anew");
+  if (is_cut(frames)) fail(kDamagedFile);
+}
+
+bool Losses::has_another_part() const {
+  const auto own = extents_.find(stream_.index);
+  if (own == extents_.end()) return has_second_file_;
+  return has_second_file_ || std::ranges::any_of(extents_, [&](const auto& entry) {
+           const auto& [first, last] = entry.second;
+           return first < last && (first > own->second.last || last < own->second.first);
+         });
+}
+
+// The length that a header claims proves nothing by itself, as many are wrong.
+bool Losses::is_cut(std::size_t frames) const {
+  const AVFormatContext& format = connection_.format();
+  const Connection::Signs& signs = connection_.signs();
+  if (signs.first_error || packets_ < indexed_packets_) return true;
+  if (signs.has_cut_part || lists_a_cut_part_) return true;
+  if (is_short_ || (connection_.has_container("dash") && lacks_bytes())) {
+    const double span = (static_cast<double>(last_time_) - static_cast<double>(first_time_)) *
+                        av_q2d(stream_.time_base);
+    return span + 4 * std::ranges::max(steps_) <
+           static_cast<double>(format.duration) / AV_TIME_BASE;
+  }
+  if (signs.in_chunks && !signs.had_last_chunk && !connection_.is_in_segments()) {
+    return indexed_packets_ == 0;
+  }
+  // The FLV demuxer takes a second file's header for a tag, and may skip past the end.
+  if (connection_.has_container("flv") && avio_size(format.pb) > 0) {
+    return avio_tell(format.pb) > avio_size(format.pb);
+  }
+  if (connection_.has_container("mpegts")) {
+    // It is whole packets of one of three sizes, though a recording may start within one.
+    const std::int64_t size = avio_size(format.pb);
+    return size > 0 && std::ranges::none_of(std::array{188, 192, 204}, [&](int bytes) {
+             return size % bytes == 0 || (size - last_position_) % bytes == 0;
+           });
+  }
+  // An AVI file's index is at its end. Its duration is lowered where bytes are missing.
+  return connection_.has_container("avi") && indexed_packets_ == 0 &&
+         stream_.duration < stream_.nb_frames && std::cmp_less(packets_, frames);
+}
+
+}  // namespace kcf::io::ffmpeg

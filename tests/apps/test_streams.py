@@ -1,0 +1,215 @@
+"""Playlists, chunks, cameras without a clock, pipes, and files in parts."""
+
+import os
+import signal
+import threading
+import time
+
+from clips import FPS, H264, PATH, encode, probe
+from programs import PATIENCE, joined, wait_until
+from servers import ServerTest, send
+from test_live import SLOW_TRACKER, SWAY
+
+GROUPS = f"{H264} -bf 0 -g 10 -sc_threshold 0"
+SEGMENTS = f"{GROUPS} -hls_time 0.4 -hls_list_size 0"
+
+
+class LivePlaylists(ServerTest):
+    def play(self, *stages):
+        """Tracks a playlist that has so many segments when it is next read, or fails for None."""
+        encode(self.root / "v.m3u8", f"{GROUPS} -g 25 -hls_time 1 -hls_list_size 0", SWAY * 2)
+        left = list(stages)
+
+        def answer(request):
+            if request.path.endswith(".ts"):
+                return self.send_file(request)
+            count = left.pop(0) if left else 4
+            if count is None:
+                return send(request, b"", 503)
+            parts = "".join(f"#EXTINF:1,\nv{i}.ts\n" for i in range(count))
+            end = "#EXT-X-ENDLIST\n" * (count == 4)
+            return send(request, f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n{parts}{end}".encode())
+
+        records = self.track(f"{self.serve(answer)}/live.m3u8", box=SWAY[0])
+        self.assert_whole(records, SWAY * 2)
+        self.assert_times([r["time"] for r in records], [n / FPS for n in range(len(records))])
+
+    def test_every_frame_plays_once_until_the_playlist_ends(self):
+        self.play(1, 2, 3)
+
+    def test_a_wait_for_the_next_segment_is_no_break(self):
+        self.play(*[2] * 14)
+
+    def test_it_goes_on_where_it_broke(self):
+        self.play(2, None, None, 3, None, None)
+
+
+class Clips(ServerTest):
+    def in_chunks(self, data, closed=True, seconds=0):
+        def answer(request):
+            request.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")
+            for part in (data[i : i + 999] for i in range(0, len(data), 999)):
+                request.wfile.write(b"%x\r\n%s\r\n" % (len(part), part))
+                time.sleep(seconds * 999 / len(data))
+            request.wfile.write(b"0\r\n\r\n" * closed)
+
+        return f"{self.serve(answer)}/clip"
+
+    def test_one_in_chunks_plays_once_and_whole(self):
+        for name, flags in {
+            "a.ts": H264,
+            "a.h264": H264,
+            "a.mkv": f"{H264} -live 1",
+            "a.mp4": f"{H264} -movflags frag_keyframe+empty_moov",
+        }.items():
+            with self.subTest(name):
+                data = encode(self.root / name, flags).read_bytes()
+                self.assert_whole(self.track(self.in_chunks(data), *SLOW_TRACKER))
+
+    def test_one_that_trickles_in_ends_with_its_last_chunk(self):
+        data = encode(self.root / "a.ts", GROUPS).read_bytes()
+        self.assert_whole(self.track(self.in_chunks(data, seconds=2)))
+
+    def test_one_without_its_last_chunk_is_neither_replayed_nor_whole(self):
+        url = self.in_chunks(encode(self.root / "a.ts", GROUPS).read_bytes(), closed=False)
+        self.assert_whole(self.track(url, "--reconnect=0.5", code=1, naming=["frame 41"]))
+
+    def test_one_without_a_length_is_not_replayed(self):
+        data = encode(self.root / "a.ts").read_bytes()
+        url = self.serve(lambda request: request.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + data))
+        self.assert_whole(self.track(f"{url}/a.ts"))
+
+
+class Cameras(ServerTest):
+    def test_frames_without_timestamps_have_the_times_of_their_arrival(self):
+        sent = []
+
+        def answer(request):
+            kind = b"Content-Type: multipart/x-mixed-replace;boundary=frame\r\n"
+            request.wfile.write(b"HTTP/1.0 200 OK\r\n" + kind)
+            for data in (image.read_bytes() for image in self.images):
+                head = b"\r\n--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n"
+                request.wfile.write(head % len(data) + data)
+                sent.append(time.monotonic())
+                time.sleep(0.3)
+
+        url = f"{self.serve(answer)}/stream"
+        records = self.track(url, "--reconnect=0", "-Oshown.avi", box=self.truth[0])
+        seconds = float(records[-1]["time"])
+        self.assertAlmostEqual(seconds, sent[-1] - sent[0], delta=1.5)
+        length = float(probe(self.root / "shown.avi", "streams")[0]["duration"])
+        self.assertAlmostEqual(length, seconds, delta=0.1)
+
+
+class Pipes(ServerTest):
+    def test_a_pipe_is_read_whole(self):
+        data = encode(self.root / "a.ts").read_bytes()
+        os.mkfifo(self.root / "pipe")
+        threading.Thread(target=(self.root / "pipe").write_bytes, args=[data]).start()
+        self.assert_whole(self.track("pipe", *SLOW_TRACKER))
+
+    def test_a_signal_ends_the_wait_for_a_silent_one(self):
+        data = encode(self.root / "a.ts", GROUPS, SWAY * 8).read_bytes()
+        os.mkfifo(self.root / "pipe")
+        for sent in (b"", data):
+            process = self.start("kcf_vot", "pipe", f"-b{joined(SWAY[0])}", "-oout.txt")
+            with (self.root / "pipe").open("wb", buffering=0) as pipe:
+                pipe.write(sent)
+                time.sleep(1)
+                process.send_signal(signal.SIGINT)
+                self.assertIn(process.wait(PATIENCE), (130, -signal.SIGINT))
+
+    def test_a_signal_ends_the_wait_for_an_image_too(self):
+        self.images[3].unlink()
+        os.mkfifo(self.images[3])
+        output = self.root / "out.txt"
+        process = self.start("kcf_vot", self.folder, "-o", output)
+        wait_until(lambda: output.exists() and output.read_text().count("\n") == 3)
+        process.send_signal(signal.SIGINT)
+        self.finish(process, 130)
+
+
+class Parts(ServerTest):
+    def assert_stops(self, source, frames, *naming):
+        """It fails after one of these numbers of frames, which are right."""
+        records = self.track(source, code=1, naming=naming)
+        self.assertIn(len(records), frames)
+        self.assert_whole(records, PATH[: len(records)])
+
+    def test_a_playlist_stops_at_a_part_that_is_missing_or_empty(self):
+        url = self.serve(self.send_file)
+        for kind, part in (("mpegts", "v2.ts"), ("fmp4", "v2.m4s")):
+            encode(self.root / "v.m3u8", f"{SEGMENTS} -hls_segment_type {kind}")
+            self.assert_whole(self.track("v.m3u8"))
+            for spoil in (lambda file: file.write_bytes(b""), os.unlink):
+                spoil(self.root / part)
+                for source in ("v.m3u8", f"{url}/v.m3u8"):
+                    self.assert_stops(source, [20], part)
+            self.assertEqual(len(self.track("v.m3u8", "--ignore-damage")), 30)
+
+    def test_dash_stops_there_too(self):
+        for number, frames in ((3, 20), (4, 30)):
+            encode(self.root / "v.mpd", f"{GROUPS} -seg_duration 0.4")
+            self.assert_whole(self.track("v.mpd"))
+            (self.root / f"chunk-stream0-0000{number}.m4s").unlink()
+            self.assert_stops("v.mpd", [frames])
+
+    def test_a_playlist_without_an_end_plays_from_its_start(self):
+        playlist = encode(self.root / "v.m3u8", SEGMENTS)
+        playlist.write_text(playlist.read_text().replace("#EXT-X-ENDLIST", ""))
+        self.assert_whole(self.track(playlist))
+
+    def test_a_transport_stream_stops_at_a_gap(self):
+        clip = encode(self.root / "a.ts", GROUPS)
+        data, starts = clip.read_bytes(), [int(p["pos"]) for p in probe(clip, "packets")]
+        for first, end in [(10, 20), (13, 16), *((n, 20) for n in range(11, 20))]:
+            with self.subTest(first=first, end=end):
+                clip.write_bytes(data[: starts[first]] + data[starts[end] :])
+                self.assert_stops(clip, range(first - 2, first + 1))
+
+    def test_so_does_a_file_that_is_shorter_than_it_says(self):
+        for name, flags in (("a.flv", GROUPS), ("a.wmv", "-q:v 2 -g 1")):
+            clip = encode(self.root / name, flags)
+            self.assert_whole(self.track(clip))
+            data, starts = clip.read_bytes(), [int(p["pos"]) for p in probe(clip, "packets")]
+            for rest in (data[starts[30] :], b""):
+                clip.write_bytes(data[: starts[20]] + rest)
+                self.assert_stops(clip, range(18, 21))
+
+    def test_a_list_stops_at_a_part_that_is_cut(self):
+        first = encode(self.root / "a.mp4", f"{GROUPS} -movflags faststart", PATH[:20])
+        encode(self.root / "b.mp4", GROUPS, PATH[20:])
+        (self.root / "all.ffconcat").write_text("ffconcat version 1.0\nfile a.mp4\nfile b.mp4\n")
+        self.assert_whole(self.track("all.ffconcat"))
+        first.write_bytes(first.read_bytes()[: int(probe(first, "packets")[15]["pos"])])
+        self.assert_stops("all.ffconcat", [15])
+
+    def test_an_mp4_stops_at_a_missing_fragment(self):
+        clip = encode(self.root / "a.mp4", f"{GROUPS} -movflags frag_keyframe+empty_moov+dash")
+        encode(self.root / "v.m3u8", f"{SEGMENTS} -hls_segment_type fmp4")
+        self.assert_whole(self.track(clip))
+        parts = ("init.mp4", "v0.m4s", "v1.m4s", "v3.m4s")
+        clip.write_bytes(b"".join((self.root / name).read_bytes() for name in parts))
+        self.assert_stops(clip, [20], "missing")
+
+    def test_joined_files_are_read_whole_or_refused(self):
+        for name, first, second in (
+            ("a.ts", H264, f"{H264} -mpegts_start_pid 0x200"),
+            ("a.ts", H264, f"{H264} -mpegts_start_pid 0x200 -mpegts_service_id 7"),
+            ("a.ts", H264, "-c:v mpeg2video -q:v 2"),
+            ("a.mp4", H264, H264),
+            ("a.mkv", H264, H264),
+            ("a.flv", H264, H264),
+            ("a.avi", "-c:v mjpeg -q:v 3", "-c:v mjpeg -q:v 3"),
+            ("a.mpg", "-q:v 2", "-q:v 2"),
+            ("a.ogv", "-q:v 9", "-q:v 9"),
+        ):
+            with self.subTest(name=name, second=second):
+                clip = self.root / name
+                start = encode(clip, first, PATH[:15]).read_bytes()
+                clip.write_bytes(start + encode(clip, second, PATH[15:]).read_bytes())
+                (self.root / "out.csv").unlink(missing_ok=True)
+                flags = (f"-b{joined(PATH[0])}", "--format=csv", "-oout.csv")
+                code = self.start("kcf_vot", clip, *flags).wait(PATIENCE)
+                self.assertIn(code, (0, 1))
+                self.assert_whole(self.written(), PATH[: len(self.written())] if code else PATH)

@@ -1,0 +1,26 @@
+// Playlists, and the URLs in them as messages show them.
+
+#include "media/video/playlist.hpp"
+
+#include "files/secrets.hpp"
+#include "fuzz.hpp"
+
+namespace kcf::fuzz {
+
+void test(std::string_view input) {
+  unless_refused([&] {
+    for (const std::string& part : io::parse_playlist(input)) check(!part.empty(), "it is a name");
+  });
+  io::without_passwords(input);
+  constexpr std::string_view kSecret = "\x01secret\x02";
+  if (input.find('\x01') != std::string_view::npos) return;
+  const std::string_view first = input.substr(0, input.size() / 2);
+  const std::string_view second = input.substr(first.size());
+  for (const std::string& url : {text("rtsp://", first, kSecret, "@", second),
+                                 text("rtsp://", first, "?", kSecret, second)}) {
+    check(io::without_password(url).find(kSecret) == std::string::npos, "no secret is shown");
+    check(io::url_location(url).find(kSecret) == std::string::npos, "no secret names a file");
+  }
+}
+
+}  // namespace kcf::fuzz
