@@ -145,6 +145,29 @@ class Cvat(FillTest):
         self.assertEqual([float(b.get("rotation")) for b in boxes[:6]], [350, 355, 0, 5, 10, 10])
         self.assertEqual([p.get("points") for p in polygons], ["1,1;9,1;5,7"])
 
+    def test_a_turned_box_is_followed_where_it_lies(self):
+        # The balloon, drawn as a box that lies on its side.
+        turned = [(x + (w - h) / 2, y + (h - w) / 2, h, w) for x, y, w, h in self.truth]
+        self.fill(self.export(self.element(0) + self.element(11)), output="out.xml")
+        upright = [box_of(box) for box in self.tracks()[0]]
+        self.truth = turned
+        boxes = "".join(self.element(n, more='rotation="90"') for n in (0, 11))
+        self.fill(self.export(boxes), output="out.xml")
+        found = map(box_of, self.tracks()[0])
+        back = [(x + (w - h) / 2, y + (h - w) / 2, h, w) for x, y, w, h in found]
+        self.assert_follows(back, upright, 0.1)
+        self.fill(self.export(boxes))
+        self.assert_follows([row[2:6] for row in self.written()], upright, 0.1)
+
+    def test_any_encoding_that_is_declared_is_read(self):
+        for encoding, label in (("windows-1252", "Fußgänger"), ("GBK", "气球"), ("utf-16", "é")):
+            document = self.export(self.element(9)).replace('"balloon"', f'"{label}"')
+            (self.root / "keys").write_bytes(document.replace("utf-8", encoding).encode(encoding))
+            self.kcf("fill", self.folder, "--keyframes=keys", "-oout.xml")
+            self.assertEqual(self.tracks()[0].get("label"), label)
+        (self.root / "keys").write_bytes(document.encode("latin-1"))
+        self.kcf("fill", self.folder, "--keyframes=keys", "-oout.xml", code=1, naming=["utf-8"])
+
     def test_the_tasks_step_and_end_hold(self):
         meta = "<stop_frame>8</stop_frame><frame_filter>step=2</frame_filter>"
         self.fill(self.export(self.element(0) + self.element(4), meta=meta), output="out.xml")

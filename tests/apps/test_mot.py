@@ -160,7 +160,7 @@ class FromAFile(ProgramTest):
 
     def test_a_bad_row_is_named_before_anything_is_written(self):
         for row, cause in {
-            "0,-1,5,5,9,9": "the frame",
+            "-1,-1,5,5,9,9": "the frame",
             "2,-1,5,5,9": "frame,id,x,y,w,h",
             "2,-1,5,five,9,9": "five",
         }.items():

@@ -82,7 +82,7 @@ TEST(Labels, NameTheLineThatHasNoReadingOrTwo) {
   EXPECT_THAT(parsing("1,2,3,4\n\n1,2,3\n"), refused_naming("gt.txt:3", "3 numbers"));
   EXPECT_THAT(parsing("1,2,3,4\r\n1,2,x,4\n"), refused_naming("gt.txt:2", "'x'"));
   EXPECT_THAT(parsing("l0,2,3,4\n1,2,3,4\n"), refused_naming("gt.txt:1", "'l0'"));
-  EXPECT_THAT(parsing("#N/A,#N/A,#N/A,#N/A\n1,2,3,4"), refused_naming("gt.txt:1", "#N/A"));
+  EXPECT_THAT(parsing("#REF!,#REF!,#REF!,#REF!\n1,2,3,4"), refused_naming("gt.txt:1", "#REF!"));
   EXPECT_THAT(parsing("1,,3,4"), refused_naming("gt.txt:1", "field 2"));
   EXPECT_THAT(parsing("1,2,3,4\n17"), refused_naming("gt.txt:2", "1 number"));
   EXPECT_THAT(parsing("10,5 20,5 30,5 40,5"), refused_naming("gt.txt:1", "decimal"));
@@ -122,7 +122,7 @@ TEST(Labels, ReadMotRowsAsTargetsThatComeAndGo) {
   EXPECT_EQ(targets[1].id, 6);
   EXPECT_EQ(targets[1].first, 1U);
   EXPECT_THAT(targets[1].labels, ElementsAre(Rect2d(1, 2, 3, 4), std::nullopt, Rect2d(5, 6, 7, 8)));
-  EXPECT_THAT([] { parse_mot("0,1,1,1,1,1", "gt.txt"); }, refused_naming("gt.txt:1", "frame"));
+  EXPECT_THAT([] { parse_mot("-1,1,1,1,1,1", "gt.txt"); }, refused_naming("gt.txt:1", "frame"));
   EXPECT_THAT(
       [] { parse_mot("1,1,1,1,1,1\n9999999,1,1,1,1,1\n1,2,1,1,1,1\n9,2,1,1,1,1", "gt.txt"); },
       refused_naming("limit"));

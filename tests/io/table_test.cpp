@@ -1,5 +1,6 @@
 #include "datasets/tables/detections.hpp"
 #include "datasets/tables/labels.hpp"
+#include "files/lines.hpp"
 #include "io/scratch.hpp"
 
 namespace kcf::io {
@@ -246,7 +247,94 @@ TEST(Detections, HaveOneClassForAllSpellingsOfAName) {
   const Detections found = detections(file);
   std::vector<int> classes;
   for (const auto& detection : found.at(0)) classes.push_back(detection.class_id);
-  EXPECT_THAT(classes, ElementsAre(0, 0, 0, 1, 2, 3));
+  EXPECT_THAT(classes, ElementsAre(0, 0, 0, 1, 0, 2));
+}
+
+TEST(Detections, WithoutAClassGetNoneThatHasAName) {
+  const Detections found = detections("frame,x,y,w,h,label\n1,1,1,9,9,n/a\n1,1,1,9,9,cat");
+  EXPECT_NE(found.at(0).at(0).class_id, found.at(0).at(1).class_id);
+}
+
+TEST(Tables, MayCountFramesFromZero) {
+  using testing::Key;
+  const std::string box = ",1,10,20,30,40\n";
+  EXPECT_THAT(detections("2" + box + "0" + box + "5" + box), ElementsAre(Key(0), Key(2), Key(5)));
+  EXPECT_THAT(detections("frame0,id,x,y,w,h\n2" + box), ElementsAre(Key(2)));
+  EXPECT_THAT(detections("file,id,x,y,w,h\n0.jpg" + box + "1.jpg" + box),
+              ElementsAre(Key(0), Key(1)));
+  const std::vector<Target> targets = parse_mot("3,2,1,1,9,9\n0" + box + "4" + box, "gt.txt");
+  EXPECT_EQ(std::tuple(targets.at(0).first, targets.at(0).end(), targets.at(1).first),
+            std::tuple(0U, 5U, 3U));
+}
+
+TEST(Tables, TakeTimesForFramesOnlyIfTheyCount) {
+  const auto at = [](const char* first, const char* second) {
+    return detections(text("time,id,x,y,w,h\n", first, ",1,1,1,9,9\n", second, ",1,1,1,9,9"));
+  };
+  EXPECT_THAT(at("1", "6"), ElementsAre(testing::Key(0), testing::Key(5)));
+  EXPECT_THAT(at("0", "1"), ElementsAre(testing::Key(0), testing::Key(1)));
+  EXPECT_THAT([&] { at("0", "0.04"); }, refused_naming("det.txt:3", "frame"));
+  EXPECT_THAT([&] { at("0", "40"); }, refused_naming("times", "--columns"));
+}
+
+TEST(Tables, RefuseCornersWithoutAHeading) {
+  const auto file = [](const char* lead, int moving, const char* end) {
+    std::string rows;
+    for (int i = 0; i < 9; ++i) {
+      const int x = 10 + 5 * i;
+      rows += text(i + 1, lead, x, ",20,", 90 + moving * x, ",80", end, "\n");
+    }
+    return rows;
+  };
+  for (const std::string& rows : {file(",7,", 1, ",0.9"), file(",", 1, ",0.9,0"),
+                                  file(",", 1, ",0,0.9"), file(",", 1, ",90,2")}) {
+    EXPECT_THAT([&] { detections(rows); }, refused_naming("corners", "--columns")) << rows;
+  }
+  EXPECT_THAT([&] { parse_mot(file(",7,", 1, ""), "k.txt"); }, refused_naming("corners"));
+  EXPECT_EQ(detections(file(",7,", 0, ",0.9")).size(), 9U);
+  EXPECT_EQ(detections("frame,id,x,y,w,h\n" + file(",7,", 1, "")).size(), 9U);
+}
+
+TEST(Tables, DoNotTakeARowForAComment) {
+  const std::string row = "bus,1,10,20,30,40\n";
+  for (const std::string& rows : {"#" + row + row, row + "#" + row, "#" + row}) {
+    EXPECT_THAT([&] { detections("label,frame,x,y,w,h\n" + rows); }, refused_naming("quotes"));
+  }
+  EXPECT_THAT(detections("label,frame,x,y,w,h\n\"#1\",1,10,20,30,40\n# a, b"), only_the_box(0, 1));
+  EXPECT_THAT(detections("frame,x,y,w,h\n#1,5,5,5,5\n1,10,20,30,40"), only_the_box(0, 1));
+}
+
+TEST(Tables, OfOtherProgramsAreRefusedByName) {
+  const std::string car = "Car 0 0 -1.5 10 20 40 60 1.6 1.6 3.2 -0.6 1.7 46.7 -1.5";
+  for (const auto& one : std::vector<std::pair<std::string, const char*>>{
+           {"0 1 " + car, "KITTI"},
+           {car + " 0.9", "KITTI"},
+           {"0 0.5 0.5 0.1 0.2", "YOLO"},
+           {"3 0.5 0.5 0.1 0.2 0.9", "YOLO"},
+           {"{\n  \"images\": [\n", "COCO"},
+           {"[\n  {\"image_id\": 1, \"bbox\": [10, 20, 30, 40]}]", "COCO"},
+           {"[{" + std::string(9 << 20, ' '), "COCO"},
+           {"<annotation>\n<object>", "VOC"}}) {
+    EXPECT_THAT([&] { detections(one.first); }, refused_naming("det.txt", one.second));
+    EXPECT_THAT([&] { is_mot(one.first, "gt.txt"); }, refused_naming("gt.txt", one.second));
+  }
+  EXPECT_THAT(parse_detections("2 1 " + car, "det.txt", 0, {}, "frame0,id,class,_,_,_,x1,y1,x2,y2"),
+              only_the_box(2, 1));
+}
+
+TEST(Tables, HaveManyWordsForAMissingValue) {
+  for (const char* row : {"n/a", "N/a,N/a,N/a,N/a", "#N/A;#N/A;#N/A;#N/A", "- - - -", "none"}) {
+    EXPECT_THAT(labels_for(3, text(row, "\n10,20,30,40\n", row)),
+                ElementsAre(std::nullopt, kBox, std::nullopt))
+        << row;
+  }
+}
+
+TEST(Tables, MayBeJoinedOnWindows) {
+  const std::string file =
+      "\xEF\xBB\xBF"
+      "frame,x,y,w,h\r\n1,10,20,30,40\r\n";
+  EXPECT_EQ(detections(decode_text(file + file + "\x1A", "det.txt")).at(0).size(), 2U);
 }
 
 TEST(Tables, NameAnEmptyFieldByItsPlaceInTheFile) {

@@ -19,6 +19,47 @@ using pugi::xml_node;
 
 constexpr const char* kLabel = "object";
 
+std::string in_utf8(std::string_view bytes, std::string_view name) {
+  if (io::is_utf8(bytes)) return std::string(bytes);
+  pugi::xml_document opening;
+  opening.load_buffer(bytes.data(), std::min(bytes.find('>'), bytes.size() - 1) + 1,
+                      pugi::parse_declaration | pugi::parse_fragment, pugi::encoding_utf8);
+  const std::string declared = opening.child("xml").attribute("encoding").as_string("UTF-8");
+  // iconv takes what follows a slash for an order to skip what it cannot read.
+  return io::to_utf8(std::string(bytes), declared.substr(0, declared.find('/')), name);
+}
+
+/// CVAT gives a box as it is before a clockwise turn about its centre.
+double degrees_of(xml_node box) {
+  const double degrees = to_number(box.attribute("rotation").value()).value_or(0);
+  return std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
+}
+
+cv::Rect2d resized(const cv::Rect2d& box, cv::Size2d size) {
+  return {{box.x + (box.width - size.width) / 2, box.y + (box.height - size.height) / 2}, size};
+}
+
+cv::Size2d upright_size(cv::Size2d size, double degrees) {
+  const double along = std::abs(std::cos(degrees * CV_PI / 180));
+  const double across = std::abs(std::sin(degrees * CV_PI / 180));
+  return {size.width * along + size.height * across, size.width * across + size.height * along};
+}
+
+/// The box of about `size` that has these upright `bounds` once it is turned. Tracked bounds follow
+/// a turn only in part, so nothing between its own and the `unturned` ones is a change of size.
+cv::Rect2d before_turning(const cv::Rect2d& bounds, cv::Size2d size, double degrees,
+                          cv::Size2d unturned) {
+  const auto growth = [](double side, double one, double other) {
+    return side / std::clamp(side, std::min(one, other), std::max(one, other));
+  };
+  const cv::Size2d turned = upright_size(size, degrees);
+  const double x = growth(bounds.width, turned.width, unturned.width);
+  const double y = growth(bounds.height, turned.height, unturned.height);
+  const double across = std::pow(std::sin(degrees * CV_PI / 180), 2);
+  return resized(bounds, {size.width * x * std::pow(y / x, across),
+                          size.height * y * std::pow(x / y, across)});
+}
+
 /// Reads values, and says in which line one is wrong.
 class Reader {
  public:
@@ -59,6 +100,14 @@ class Reader {
     const cv::Rect2d box(cv::Point2d(at("xtl"), at("ytl")), cv::Point2d(at("xbr"), at("ybr")));
     if (box.empty()) fail(node.offset_debug(), "the box has no area");
     return box;
+  }
+
+  cv::Rect2d bounds(xml_node node) const {
+    if (*node.attribute("rotation").value() != '\0') {
+      number(node, "rotation", node.attribute("rotation").value());
+    }
+    const double degrees = degrees_of(node);
+    return degrees == 0 ? box(node) : resized(box(node), upright_size(box(node).size(), degrees));
   }
 
  private:
@@ -124,19 +173,32 @@ void append_text(xml_node parent, const char* name, const Value& value) {
   parent.append_child(name).text().set(text(value).c_str());
 }
 
-/// Turns a box in a gap by `share` of the short way to the next keyframe, as CVAT does.
-void interpolate_rotation(xml_node box, xml_node next, double share) {
-  const auto degrees = [](xml_node node) {
-    return to_number(node.attribute("rotation").value()).value_or(0);
+cv::Size2d size_of(xml_node box) {
+  const auto at = [&](const char* name) {
+    return to_number(io::trim(box.attribute(name).value(), " \t\r\n")).value_or(0);
   };
-  const double turn = std::remainder(degrees(next) - degrees(box), 360);
-  if (turn == 0 || !std::isfinite(turn)) return;
-  set(box, "rotation", approximate(std::fmod(degrees(box) + turn * share + 360, 360)));
+  return {std::abs(at("xbr") - at("xtl")), std::abs(at("ybr") - at("ytl"))};
+}
+
+/// Puts a box that has these `bounds` at `share` of the way between two keyframes. It turns the
+/// short way, as in CVAT.
+void set_between(xml_node box, std::size_t frame, const cv::Rect2d& bounds, xml_node next,
+                 double share) {
+  const double turn = std::remainder(degrees_of(next) - degrees_of(box), 360);
+  const double degrees = degrees_of(box) + turn * share;
+  const cv::Size2d size = size_of(box) * (1 - share) + size_of(next) * share;
+  const cv::Size2d unturned = upright_size(size_of(box), degrees_of(box)) * (1 - share) +
+                              upright_size(size_of(next), degrees_of(next)) * share;
+  const bool is_upright = degrees == 0 && turn == 0;
+  set_box(box, frame, is_upright ? bounds : before_turning(bounds, size, degrees, unturned),
+          approximate);
+  if (turn != 0) set(box, "rotation", approximate(std::fmod(degrees + 720, 360)));
 }
 
 }  // namespace
 
-CvatFile::CvatFile(std::string_view content, std::string_view name) {
+CvatFile::CvatFile(std::string_view bytes, std::string_view name) {
+  const std::string content = in_utf8(bytes, name);
   const Reader reader(content, name);
   constexpr unsigned kKeepingAll =
       pugi::parse_default | pugi::parse_comments | pugi::parse_ws_pcdata_single;
@@ -177,7 +239,7 @@ CvatFile::CvatFile(std::string_view content, std::string_view name) {
     bool visible = false;
     for (const auto& [frame, box] : keyframes_of(track, reader)) {
       if (!is_outside(box)) {
-        append(object, frame, reader.box(box), visible);
+        append(object, frame, reader.bounds(box), visible);
         object.keyframes.back().end = std::max(end, frame + 1);
         elements.push_back(box);
       } else if (visible) {
@@ -225,10 +287,9 @@ std::string CvatFile::filled_with(const Objects& objects) {
       // A copy has the keyframe's attributes, which hold until the next.
       for (std::size_t later = step_; later <= keyframe.filled.size(); later += step_) {
         last = drawn.parent().insert_copy_after(drawn, last);
-        set_box(last, keyframe.frame + later, keyframe.filled[later - 1].box, approximate);
-        if (!keyframe.next) continue;
-        interpolate_rotation(last, elements_[i][k + 1],
-                             static_cast<double>(later) / (keyframe.gap() + 1));
+        set_between(last, keyframe.frame + later, keyframe.filled[later - 1].box,
+                    keyframe.next ? elements_[i][k + 1] : drawn,
+                    static_cast<double>(later) / (keyframe.gap() + 1));
       }
     }
   }

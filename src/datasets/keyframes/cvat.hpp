@@ -11,14 +11,15 @@ namespace kcf::filling {
 /// A file in the format "CVAT for video 1.1". Filling it changes only the boxes between keyframes.
 class CvatFile {
  public:
-  /// `content` is UTF-8.
+  /// `bytes` are UTF-8, or in the encoding that they declare.
   /// @throws DataError with `name` and the line.
-  CvatFile(std::string_view content, std::string_view name);
+  CvatFile(std::string_view bytes, std::string_view name);
 
   /// A new one with the keyframes of `objects`, for a video of so many frames.
   CvatFile(const Objects& objects, cv::Size size, std::size_t frames);
 
-  /// The tracks of boxes. One lasts until it is marked as outside, or else to the end.
+  /// The tracks of boxes, with the upright bounds of those that are turned. One lasts until it is
+  /// marked as outside, or else to the end.
   const Objects& objects() const { return objects_; }
 
   /// That of the frames, or empty if the file does not say.

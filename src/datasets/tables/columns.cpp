@@ -28,8 +28,9 @@ constexpr Axes kCentre{"cx xc xcenter xcentre centerx centrex",
                        "cy yc ycenter ycentre centery centrey"};
 constexpr Axes kSize{"w width", "h height"};
 constexpr std::string_view kFrame =
-    "frame frameid framenumber frameno framenum framenr frameidx frameindex imageid";
+    "frame0 frame frameid framenumber frameno framenum framenr frameidx frameindex imageid";
 constexpr std::string_view kImage = "image img imagename imagepath file filename path";
+constexpr std::string_view kTime = "time timestep timepoint t";
 constexpr std::string_view kId = "id trackid trackerid track targetid objectid objid identity";
 constexpr std::string_view kScore =
     "score conf confidence flag prob probability scores confs confidences confscore "
@@ -37,8 +38,7 @@ constexpr std::string_view kScore =
 constexpr std::string_view kCategory =
     "classid class cls categoryid category label classname classes classids labels";
 constexpr std::string_view kClassName = "classname label name";
-constexpr std::string_view kOthers =
-    "status source time visibility visible occluded angle note notes";
+constexpr std::string_view kOthers = "status source visibility visible occluded angle note notes";
 
 // "BB_Left (px)" is "left".
 std::string plain_name(std::string_view cell) {
@@ -86,7 +86,7 @@ bool is_box_name(const std::string& name) {
 }
 
 bool is_known(const std::string& name) {
-  return std::ranges::any_of(std::array{kFrame, kImage, kId, kScore, kCategory, kOthers},
+  return std::ranges::any_of(std::array{kFrame, kImage, kTime, kId, kScore, kCategory, kOthers},
                              [&](auto spellings) { return is_one_of(name, spellings); });
 }
 
@@ -137,7 +137,10 @@ Columns columns_named(Names heading) {
   Columns columns;
   if (!find_box_among(names, columns)) columns.box.clear();
   columns.frame = find(names, kFrame);
+  columns.from_zero = find(names, "frame0") != kNone;
   columns.image = find(names, kImage);
+  columns.time = find(names, kTime);
+  if (std::ranges::count(columns.box, columns.time) > 0) columns.time = kNone;
   if (columns.frame == kNone) columns.frame = columns.image;
   columns.id = find(names, kId);
   columns.score = find(names, kScore);

@@ -21,12 +21,16 @@ struct Columns {
   std::vector<std::size_t> box;  ///< In the order of `form`. Empty if no whole box is named.
   std::size_t frame = kNone;     ///< Its number, or its image's name.
   std::size_t image = kNone;     ///< The name of its image or video.
+  std::size_t time = kNone;      ///< Which may count frames, where nothing else does.
   std::size_t id = kNone;
   std::size_t score = kNone;
   std::size_t category = kNone;
   std::size_t class_name = kNone;  ///< Beside a category that is a number.
   std::size_t status = kNone;
   std::size_t source = kNone;
+
+  /// Whether the name of the frame's column says that it counts from 0.
+  bool from_zero = false;
 
   /// Those whose names mean nothing here.
   std::vector<std::size_t> unknown;

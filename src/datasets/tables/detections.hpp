@@ -24,11 +24,13 @@ class ClassNumbers {
   mutable std::mutex mutex_;
   std::map<std::string, int> numbers_;  ///< By a spelling that ignores case.
   ClassNames names_;
+  int next_ = 0;  ///< Past all that are named.
 };
 
 /// Reads the boxes in a table, by default of MOTChallenge's rows (frame,id,x,y,w,h,score,...),
 /// without those that score below `min_score`. Ids are ignored. Under a heading, a row may name one
-/// of the `images` in place of a frame; if there are none, the number in the name is the frame. A
+/// of the `images` in place of a frame; if there are none, the number in the name is the frame.
+/// Frames count from 1, unless one is 0. A
 /// row that marks an absent target says that the detector ran. Any other box that is empty or not
 /// finite stays, for the tracker to skip and count.
 class DetectionReader {
@@ -53,13 +55,15 @@ class DetectionReader {
  private:
   void take(const Row& row, const Label& label);
   std::size_t frame_of(const Row& row);
-  std::size_t frame_of_video(std::string_view name);
+  std::size_t number_in(std::string_view name);
+  std::size_t place_of(std::size_t number, bool from_zero);
 
   double min_score_;
   const FrameList& images_;
   ClassNumbers& classes_;
   NumberedRows rows_;
   Detections detections_;
+  std::size_t first_number_ = 1;  ///< Of the frames.
   std::string first_name_;
   std::multimap<std::string_view, std::size_t> frames_;  ///< By their images' names.
   cv::Rect2d a_normalised_box_;

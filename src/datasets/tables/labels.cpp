@@ -39,12 +39,12 @@ class LabelList {
  public:
   void add_empty_row() { ++next_place_; }
 
-  void add(const Label& label, std::optional<double> frame) {
+  void add(const Label& label, std::optional<double> frame, bool from_zero) {
     if (frame && *frame <= last_frame_) {
       fail("frame ", *frame, " follows frame ", last_frame_, "; several targets need an id column");
     }
     last_frame_ = frame.value_or(NAN);
-    if (labels_.empty()) first_number_ = frame == 0 ? 0 : 1;
+    if (labels_.empty()) first_number_ = frame == 0 || from_zero ? 0 : 1;
     numbered_ = frame && is_whole(*frame, first_number_);
     if (numbered_) next_place_ = static_cast<std::size_t>(last_frame_) - first_number_;
     places_.push_back(next_place_++);
@@ -101,7 +101,8 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name,
     }
     if (box && !started) refuse_normalised(*box, "the first box");
     started = started || box.has_value();
-    labels.add(box, row.has(&Columns::frame) ? to_number(row[&Columns::frame]) : std::nullopt);
+    labels.add(box, row.has(&Columns::frame) ? to_number(row[&Columns::frame]) : std::nullopt,
+               row.heading().from_zero);
   };
   for_each_row(content, name, Layout::region, columns, add_label, [&] { labels.add_empty_row(); });
   return std::move(labels).fitted(fits, name);
@@ -154,12 +155,14 @@ bool is_mot(std::string_view content, std::string_view name, std::string_view co
 std::vector<Target> parse_mot(std::string_view content, std::string_view name,
                               std::string_view columns) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
+  std::size_t first_number = 1;
   NumberedRows rows(columns, &Columns::id, [&](const Row& row, const Label& box) {
-    const std::size_t frame = whole_number(row[&Columns::frame], 1, "the frame");
+    const std::size_t frame = whole_number(row[&Columns::frame], 0, "the frame");
+    if (frame == 0 || row.heading().from_zero) first_number = 0;
     if (score_of(row) == 0 || !box || box->empty()) return;
     const std::size_t id = row.has(&Columns::id) ? whole_number(row[&Columns::id], 0, "the id") : 1;
     refuse_normalised(*box, "the box");
-    if (!boxes[id].emplace(frame - 1, *box).second) fail("id ", id, " is twice in frame ", frame);
+    if (!boxes[id].emplace(frame, *box).second) fail("id ", id, " is twice in frame ", frame);
     if (boxes.size() > kMaxTargets) fail("more targets than the limit of ", kMaxTargets);
   });
   rows.read(content, name);
@@ -175,10 +178,12 @@ std::vector<Target> parse_mot(std::string_view content, std::string_view name,
     target.id = static_cast<TargetId>(id) - 1;
     target.name = std::to_string(id);
     target.origin = text(name, ", id ", id);
-    target.first = track.begin()->first;
-    target.labels.resize(track.rbegin()->first - target.first + 1);
+    const std::size_t start = track.begin()->first;
+    target.first = start - first_number;
+    target.labels.resize(track.rbegin()->first - start + 1);
     target.leaves = true;
-    for (const auto& [frame, box] : track) target.labels[frame - target.first] = box;
+    for (const auto& [frame, box] : track) target.labels[frame - start] = box;
+    if (target.end() > kMaxFrames) fail(name, " has more frames than the limit of ", kMaxFrames);
   }
   return targets;
 }

@@ -30,6 +30,24 @@ std::optional<double> score_of(const Row& row) {
   return cell.empty() ? std::nullopt : std::optional(to_numbers({std::string(cell)})[0]);
 }
 
+void CornerTest::add(const cv::Vec4d& cells) {
+  const cv::Vec4d values(cells[2], cells[3], cells[2] - cells[0], cells[3] - cells[1]);
+  in_order_ = in_order_ && values[2] >= 0 && values[3] >= 0;
+  ++rows_;
+  sums_ += values;
+  squares_ += values.mul(values);
+}
+
+bool CornerTest::holds() const {
+  constexpr std::size_t kLeastRows = 4;
+  constexpr double kLeastVariance = 9;  // in square pixels
+  if (!in_order_ || rows_ < kLeastRows) return false;
+  const cv::Vec4d mean = sums_ / static_cast<double>(rows_);
+  const cv::Vec4d variance = squares_ / static_cast<double>(rows_) - mean.mul(mean);
+  const double moves = variance[0] + variance[1];
+  return moves > kLeastVariance && variance[2] + variance[3] < moves / 4;
+}
+
 NumberedRows::NumberedRows(std::string_view columns, std::size_t Columns::*wanted, Visit visit)
     : wanted_(wanted),
       visit_(std::move(visit)),
@@ -45,8 +63,23 @@ void NumberedRows::take(const Row& row) {
   const std::string_view own = is_video_name(image) ? image : row[&Columns::source];
   if (source_ && *source_ != own) fail("the rows are of several sources; give each its own file");
   source_ = own;
+  if (row.heading().frame == row.heading().time) note_time(row[&Columns::time]);
   const Label box = row.box();
+  if (row.heading().names.empty() && box && !is_placeholder(*box)) {
+    const double id = to_number(row[&Columns::id]).value_or(NAN);
+    corners_[0].add({id, box->x, box->y, box->width});
+    corners_[1].add({box->x, box->y, box->width, box->height});
+  }
   visit_(row, row[&Columns::status] == "lost" ? cv::Rect2d() : box);
+}
+
+void NumberedRows::note_time(std::string_view cell) {
+  const double time = to_number(cell).value_or(NAN);
+  if (!is_whole(time, 0)) {
+    fail("the time ", excerpt(cell), " is no frame's number; add a column named frame");
+  }
+  times_count_ = times_count_ || (last_time_ ? std::abs(time - *last_time_) == 1 : time == 1);
+  last_time_ = time;
 }
 
 void NumberedRows::feed(std::string_view line) {
@@ -58,15 +91,18 @@ void NumberedRows::finish() {
   reader_.finish();
   if (has_text_ && !source_ && !reader_.has_heading())
     fail("it has no row of numbers; expected frame,id,x,y,w,h");
+  if (last_time_.value_or(0) > 0 && !times_count_) {
+    fail("its times do not count 1, 2, 3, so they may be no frames", kNameTheColumns);
+  }
+  if (corners_[0].holds() || corners_[1].holds()) {
+    fail("its boxes look like corners, but without a heading its rows are frame,id,x,y,w,h",
+         kNameTheColumns, " or --columns frame,", corners_[0].holds() ? "" : "id,", "x1,y1,x2,y2");
+  }
 }
 
 void NumberedRows::read(std::string_view content, std::string_view name) {
-  for_each_untrimmed_line(content, name, [&](std::string_view line) { feed(line); });
-  try {
-    finish();
-  } catch (const DataError& error) {
-    fail(name, ": ", error.what());
-  }
+  feed_lines(
+      content, name, [&](std::string_view line) { feed(line); }, [&] { finish(); });
 }
 
 }  // namespace kcf::io

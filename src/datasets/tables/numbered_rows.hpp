@@ -20,6 +20,20 @@ std::size_t whole_number(std::string_view cell, std::size_t least, const char* w
 
 std::optional<double> score_of(const Row& row);
 
+/// Tells whether four columns of rows hold two corners: the second then lies past the first, and
+/// moves with it. A width does not move with its box.
+class CornerTest {
+ public:
+  void add(const cv::Vec4d& cells);
+  bool holds() const;
+
+ private:
+  std::size_t rows_ = 0;
+  bool in_order_ = true;
+  cv::Vec4d sums_;  // of the second corner, and of its offset from the first
+  cv::Vec4d squares_;
+};
+
 /// Gives `visit` each row with its box. A row of kcf's own that says "lost" holds only a guess, and
 /// gets an empty one. Where the `wanted` column is missing, an unknown one may be meant for it.
 class NumberedRows {
@@ -40,12 +54,18 @@ class NumberedRows {
 
  private:
   void take(const Row& row);
+  void note_time(std::string_view cell);
 
   std::size_t Columns::*wanted_;
   Visit visit_;
   RowReader reader_;
   std::optional<std::string> source_;
   bool has_text_ = false;
+  std::array<CornerTest, 2> corners_;  ///< Without a heading: after the frame, and after the id.
+
+  // Of times that stand for frames.
+  std::optional<double> last_time_;
+  bool times_count_ = false;
 };
 
 }  // namespace kcf::io

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <utility>
 
+#include "datasets/tables/foreign.hpp"
 #include "files/data_error.hpp"
 #include "files/lines.hpp"
 
@@ -13,12 +14,6 @@ namespace {
 
 constexpr std::size_t kMostTitles = 200;  // of those above the rows, that may be the heading
 constexpr int kMostLinesInARow = 100;
-
-// NaN is a number.
-bool is_missing(std::string_view cell) {
-  constexpr std::array kWords{"", "NA", "<NA>", "N/A", "n/a", "None", "NULL", "null"};
-  return std::ranges::count(kWords, cell) > 0;
-}
 
 // A spreadsheet's failed cell starts with # too, and must not pass for a comment.
 bool is_comment(std::string_view line) {
@@ -104,6 +99,8 @@ RowReader::RowReader(Layout layout, std::string_view columns, std::function<void
       visit_empty_(std::move(visit_empty)) {}
 
 void RowReader::feed(std::string_view line) {
+  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);  // of files that were joined
+  if (!in_rows_) refuse_markup(line);
   if (unfinished_.empty() && (line.find('"') == std::string_view::npos || is_comment(trim(line))))
     return take(line);
   unfinished_ += line;
@@ -129,7 +126,9 @@ void RowReader::take(std::string_view record) {
       titles_.erase(titles_.begin() + kMostTitles / 2, titles_.end());
     rows_above_ += is_comment(line) ? 0 : 1;
     titles_.push_back({std::string(record), rows_above_});
-  } else if (!is_comment(line) && line != heading_line_) {
+  } else if (is_comment(line)) {
+    check_comment(line);
+  } else if (line != heading_line_) {
     if (!std::exchange(in_rows_, true)) find_heading(record);
     note_decimal_marks(line);
     visit_(Row(record, heading_));
@@ -151,7 +150,30 @@ void RowReader::find_heading(std::string_view row) {
   if (heading_line_.empty()) {
     for (const Title& title : titles_) check_mere_title(title.line, row);
   }
+  if (!has_heading()) refuse_foreign_row(row);
+  const bool needs_frames = layout_ == Layout::mot || heading_.id != Columns::kNone;
+  if (needs_frames && heading_.frame == Columns::kNone) heading_.frame = heading_.time;
+  for (const Title& title : titles_) {
+    if (is_comment(trim(title.line))) check_comment(trim(title.line));
+  }
   for (; rows_before < rows_above_; ++rows_before) visit_empty_();
+}
+
+// Before a number, # sets a row aside. Before words, it may be their first letter.
+void RowReader::check_comment(std::string_view line) const {
+  const auto is_first = [](std::size_t column) { return column == 0; };
+  if (!has_heading() || heading_.indexed || heading_.names[0].empty() ||
+      std::ranges::any_of(heading_.box, is_first) || (heading_.frame == 0 && heading_.image != 0) ||
+      heading_.time == 0 || heading_.score == 0) {
+    return;
+  }
+  const char separator = heading_.separator != 0 ? heading_.separator : ',';
+  const Fields cells = split_record(line, separator).value_or(Fields());
+  const auto is_number = [&](std::size_t i) { return to_number(cells[i]).has_value(); };
+  if (cells.size() == heading_.names.size() && std::ranges::all_of(heading_.box, is_number)) {
+    fail(excerpt(line),
+         " is either a row or a comment; put its first cell in quotes, or remove it");
+  }
 }
 
 void RowReader::note_decimal_marks(std::string_view line) {
@@ -178,16 +200,27 @@ void RowReader::finish() {
   }
 }
 
+void feed_lines(std::string_view content, std::string_view name,
+                const std::function<void(std::string_view)>& feed,
+                const std::function<void()>& finish) {
+  const auto naming_the_file = [&](const auto& call) {
+    try {
+      call();
+    } catch (const DataError& error) {
+      fail(name, ": ", error.what());
+    }
+  };
+  naming_the_file([&] { refuse_markup(content); });  // whose one line may be past the limit
+  for_each_untrimmed_line(content, name, feed);
+  naming_the_file(finish);
+}
+
 bool for_each_row(std::string_view content, std::string_view name, Layout layout,
                   std::string_view columns, const std::function<void(const Row&)>& visit,
                   const std::function<void()>& visit_empty) {
   RowReader reader(layout, columns, visit, visit_empty);
-  for_each_untrimmed_line(content, name, [&](std::string_view line) { reader.feed(line); });
-  try {
-    reader.finish();
-  } catch (const DataError& error) {
-    fail(name, ": ", error.what());
-  }
+  feed_lines(
+      content, name, [&](std::string_view line) { reader.feed(line); }, [&] { reader.finish(); });
   return reader.has_heading();
 }
 

@@ -73,6 +73,7 @@ class RowReader {
 
   void take(std::string_view record);
   void find_heading(std::string_view row);
+  void check_comment(std::string_view line) const;
   void note_decimal_marks(std::string_view line);
 
   Layout layout_;
@@ -86,6 +87,12 @@ class RowReader {
   std::string unfinished_;        ///< The lines of a row whose quote is still open.
   std::array<MarkUse, 2> marks_;  ///< Of the comma, and of the point.
 };
+
+/// Calls `feed` with each line of a table, and then `finish`.
+/// @throws DataError with `name` and the line, also for one that a call throws.
+void feed_lines(std::string_view content, std::string_view name,
+                const std::function<void(std::string_view)>& feed,
+                const std::function<void()>& finish);
 
 /// Reads all of `content` so, and returns whether it has a heading.
 /// @throws DataError with `name` and the line, also for one that a call throws.
