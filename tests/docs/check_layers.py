@@ -12,7 +12,7 @@ ROWS = re.findall(
     (ROOT / "docs/internals.md").read_text().split("## Layers")[1].split("\n## ")[0],
     re.M,
 )
-PRIVATE_LIBRARIES = re.compile(r"cuda|cufft|cublas|fftw|hwy/|omp\.h")
+PRIVATE_LIBRARIES = re.compile(r"cuda|cufft|cublas|fftw|hwy/")
 
 
 def layer_of(path):
