@@ -130,6 +130,7 @@ def track(
     decoder: str = "auto",
     reconnect: float = 60,
     ignore_damage: bool = False,
+    ca_file: str | os.PathLike[str] | None = None,
     preset: str = "standard",
     **options: Any,
 ) -> Frames:
@@ -145,8 +146,8 @@ def track(
         classes: The names or numbers of those to keep; None keeps all.
         every: Runs the detector on every Nth frame. None runs it on those that need it.
         offline: Whether to look ahead in files, which gives better tracks.
-        decoder: As `Video` has it, like `reconnect` and `ignore_damage`. "auto" decodes where the
-            tracker runs.
+        decoder: As `Video` has it, like `reconnect`, `ignore_damage` and `ca_file`. "auto" decodes
+            where the tracker runs.
         options: Those of `mot.Tracker`. Without a `backend`, it runs where the detector does.
 
     Raises:
@@ -175,6 +176,6 @@ def track(
     if isinstance(sources, _kcf.Video):
         raise TypeError("give the video's path or URL; kcf.track opens it")
     listed = [sources] if isinstance(sources, str | os.PathLike | int) else list(sources)
-    video = decoder, reconnect, ignore_damage
+    video = decoder, reconnect, ignore_damage, os.fspath(ca_file or "")
     pipeline = _kcf.Pipeline(listed, detector, ids, every or 0, offline, *video, preset, options)
     return _frames(pipeline, function, names)

@@ -3,6 +3,7 @@
 #include "kcf/pipeline.hpp"
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
@@ -24,7 +25,7 @@ class OpenPipeline {
   /// there are any.
   OpenPipeline(const nb::list& sources, nb::object detector, std::vector<int> classes, int every,
                bool offline, std::string_view decoder, double reconnect, bool ignore_damage,
-               std::string_view preset, const nb::dict& keywords)
+               const std::string& ca_file, std::string_view preset, const nb::dict& keywords)
       : detector_(std::move(detector)), classes_(std::move(classes)) {
     if (nb::isinstance<HeldDetector>(detector_)) native_ = nb::cast<HeldDetector*>(detector_);
     std::vector<std::string> names;
@@ -35,7 +36,8 @@ class OpenPipeline {
                                   {.decoder = parse_decoder(decoder),
                                    .reconnect = reconnect,
                                    .ignore_damage = ignore_damage,
-                                   .notify = notices_.listener()}};
+                                   .notify = notices_.listener(),
+                                   .ca_file = ca_file}};
     const Pipeline::Detect call = [this](const auto& pictures) { return detect(pictures); };
     pipeline_.run([&](std::optional<Pipeline>& made) { made.emplace(names, call, options); });
     notices_.deliver();
@@ -108,9 +110,9 @@ class OpenPipeline {
 void bind_pipeline(nb::module_& module) {
   nb::class_<OpenPipeline>(module, "Pipeline", "The inside of kcf.track.")
       .def(nb::init<const nb::list&, nb::object, std::vector<int>, int, bool, std::string_view,
-                    double, bool, std::string_view, const nb::dict&>(),
+                    double, bool, const std::string&, std::string_view, const nb::dict&>(),
            "sources"_a, "detector"_a, "classes"_a, "every"_a, "offline"_a, "decoder"_a,
-           "reconnect"_a, "ignore_damage"_a, "preset"_a, "keywords"_a)
+           "reconnect"_a, "ignore_damage"_a, "ca_file"_a, "preset"_a, "keywords"_a)
       .def("read", &OpenPipeline::read, nb::sig("def read(self) -> typing.Any"))
       .def("close", &OpenPipeline::close)
       .def("is_on_own_thread", &OpenPipeline::is_on_own_thread);

@@ -157,3 +157,10 @@ def test_a_writer_spares_a_video_that_is_being_read(clip, tmp_path):
     with kcf.Video(own) as video, pytest.raises(ValueError, match="will not overwrite"):
         kcf.VideoWriter(own).write(next(video))
     assert own.read_bytes() == before
+
+
+def test_an_authority_for_tls_reaches_the_reader(clip):
+    with pytest.raises(OSError, match=r"none\.pem"):
+        kcf.Video(clip, ca_file="none.pem")
+    with pytest.raises(OSError, match=r"none\.pem"):
+        next(iter(kcf.track(clip, lambda pictures: [[] for _ in pictures], ca_file="none.pem")))

@@ -148,6 +148,7 @@ void detect_in_video(const Settings& settings, Finder& finder, const std::string
     Picture shown(finder.with_boxes(picture->image()));
     shown.time = picture->time;
     shown.fps = picture->fps;
+    shown.pixel_aspect = picture->pixel_aspect;
     video->write(shown);
   }
   if (video) video->close();

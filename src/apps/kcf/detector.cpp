@@ -1,12 +1,15 @@
 #include "apps/kcf/detector.hpp"
 
+#include <climits>
 #include <fstream>
 #include <sstream>
 
 #include "core/text.hpp"
 #include "files/data_error.hpp"
 #include "files/file.hpp"
+#include "files/guard.hpp"
 #include "files/lines.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -44,6 +47,8 @@ void add_cascade_flags(CommandLine& line, CascadeOptions& options) {
 }
 
 CascadeModel load_cascade(const std::filesystem::path& path) {
+  // It sums bytes in 32 bits, one for each cell of 4x4 pixels. More are refused by their header.
+  io::limit_pixels(std::size_t{INT_MAX / 255} * 16);
   try {
     return CascadeModel::load(path);
   } catch (const InvalidArgument& error) {
@@ -89,6 +94,7 @@ void add_model_flags(CommandLine& line, ModelSettings& settings) {
 }
 
 ModelDetector::ModelDetector(const ModelSettings& settings) : min_score_(settings.min_score) {
+  io::note_input(settings.model);
   if (!settings.names.empty()) names_ = read_class_names(settings.names);
   if (settings.is_cascade()) {
     require(settings.network.classes.empty(), "--classes needs an ONNX model; a cascade has one");

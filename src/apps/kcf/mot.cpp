@@ -167,6 +167,7 @@ void warn_of_oddities(const MotSettings& settings, Run& run, MotOutput& output) 
 
 void run_mot(const Arguments& arguments) {
   const MotSettings settings = parse_mot_settings(arguments);
+  check_input_count(settings.inputs.size(), settings.video_out.empty() ? 2 : 3);
   const io::OutputGuard guard = guard_mot_outputs(settings);
   Run run(settings, guard);
   MotOutput output(settings, run.may_have_names());
