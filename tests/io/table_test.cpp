@@ -297,7 +297,7 @@ TEST(Tables, RefuseCornersWithoutAHeading) {
 
 TEST(Tables, DoNotTakeARowForAComment) {
   const std::string row = "bus,1,10,20,30,40\n";
-  for (const std::string& rows : {"#" + row + row, row + "#" + row, "#" + row}) {
+  for (const std::string& rows : {text("#", row, row), text(row, "#", row), text("#", row)}) {
     EXPECT_THAT([&] { detections("label,frame,x,y,w,h\n" + rows); }, refused_naming("quotes"));
   }
   EXPECT_THAT(detections("label,frame,x,y,w,h\n\"#1\",1,10,20,30,40\n# a, b"), only_the_box(0, 1));
