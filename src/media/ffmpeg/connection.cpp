@@ -137,7 +137,8 @@ int Connection::open() {
   context->pb = pipe_io_.get();
   context->io_open = open_part;
   context->io_close2 = close_part;
-  context->protocol_blacklist = av_strdup("tls");  // for all that goes around `open_part`
+  // For all that goes around `open_part`. A local file can lead to no server.
+  if (input_.kind == Kind::url) context->protocol_blacklist = av_strdup("tls");
   const int code = avformat_open_input(&context, address.c_str(), format, options.get());
   context_.reset(context);
   return code;
