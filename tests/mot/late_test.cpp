@@ -87,6 +87,16 @@ TEST_P(LateBoxes, AreInThePixelsOfTheirOwnFrame) {
   EXPECT_TRUE(near(tracker.update({input}).at(0).box, {120, 200, 80, 80}, 3));
 }
 
+TEST_P(LateBoxes, OfAnEarlierSceneStartNothing) {
+  mot::Tracker tracker = make();
+  const cv::Mat before = picture({at(60, 100)});
+  const cv::Mat after = tinted(9, before.size(), {90, 150, 100}, 30);
+  tracker.update({{0, before}});
+  mot::Input input(0, after, {{at(60, 100)}});
+  input.delay = 1;
+  EXPECT_TRUE(tracker.update({input}).empty());
+}
+
 TEST_P(LateBoxes, AreRefusedForAFrameThatIsNotKept) {
   mot::Tracker tracker = make();
   const cv::Mat image = picture({});

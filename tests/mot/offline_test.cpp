@@ -12,7 +12,8 @@ using Tracks = std::vector<mot::Track>;
 
 class Offline : public EveryTracker {
  protected:
-  /// `found` says what the detector finds in a frame, if it runs. Without `truth` there are no pixels.
+  /// `found` says what the detector finds in a frame, if it runs. Without `truth` there are no
+  /// pixels.
   std::vector<Tracks> run(int frames, const std::function<Boxes(int)>& truth,
                           const std::function<std::optional<Found>(int)>& found) {
     mot::Options all;
@@ -81,6 +82,27 @@ TEST_P(Offline, FillsGapsAndDropsFalseAlarmsThroughALongVideo) {
       EXPECT_EQ(answers[i][0].age, i);
     }
   }
+}
+
+TEST_P(Offline, AnyBoxesGiveFiniteTracksWithDistinctIds) {
+  cv::RNG rng(2);
+  const auto side = [&] { return rng.uniform(0, 3) > 0 ? 40 : std::exp(rng.uniform(-3.0F, 7.0F)); };
+  const auto found = [&](int) -> std::optional<Found> {
+    if (rng.uniform(0, 3) > 0) return std::nullopt;
+    Found boxes(rng.uniform(0, 6));
+    for (mot::Detection& one : boxes)
+      one.box = {rng.uniform(-9.0F, 60.0F), rng.uniform(-9.0F, 60.0F), side(), side()};
+    return boxes;
+  };
+  std::size_t count = 0;
+  for (const Tracks& tracks : run(
+           170, [](int i) { return Boxes{at(i % 30, 5)}; }, found)) {
+    count += tracks.size();
+    EXPECT_TRUE(std::ranges::adjacent_find(tracks, {}, &mot::Track::id) == tracks.end());
+    for (const mot::Track& track : tracks)
+      ASSERT_TRUE(sane({track.id, track.box, track.angle, track.confidence}));
+  }
+  EXPECT_GT(count, 20);
 }
 
 TEST_P(Offline, TakesSourcesThatChangeSizeAndStartAgain) {

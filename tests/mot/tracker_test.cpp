@@ -350,9 +350,14 @@ TEST_P(MotRules, AnyInputGivesFiniteTracksWithDistinctIds) {
   cv::RNG rng(5);
   const auto spread = [&](float low, float high) { return std::exp(rng.uniform(low, high)); };
   std::map<TargetId, int> source_of;
-  for (int call = 0; call < 60; ++call) {
-    const cv::Mat image =
-        texture({static_cast<int>(spread(0, 6)), static_cast<int>(spread(0, 6))}, call);
+  mot::Options settings = options();
+  settings.max_delay = 3;
+  tracker = mot::Tracker(settings);
+  std::array<int, 3> frames{};
+  cv::Mat image;
+  for (int call = 0; call < 150; ++call) {
+    if (call < 60 || call % 10 == 0)
+      image = texture({static_cast<int>(spread(0, 6)), static_cast<int>(spread(0, 6))}, call);
     std::vector<mot::Input> inputs;
     for (int source = 0; source < 3; ++source) {
       if (rng.uniform(0, 4) == 0) continue;
@@ -364,6 +369,8 @@ TEST_P(MotRules, AnyInputGivesFiniteTracksWithDistinctIds) {
       }
       inputs.emplace_back(source, image, found, source * call * spread(-20, 20));
       if (rng.uniform(0, 3) == 0) inputs.back().detections.reset();
+      if (rng.uniform(0, 8) == 0) inputs.back().frame = Frame();
+      inputs.back().delay = std::min(rng.uniform(0, 4), frames[source]++);
     }
     std::set<TargetId> seen;
     for (const Track& track : tracker.update(inputs)) {

@@ -125,6 +125,12 @@ class Expectation {
   std::optional<Spread<6>> guided_;
 };
 
+/// A bound on that of an `Expectation` without a filter.
+float highest_density(const MotionModel& model) {
+  return 1 / (2 * kPi * kPi * kFloor[2] * kFloor[3] *
+              std::sqrt(model[0].value_variance * model[1].value_variance));
+}
+
 float odds_of(const TrackRecord& track) {
   const auto hits = static_cast<float>(track.hits);
   const auto misses = static_cast<float>(track.misses);
@@ -137,8 +143,12 @@ float odds_of(const TrackRecord& track) {
 
 void Association::add_edges(int row, const TrackRecord& track, const Detections& detections,
                             std::span<const Look> looks) {
-  const Expectation expected(track, scene_);
   const float odds = odds_of(track);
+  // Most lost tracks are too unlikely for any detection.
+  if (track.life == Life::lost &&
+      odds + std::log(highest_density(track.coasting)) + std::ranges::max(rarity_) < -kMostEvidence)
+    return;
+  const Expectation expected(track, scene_);
   const bool compares = track.look && !looks.empty();
   const auto first = std::ssize(edges_);
   bool is_explained = false;

@@ -110,20 +110,24 @@ Strength Detections::standing(int index, const std::function<bool(int)>& is_know
   return left;
 }
 
-/// About as many empty cells as there are measurements, over where most of those lie.
+/// Up to about as many empty cells as there are measurements, over where most of those lie.
 void Detections::lay_out_grid() {
   if (all_.empty()) return;
   const float share = 1 / static_cast<float>(size());
   Vec2 mean{0, 0};
-  for (const Measurement& one : all_) mean = mean + one.box.centre * share;
+  float side = 0;
+  for (const Measurement& one : all_) {
+    mean = mean + one.box.centre * share;
+    side += std::min(one.box.size.x, one.box.size.y) * share;
+  }
   Vec2 spread{1, 1};
   for (const Measurement& one : all_) {
     const Vec2 away = one.box.centre - mean;
     spread = spread + Vec2{std::abs(away.x), std::abs(away.y)} * (4 * share);
   }
   corner_ = mean - spread * 0.5F;
-  cells_per_pixel_ = std::min(1 / std::sqrt(spread.x * spread.y * share),
-                              1 / (share * std::max(spread.x, spread.y)));
+  cells_per_pixel_ = 1 / std::max({std::sqrt(spread.x * spread.y * share),
+                                   std::max(spread.x, spread.y) * share, side / 2});
   cells_ = {static_cast<int>(spread.x * cells_per_pixel_) + 1,
             static_cast<int>(spread.y * cells_per_pixel_) + 1};
   newest_.assign(cells_.area(), kUnmatched);

@@ -44,6 +44,9 @@ class Detections {
   /// Multiplies the boxes' coordinates.
   void scale(Vec2 factor);
 
+  /// Follows any other change of the boxes.
+  void fill_grid();
+
   void mark_crowded();
 
   int size() const { return static_cast<int>(all_.size()); }
@@ -102,7 +105,6 @@ class Detections {
 
   void lay_out_grid();
   void link(int index);
-  void fill_grid();
   void drop_repeats();
   bool are_alike(const Measurement& a, const Measurement& b) const {
     return across_classes_ || a.class_id == b.class_id;

@@ -4,7 +4,7 @@ namespace kcf::mot {
 namespace {
 
 /// The share of a side's growth that goes on in the next frame, so that no box shrinks away.
-constexpr float kGrowthInertia = 0.95F;
+constexpr float kGrowthInertia = 0.9F;
 
 /// In variances. A measurement that is further off shows that the model was too sure of itself.
 constexpr float kMostSurprise = 12;

@@ -24,6 +24,9 @@ constexpr float kFreedom = 6;
 constexpr float kPriorCount = 7;
 constexpr float kMostCount = 700;
 
+/// The logarithm of the most that a variance may differ from its first value by.
+constexpr float kMostValue = 4;
+
 /// A detector's errors last for some frames, so a track that lags by this much is still right.
 constexpr float kLag = 0.25F;
 constexpr float kSlowLag = 0.15F;
@@ -75,7 +78,6 @@ void NoiseLearner::learn(const Innovation& coasted, const std::optional<Innovati
 
 void NoiseLearner::Estimate::settle() {
   if (fresh == 0) return;
-  constexpr float kMostValue = 4;
   count = std::min(count + fresh / 3, kMostCount);
   const float rate = 1 / std::max(kPriorCount + count, fresh);
   for (int i = 0; i < 4; ++i)

@@ -16,7 +16,8 @@ class Past {
     cv::Size size;              ///< Of the frame; empty if it had no pixels.
     std::vector<Pixel> pixels;  ///< On the grid that goes with that size.
     float frames = 1;           ///< Since the moment before,
-    Similarity camera;          ///< and so is this.
+    Similarity camera;          ///< and so are
+    bool cut = false;           ///< these.
 
     Frame frame() const;
 

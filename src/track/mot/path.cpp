@@ -3,13 +3,10 @@
 namespace kcf::mot {
 namespace {
 
-constexpr float kStepNoise = 0.5F;
-constexpr float kStepSizeNoise = 1;
-constexpr float kClosure = 1;
-constexpr float kStepPeak = 3;
-constexpr float kPathWander = 1;
-constexpr float kPathGuidedWander = 2;
-constexpr float kPathAcceleration = 1;
+/// The variance of one of two filters' steps at a good peak, over the drift that was learnt. It
+/// grows as the peak falls, and as the steps fail to lead from one detection to the next.
+constexpr float kStepNoise = 2;
+constexpr float kClosureCost = 5;
 
 /// Least squares in which each term has neighbouring unknowns, by Cholesky's method on a band.
 class BandedFit {
@@ -79,8 +76,8 @@ std::vector<float> misclosures(const std::deque<Waypoint>& points, Direction dir
 
 }  // namespace
 
-void Path::smooth(const Shots& shots, const Noise& noise, std::int64_t last) {
-  const auto count = static_cast<std::size_t>(last + 1 - first);
+void Path::smooth(const Shots& shots, const Noise& noise) {
+  const std::size_t count = points.size();
   const std::array<Direction, 2> directions{&Waypoint::forwards, &Waypoint::backwards};
   const std::array errors{misclosures(points, directions[0]), misclosures(points, directions[1])};
   std::vector<Axes> fitted(count);
@@ -99,18 +96,17 @@ void Path::smooth(const Shots& shots, const Noise& noise, std::int64_t last) {
       if (i == 0 || shot.cut) continue;
       const float lively = unit * agility * shot.frames;
       const Vec2 camera = shot.camera.at(points[i - 1].box.centre);
-      const bool guided = point.forwards && point.backwards;
       fit.add(2 * i - 2, {-1, -shot.frames, 1},
               along(axis, camera, Vec2{1, 1} * shot.camera.scale()),
-              lively * noise.wander[axis] * (guided ? kPathGuidedWander : kPathWander));
-      fit.add(2 * i - 1, {-1, 0, 1}, 0, kPathAcceleration * lively * noise.acceleration[axis]);
+              lively * noise.wander[axis] * 2);
+      fit.add(2 * i - 1, {-1, 0, 1}, 0, lively * noise.acceleration[axis]);
       for (std::size_t way = 0; way < directions.size(); ++way) {
         const std::optional<Waypoint::Odometry>& seen = point.*directions[way];
         if (!seen) continue;
         fit.add(2 * i - 2, {-1, 0, 1}, along(axis, seen->step.shift, seen->step.growth),
-                unit * (noise.drift[axis] * (axis < 2 ? kStepNoise : kStepSizeNoise) *
-                            std::exp(kStepPeak * clamped(0.7F - seen->peak, 0, 1)) +
-                        kClosure * errors[way][i] * errors[way][i]));
+                unit * (noise.drift[axis] * kStepNoise *
+                            std::exp(3 * clamped(0.7F - seen->peak, 0, 1)) +
+                        kClosureCost * errors[way][i] * errors[way][i]));
       }
     }
     fit.solve();

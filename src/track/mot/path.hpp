@@ -48,9 +48,9 @@ struct Path {
   const Waypoint& operator[](std::int64_t frame) const { return points[frame - first]; }
   std::int64_t end() const { return first + std::ssize(points); }
 
-  /// Sets the boxes up to `last` to those that best fit all detections, the filters' steps and a
+  /// Sets the boxes to those that best fit all detections, the filters' steps and a
   /// steady motion, by least squares.
-  void smooth(const Shots& shots, const Noise& noise, std::int64_t last);
+  void smooth(const Shots& shots, const Noise& noise);
 
   std::int64_t first = 0;
   std::deque<Waypoint> points;
@@ -61,7 +61,6 @@ struct Path {
   bool confirmed = false;  ///< Whether its track has earned an id.
   bool ended = false;      ///< Whether its track is forgotten.
   float agility = 1;
-  std::optional<Look> look;
   std::optional<TargetId> id;
   std::int64_t born = 0;  ///< The first frame in which it was reported.
 };

@@ -10,21 +10,15 @@ namespace {
 constexpr std::int64_t kChunk = 20;
 constexpr std::int64_t kContext = 40;
 
-/// The frames for which a filter runs backwards at most.
-constexpr float kMostBack = 15;
+/// In frames: how far a filter runs backwards, and the longest gap that is filled without one.
+constexpr std::int64_t kMostBack = 15;
+constexpr float kMostGap = 50;
 
-/// The longest gap between two detections that is filled without a filter, in frames.
-constexpr float kMostGap = 40;
+/// The share of the way from a detection to a miss for which the object is taken to be there.
+constexpr float kPresence = 0.6F;
 
-/// The share of the way to the detector's run that missed it for which a track goes on.
-constexpr float kTail = 0.6F;
-constexpr float kHead = 0.6F;
-constexpr float kLeastHits = 3;
-constexpr float kLeastSpan = 4;
-
-constexpr float kJoin = 4;
-constexpr float kJoinLook = 1;
-constexpr float kJoinSpread = 0.03F;
+/// A track whose detections span fewer frames is a false alarm.
+constexpr std::int64_t kLeastSpan = 4;
 
 }  // namespace
 
@@ -53,8 +47,8 @@ void Reel::record(const Input& input, std::shared_ptr<const void> keep) {
     const bool detected = track->measurement != kUnmatched;
     if (!detected && !paths_.contains(track->serial)) continue;
     Path& path = paths_[track->serial];
-    const std::int64_t until = std::max({path.hits > 0 ? path.last_detected : last_run + 1,
-                                         now - static_cast<int>(kMostBack), answered_});
+    const std::int64_t until =
+        std::max({path.hits > 0 ? path.last_detected : last_run + 1, now - kMostBack, answered_});
     const bool follows_detection = path.hits > 0 && path.last_detected == now - 1;
     extend(path, *track);
     if (!detected || until >= now || follows_detection) continue;
@@ -86,7 +80,6 @@ void Reel::extend(Path& path, const TrackRecord& track) {
     point.doubt = doubt_of(detection, track.probability);
     if (path.hits++ == 0) path.first_detected = now;
     path.last_detected = now;
-    if (track.look) path.look = *track.look;
   }
   path.points.push_back(point);
   path.confirmed |= track.has_id();
@@ -141,90 +134,10 @@ void Reel::look_back(std::vector<Return>& returns) {
   }
 }
 
-/// In the terms of the association: above 0, `after` is the object of `before`.
-float Reel::worth_of_joining(const Path& before, const Path& after) const {
-  // Each goes on at the speed of its last or first few frames.
-  const auto velocity = [&](const Path& path, std::int64_t from, std::int64_t to) {
-    Vec2 moved = path[to].box.centre - path[from].box.centre;
-    for (std::int64_t frame = from + 1; frame <= to; ++frame)
-      moved = moved - shots_[frame].camera.at(path[frame - 1].box.centre);
-    return moved * (1 / static_cast<float>(to - from + 1));
-  };
-  constexpr std::int64_t kFew = 10;
-  const std::int64_t from = before.last_detected;
-  const std::int64_t to = after.first_detected;
-  const Vec2 leaving = velocity(before, std::max(from - kFew, before.first), from);
-  const Vec2 arriving = velocity(after, to, std::min(to + kFew, after.last_detected));
-  Pose box = before[from].box;
-  for (std::int64_t frame = from + 1; frame <= to; ++frame) {
-    if (shots_[frame].cut) return 0;
-    box.centre = box.centre + shots_[frame].camera.at(box.centre) + (leaving + arriving) * 0.5F;
-  }
-  const Pose& found = after[to].box;
-  const auto gap = static_cast<float>(to - from);
-  const float side = std::sqrt(box.size.x * box.size.y);
-  const float spread = squared(0.2F + kJoinSpread * gap);
-  const float away = squared(length_of(found.centre - box.centre) / side) +
-                     squared(length_of(leaving - arriving) * gap / side / 4);
-  const Vec2 growth = found.size / box.size;
-  float worth =
-      kJoin - std::log(spread / 0.25F) - 3 * std::log1p(away / spread / 4) -
-      3 * std::log1p((squared(std::log(growth.x)) / 2 + squared(std::log(growth.y))) / 0.1F);
-  if (before.look && after.look)
-    worth += kJoinLook * std::min(set_.scene().looks.evidence(*before.look, *after.look), 2.0F) - 2;
-  return worth;
-}
-
-/// Joins paths that begin before `end` to earlier ones that have not been detected since.
-void Reel::join(std::int64_t end) {
-  std::vector<std::pair<std::int64_t, Path*>> all;
-  for (auto& [serial, path] : paths_) {
-    if (path.confirmed && path.last_detected >= path.first && !path.points.empty())
-      all.emplace_back(serial, &path);
-  }
-  std::vector<Edge> edges;
-  for (int row = 0; row < std::ssize(all); ++row) {
-    const Path& after = *all[row].second;
-    if (after.id || after.first >= end || after.first_detected < after.first) continue;
-    for (int column = 0; column < std::ssize(all); ++column) {
-      const Path& before = *all[column].second;
-      if (before.last_detected >= after.first_detected ||
-          after.first_detected - before.last_detected > batch_.options().max_lost_frames ||
-          (before.points.back().track.class_id != after.points.back().track.class_id &&
-           !batch_.options().match_across_classes))
-        continue;
-      if (const float worth = worth_of_joining(before, after); worth > 0)
-        edges.push_back({row, column, worth});
-    }
-  }
-  std::vector<Edge> chosen = assign(edges, static_cast<int>(all.size()));
-  // The earliest first, so that a chain of them is handed on.
-  std::ranges::sort(chosen, {}, &Edge::row);
-  for (const Edge& edge : chosen) {
-    Path& after = *all[edge.row].second;
-    const Path& before = *all[edge.column].second;
-    while (after.first <= before.last_detected) {
-      after.points.pop_front();
-      ++after.first;
-    }
-    for (; after.first > before.first; --after.first) {
-      after.points.push_front(before[std::min(after.first, before.end()) - 1]);
-      if (after.first > before.end())
-        after.points.front() = {before.points.back().track, before.points.back().box};
-    }
-    after.first_detected = before.first_detected;
-    after.hits += before.hits;
-    after.id = before.id;
-    after.born = before.born;
-    paths_.erase(all[edge.column].first);
-  }
-}
-
-/// Whether it was detected often or long enough, or has had no chance to.
+/// Whether it was detected for long enough, or has had no chance to.
 bool Reel::is_real(const Path& path) const {
   if (path.id || !path.confirmed) return path.confirmed;
-  if (path.hits >= kLeastHits || path.last_detected - path.first_detected >= kLeastSpan)
-    return true;
+  if (path.last_detected - path.first_detected >= kLeastSpan) return true;
   for (std::int64_t frame = std::max(path.last_detected + 1, shots_.first); frame < shots_.end();
        ++frame) {
     if (shots_[frame].detector_ran) return false;
@@ -257,15 +170,15 @@ bool Reel::shows(const Path& path, std::int64_t frame) const {
   if (behind.detection + ahead.detection <= kMostGap) return in_view;
   if (!path[frame].seen || shots_[frame].detector_ran) return false;
   // The object came or went somewhere between a detection and a miss.
-  const auto nearer = [](const Reach& found, const Reach& missed, float share) {
+  const auto nearer = [](const Reach& found, const Reach& missed) {
     return std::isinf(found.miss) &&
-           (std::isinf(missed.miss) || found.detection <= share * (found.detection + missed.miss));
+           (std::isinf(missed.miss) ||
+            found.detection <= kPresence * (found.detection + missed.miss));
   };
-  return nearer(behind, ahead, kTail) || nearer(ahead, behind, kHead);
+  return nearer(behind, ahead) || nearer(ahead, behind);
 }
 
 void Reel::answer(std::int64_t end) {
-  join(end);
   const auto first_answer = std::ssize(answers_);
   answers_.resize(first_answer + end - answered_);
   for (auto& [serial, path] : paths_) {
@@ -275,8 +188,7 @@ void Reel::answer(std::int64_t end) {
     for (std::int64_t frame = std::max(path.first, answered_); frame < std::min(path.end(), end);
          ++frame) {
       if (!shows(path, frame)) continue;
-      if (!smoothed)
-        smoothed.emplace(path).smooth(shots_, set_.scene().noises.noise(), path.end() - 1);
+      if (!smoothed) smoothed.emplace(path).smooth(shots_, set_.scene().noises.noise());
       if (!path.id) std::tie(path.id, path.born) = std::pair(next_id_++, frame);
       const Waypoint& point = (*smoothed)[frame];
       Track& track = answers_[first_answer + frame - answered_].emplace_back(point.track);

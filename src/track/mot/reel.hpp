@@ -27,8 +27,6 @@ class Reel {
 
   void extend(Path& path, const TrackRecord& track);
   void look_back(std::vector<Return>& returns);
-  void join(std::int64_t end);
-  float worth_of_joining(const Path& before, const Path& after) const;
   bool is_real(const Path& path) const;
   bool shows(const Path& path, std::int64_t frame) const;
   void answer(std::int64_t end);

@@ -165,6 +165,7 @@ void Past::transfer(const Archive& archive, int most_delay) {
     fields.bytes("pixels", std::as_writable_bytes(std::span(moment.pixels)));
     fields.field("frames", moment.frames, 0, kFarthest);
     fields.field("camera", moment.camera);
+    fields.field("cut", moment.cut);
   });
 }
 

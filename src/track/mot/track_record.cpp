@@ -67,6 +67,7 @@ void TrackRecord::rescale(std::optional<Vec2> frame_size, float interval) {
 
 void TrackRecord::predict(float frames, const Noise& noise) {
   ++age;
+  before = motion.box();
   frames_undetected += frames;
   searched = false;
   found.reset();

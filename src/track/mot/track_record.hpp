@@ -107,6 +107,7 @@ struct TrackRecord : Target {
   float probability = 1;  ///< Of its last few detections.
 
   // The frame that is under way.
+  Pose before{};  ///< Its box in the last one.
   bool searched = false;
   std::optional<Pose> found;  ///< The track's box by its filter, if that is sure of it.
   Step since_detector;        ///< Of `motion`, since the frame that the detector saw.

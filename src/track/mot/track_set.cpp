@@ -20,7 +20,7 @@ constexpr float kEvenChance = 0.5F;
 constexpr float kLookRate = 0.1F;
 
 /// A late detection that overlaps its track's box of that time by this has moved as the track has.
-constexpr float kRides = 0.5F;
+constexpr float kRides = 0.35F;
 
 }  // namespace
 
@@ -43,11 +43,6 @@ int TrackSet::predict(const Input& input) {
   scene_.noises.settle(source_.clock.measured_interval());
   for (const auto& track : tracks_) {
     track->rescale(size, source_.tick.stretch);
-    // Until the frame's end, the newest step holds the box that it starts from.
-    if (options_.max_delay > 0) {
-      if (std::ssize(track->steps) >= options_.max_delay) track->steps.erase(track->steps.begin());
-      track->steps.push_back({track->motion.box().centre, track->motion.box().size});
-    }
     track->predict(source_.tick.frames, scene_.noises.noise());
     track->job.frame = source_.frame;
     if (!track->model || !size) continue;
@@ -92,8 +87,13 @@ void TrackSet::read_looks() {
 
 void TrackSet::observe() {
   const Similarity& camera = source_.camera.motion();
-  if (options_.max_delay > 0) past_.now().camera = camera;
   const bool cut = source_.camera.saw_a_cut();
+  if (options_.max_delay > 0) {
+    past_.now().camera = camera;
+    past_.now().cut = cut;
+  }
+  // Boxes of an earlier scene say nothing of this one.
+  for (int ago = 0; ago < delay_; ++ago) detector_ran_ &= !past_.ago(ago).cut;
   for (const auto& track : tracks_) {
     if (cut) {
       track->lose();
@@ -101,8 +101,8 @@ void TrackSet::observe() {
     }
     if (!source_.size.empty()) track->observe(camera, source_.expected);
     if (options_.max_delay == 0) continue;
-    Step& step = track->steps.back();
-    step = Step::between({step.shift, step.growth, 0}, track->motion.box());
+    if (std::ssize(track->steps) >= options_.max_delay) track->steps.erase(track->steps.begin());
+    track->steps.push_back(Step::between(track->before, track->motion.box()));
     if (detector_ran_) look_back(*track);
   }
 }
@@ -140,7 +140,7 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
       correct(*track);
     }
   }
-  start_tracks();
+  if (detector_ran_) start_tracks();
   std::erase_if(tracks_, [&](const auto& track) { return is_over(*track); });
   for (const auto& track : tracks_) {
     if (track->measurement == kUnmatched) continue;
@@ -199,7 +199,7 @@ void TrackSet::catch_up() {
   if (scouts) {
     // A frame takes no more than a few times the usual work.
     const auto searching = std::ranges::count_if(tracks_, &TrackRecord::searched);
-    const int hops = static_cast<int>((2 * searching + 16) / std::ssize(strays));
+    const int hops = static_cast<int>((searching + 10) / std::ssize(strays));
     scouts_.catch_up(past_, extent_of(source_.size), delay_, std::min(std::max(hops, 2), delay_),
                      boxes);
   }
@@ -212,6 +212,7 @@ void TrackSet::catch_up() {
       one.box = tracks_[one.track]->coasted_since_detector.ahead(one.box);
     }
   }
+  detections_.fill_grid();
 }
 
 void TrackSet::correct(TrackRecord& track) {
