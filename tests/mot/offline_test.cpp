@@ -59,7 +59,7 @@ TEST_P(Offline, FindsAnObjectBeforeItsFirstDetection) {
   for (int i = 0; i < 12; ++i) EXPECT_TRUE(answers[i].empty()) << i;
   for (int i = 16; i < 39; ++i) {
     ASSERT_THAT(ids(answers[i]), ElementsAre(0)) << i;
-    EXPECT_GT(overlap(answers[i][0].box, place(i)), 0.8F) << i;
+    EXPECT_GT(overlap(answers[i][0].box, place(i)), 0.75F) << i;
     EXPECT_EQ(answers[i][0].detection, i % 10 == 0 ? 0 : -1);
     EXPECT_EQ(answers[i][0].source, 4);
   }

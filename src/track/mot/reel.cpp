@@ -67,8 +67,7 @@ void Reel::extend(Path& path, const TrackRecord& track) {
   if (path.points.empty()) {
     path.first = now;
   } else if (const Waypoint& before = path.points.back();
-             track.found && track.misses == 0 && (before.seen || before.detected) &&
-             !(before.detected && track.measurement != kUnmatched)) {
+             track.found && track.misses == 0 && (before.seen || before.detected)) {
     point.forwards = {Step::between(before.box, *track.found), track.job.seen.peak};
   }
   if (track.measurement == kUnmatched) {
