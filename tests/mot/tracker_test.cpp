@@ -194,10 +194,10 @@ TEST_P(MotRules, ClassesStayApartUnlessAskedOtherwise) {
     for (const bool hides : {false, true}) {
       settings.match_across_classes = across;
       tracker = mot::Tracker(settings);
-      detect(picture({a}), {{a, 1, 3}});
-      if (hides) detect(picture({}), {});
-      const cv::Rect2f next = hides ? a : at(80, 100);
-      EXPECT_THAT(ids(detect(picture({next}), {{next, 1, 4}})), ElementsAre(across ? 0 : 1));
+      const auto step = [&](const Found& found) { return tracker.update({{0, Frame(), found}}); };
+      for (int i = 0; i < 3; ++i) step({{a, 1, 3}});
+      if (hides) step({});
+      EXPECT_THAT(ids(step({{hides ? a : at(80, 100), 1, 4}})), ElementsAre(across ? 0 : 1));
     }
   }
 }
