@@ -39,8 +39,8 @@ class Input {
         std::optional<double> seconds = std::nullopt)
       : source(source_number), frame(pixels), detections(std::move(found)), time(seconds) {}
 
-  int source;  ///< In 0..65535.
-  Frame frame;
+  int source;   ///< In 0..65535.
+  Frame frame;  ///< Empty to follow boxes alone.
   std::optional<std::vector<Detection>> detections;
 
   /// When the frame was taken, in seconds on any clock. Unset, it is that of a `Picture`.
@@ -57,8 +57,8 @@ class Track {
   TargetId id = 0;  ///< Unique across sources. Ids count up from 0 and are never reused.
   int source = 0;
   cv::Rect2f box;
-  int class_id = 0;      ///< Of its last detection,
-  float score = 0;       ///< and that detection's score.
+  int class_id = 0;      ///< That most of its recent detections have named.
+  float score = 0;       ///< Of its last detection.
   float confidence = 1;  ///< The tracker's own, as in `Result`.
   int detection = -1;    ///< Its index among this frame's detections, or -1 for none.
   cv::Point2f velocity;  ///< In the picture: pixels a second with times, else a frame.
@@ -77,7 +77,7 @@ class KCF_API Options {
   /// The correlation filter that each track has, and where it runs.
   kcf::Options filter;
 
-  /// Detections that score at least this are matched first, and start tracks at once. The others
+  /// Detections that score at least this start tracks at once. The others
   /// only continue tracks. Minus infinity makes every detection count in full. Unset, the tracker
   /// suits itself to the detector's scores, as docs/mot.md describes.
   std::optional<float> start_score;
@@ -101,7 +101,8 @@ class KCF_API Options {
   /// Whether to make up for a camera's motion. That costs less than one more track.
   bool camera_motion = true;
 
-  /// Whether a track may take a detection of another class.
+  /// Whether to ignore classes in matching. Otherwise a track takes a detection of another class
+  /// only right where it expects its own.
   bool match_across_classes = false;
 
   /// @throws InvalidArgument naming the first wrong setting. Trackers call it.
@@ -129,8 +130,9 @@ class KCF_API Tracker {
   /// reused on return. A source may be new, and may change its size or format; those that are left
   /// out stand still. Returns the tracks of these sources that are not hidden, in the order of the
   /// inputs and then by rising id. They are valid until the next non-const call.
-  /// @throws InvalidArgument if a source comes twice, a time is not finite, a frame is on the
-  /// device and the back end is not, or tracks and detections together are more than 100,000.
+  /// @throws InvalidArgument if a source comes twice, a time is not finite, a delay reaches a frame
+  /// that is not kept, a source's first boxes are normalised to 0..1, a frame is on the device and
+  /// the back end is not, or tracks and detections together are more than 100,000.
   /// @throws OutOfMemory if the GPU is full. The tracks already there go on.
   const std::vector<Track>& update(const std::vector<Input>& inputs);
 

@@ -14,7 +14,8 @@ target_link_libraries(kcf_vot PRIVATE kcf_apps)
 kcf_precompile_headers(kcf_vot)
 
 add_executable(kcf_program
-  kcf/detect.cpp kcf/detector.cpp kcf/eval.cpp kcf/fill.cpp kcf/flow.cpp
+  kcf/detect.cpp kcf/detector.cpp kcf/eval.cpp kcf/eval_common.cpp kcf/eval_mot.cpp
+  kcf/fill.cpp kcf/flow.cpp
   kcf/info.cpp kcf/main.cpp kcf/match.cpp kcf/mot.cpp kcf/mot_output.cpp kcf/mot_settings.cpp)
 set_target_properties(kcf_program PROPERTIES OUTPUT_NAME kcf)
 target_link_libraries(kcf_program PRIVATE kcf_apps

@@ -8,6 +8,55 @@ from programs import FRAMES, ProgramTest, joined, rows
 HOSTILE = "<img src=x>&\"'"
 
 
+class MotEval(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "groundtruth.txt").unlink()
+        self.put("gt/gt.txt", [[i, 7, *box, 1, -1, -1, -1] for i, box in enumerate(self.truth, 1)])
+        self.put("det/det.txt", [[i, -1, *box, 0.9] for i, box in enumerate(self.truth, 1)])
+
+    def put(self, name, table):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).write_text("".join(joined(row) + "\n" for row in table))
+
+    def trackers(self, *arguments, **options):
+        report = self.kcf("eval", "balloon", "--mot", *arguments, "--json=-", **options)
+        return json.loads(report)["trackers"]
+
+    def test_results_score_as_worked_out_by_hand(self):
+        person, statue = [0, 0, 10, 10], [50, 0, 10, 10]
+        labels = [[i, 1, *person, 1, 1, 1] for i in (1, 2, 3, 4)]
+        self.put("gt/gt.txt", [*labels, [1, 2, *statue, 0, 7, 1], [2, 3, *statue, 0, 3, 1]])
+        found = [[1, 5, *person], [2, 5, *person], [3, 6, *person]]
+        self.put("../r/balloon.txt", [*found, [1, 8, *statue], [2, 8, *statue]])
+        (tracker,) = self.trackers("--results", "r")
+        # Three of four labels are found, with one false box and one switch.
+        deta, assa = 3 / 5, (2 * 2 / 4 + 1 / 4) / 3
+        expected = {"hota": (deta * assa) ** 0.5, "mota": 1 / 4, "idf1": 2 / 4, "switches": 0.01}
+        for name, value in expected.items():
+            self.assertAlmostEqual(tracker["pooled"][name], 100 * value, msg=name)
+        self.assertRegex(self.kcf("eval", ".", "--mot", "--results=r"), r"\nballoon +50.00 +25.00")
+
+    def test_runs_equal_their_saved_tracks_and_those_of_kcf_mot(self):
+        runs = ["--run=live=", "--run=late=--offline", "--run=blind=--boxes-only"]
+        ran = self.trackers("--every=5", *runs, "-o", "out", "--html", "report.html")
+        scored = self.trackers(*(f"--results=out/{tracker['name']}" for tracker in ran))
+        self.assertEqual([t["mean"] for t in ran], [t["mean"] for t in scored])
+        live, late, blind = (tracker["mean"]["hota"] for tracker in ran)
+        self.assertGreater(min(live, late), max(blind, 80))
+        found = ["--detections", "balloon/det/det.txt"]
+        tracks = self.kcf("mot", "balloon", *found, *ran[1]["flags"], "-o", "-")
+        self.assertEqual(tracks, (self.root / "out/late/balloon.txt").read_text())
+        self.assertIn(f"<td>{blind:.2f}</td>", (self.root / "report.html").read_text())
+
+    def test_names_what_is_wrong(self):
+        self.put("../r/balloon.txt", [[1, 5, 0, 0, 9, 9]] * 2)
+        self.kcf("eval", ".", "--mot", "--results=r", code=1, naming=["balloon.txt", "id 5 twice"])
+        self.kcf("eval", ".", "--mot", "--json=balloon/det/det.txt", code=2, naming=["det.txt"])
+        (self.folder / "det/det.txt").unlink()
+        self.kcf("eval", ".", "--mot", code=1, naming=["det/det.txt"])
+
+
 class Eval(ProgramTest):
     def trackers(self, *arguments, **options):
         return json.loads(self.kcf("eval", *arguments, "--json=-", **options))["trackers"]

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "apps/kcf/eval_common.hpp"
 #include "apps/kcf/subcommands.hpp"
 #include "apps/playback.hpp"
 #include "apps/progress.hpp"
@@ -29,8 +30,10 @@ constexpr const char* kIntroduction = R"(Examples:
   kcf eval OTB100 --starts 5 --reverse --json scores.json
   kcf eval OTB100 --preset standard --results CSRT=results/csrt
   kcf eval OTB100 --preset standard --run 'searching=--long-term --fit=160'
+  kcf eval MOT17/train --mot
 
 Usage: kcf eval DATASET, where DATASET holds sequences in any layout that kcf_vot reads.
+For many objects with a detector, see kcf eval --mot --help.
 )";
 
 struct Request {
@@ -38,29 +41,10 @@ struct Request {
   std::map<std::string, std::size_t> first_frames;
   std::string columns;
   int jobs = usable_cores();
-  fs::path json;
-  fs::path html;
+  Reports reports;
   fs::path output;
   io::Format format = io::Format::otb;
 };
-
-Contender parse_results(const std::string& word) {
-  const std::size_t equals = fs::is_directory(word) ? std::string::npos : word.find('=');
-  const fs::path folder = word.substr(equals + 1);
-  require(fs::is_directory(folder), folder.string(), " is not a folder");
-  const bool named = equals != std::string::npos;
-  return {named ? word.substr(0, equals) : fs::canonical(folder).filename().string(), {}, folder};
-}
-
-/// The name in `NAME=FLAGS`. It may become a folder's.
-std::string name_of_run(const std::string& word) {
-  std::string name = word.substr(0, word.find('='));
-  require(name != word && name.find_first_of("-./") != 0 && !name.empty() &&
-              name.find('/') == std::string::npos,
-          "expected NAME=FLAGS, with no / in the name and no - or . at its start, got ",
-          io::excerpt(word));
-  return name;
-}
 
 /// The options of a `--run`, whose own flags come after the `common` ones.
 mot::Options options_of_run(const std::string& word, TrackerFlags common) {
@@ -68,15 +52,9 @@ mot::Options options_of_run(const std::string& word, TrackerFlags common) {
   CommandLine line("kcf eval", "--run NAME=FLAGS takes these flags:\n");
   add_preset_flag(line, preset);
   common.add_to(line);
-  try {
-    const io::Fields flags = io::split_at(std::string_view(word).substr(word.find('=') + 1), ' ');
-    for (const std::string& other : line.parse(flags)) {
-      require(other.empty(), io::excerpt(other), " is not a flag");
-    }
-    return common.options(preset);
-  } catch (const InvalidArgument& error) {
-    throw InvalidArgument(text("--run ", name_of_run(word), ": ", error.what()));
-  }
+  mot::Options options;
+  parse_run(word, line, [&] { options = common.options(preset); });
+  return options;
 }
 
 void add_first_frame(const std::string& word, Request& request) {
@@ -87,10 +65,8 @@ void add_first_frame(const std::string& word, Request& request) {
 }
 
 void check_contenders(const Evaluation& evaluation) {
-  std::set<std::string> names;
+  require_distinct_names(evaluation.contenders);
   for (const Contender& contender : evaluation.contenders) {
-    require(names.insert(contender.name).second, "two trackers are called ", contender.name,
-            "; name results as NAME=DIR");
     require(contender.options || (evaluation.starts == 1 && !evaluation.reversed),
             "--results holds one forward run, so it cannot go with --starts or --reverse");
   }
@@ -140,10 +116,7 @@ Request parse_request(const Arguments& arguments) {
   add_columns_flag(line, request.columns);
   add_decoder_flag(line, evaluation.reading);
   line.section("Output");
-  line.value("json", "FILE", "write the figures as JSON; - prints them in place of the table",
-             [&](const auto& path) { request.json = path; });
-  line.value("html", "FILE", "write a report with plots and pictures of the failures",
-             [&](const auto& path) { request.html = path; });
+  request.reports.add_flags_to(line);
   line.value("o,output", "DIR", "write the boxes to DIR/<name>/<sequence>.txt",
              [&](const auto& path) { request.output = path; });
   line.value("format", "NAME", "of those files: otb (the default), or csv as <sequence>.csv",
@@ -200,7 +173,7 @@ void for_each_box_file(const Request& request, const Visit& visit) {
 }
 
 void protect_inputs(const Request& request, const std::vector<io::SequenceFiles>& sequences) {
-  std::vector<fs::path> outputs{request.json, request.html};
+  std::vector<fs::path> outputs{request.reports.json, request.reports.html};
   for_each_box_file(request, [&](const fs::path& path, auto&&...) { outputs.push_back(path); });
   for (const fs::path& path : outputs) io::check_text_output(path);
   const io::OutputGuard guard(outputs);
@@ -234,24 +207,17 @@ std::string csv_lines(const Clip& clip, std::size_t contender) {
 
 void write_reports(const Request& request) {
   const Evaluation& evaluation = request.evaluation;
-  // Standard output comes last, since its reader may have left.
-  std::string printed;
-  const auto write = [&](const fs::path& path, const std::string& report) {
-    if (!io::is_standard_output(path)) return io::write_file(path, report);
-    printed += report;
-  };
-  if (!request.json.empty()) write(request.json, json_report(evaluation));
-  if (!request.html.empty()) write(request.html, html_report(evaluation));
   const auto lines_of = request.format == io::Format::csv ? csv_lines : box_lines;
   for_each_box_file(request, [&](const fs::path& path, const Clip& clip, std::size_t contender) {
     io::write_file(path, lines_of(clip, contender));
   });
-  print(printed.empty() ? text_report(evaluation) : printed);
+  request.reports.write(evaluation);
 }
 
 }  // namespace
 
 void run_eval(const Arguments& arguments) {
+  if (std::ranges::count(arguments, "--mot") > 0) return run_mot_eval(arguments);
   Request request = parse_request(arguments);
   Evaluation& evaluation = request.evaluation;
   const std::vector<io::SequenceFiles> sequences = find_sequences(request);
@@ -269,13 +235,7 @@ void run_eval(const Arguments& arguments) {
       return !interrupted();
     });
   }
-  for (const std::string& problem : evaluation.problems) warn(problem);
-  if (interrupted()) warn(text("interrupted after ", evaluation.clips.size(), " sequences"));
-  if (!evaluation.clips.empty()) write_reports(request);
-  if (!evaluation.problems.empty()) {
-    io::fail(evaluation.problems.size(),
-             " of the sequences could not be scored, and were left out");
-  }
+  conclude(evaluation, [&] { write_reports(request); });
 }
 
 }  // namespace kcf::apps

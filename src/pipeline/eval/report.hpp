@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "pipeline/eval/evaluation.hpp"
+#include "pipeline/eval/report_parts.hpp"
 
 namespace kcf {
-
-/// Rows of cells. The first row names the columns, and the first column the rows.
-using Table = std::vector<std::vector<std::string>>;
 
 /// A row per contender, over all clips.
 Table summary_table(const Evaluation& evaluation);

@@ -1,15 +1,10 @@
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <exception>
-#include <mutex>
-#include <numeric>
-#include <thread>
 #include <utility>
 
 #include "datasets/tables/result_format.hpp"
-#include "files/data_error.hpp"
 #include "pipeline/eval/evaluation.hpp"
+#include "pipeline/eval/play_each.hpp"
 
 namespace kcf {
 namespace {
@@ -86,51 +81,13 @@ bool play(const Evaluation& evaluation, bool backwards, Clip& clip,
   return true;
 }
 
-// Calls `work` with each of `items` on up to `jobs` threads. The first exception ends it.
-template <typename Work>
-void for_each_in_parallel(const std::vector<std::size_t>& items, int jobs, const Work& work) {
-  std::atomic<std::size_t> next = 0;
-  std::exception_ptr error;
-  std::once_flag first_error;
-  const auto take_items = [&] {
-    try {
-      for (std::size_t i = next++; i < items.size(); i = next++) work(items[i]);
-    } catch (...) {
-      next = items.size();
-      std::call_once(first_error, [&] { error = std::current_exception(); });
-    }
-  };
-  std::vector<std::jthread> threads(std::min<std::size_t>(jobs, items.size()));
-  for (std::jthread& thread : threads) thread = std::jthread(take_items);
-  threads.clear();
-  if (error) std::rethrow_exception(error);
-}
-
 }  // namespace
 
 void run_trackers(int jobs, Evaluation& evaluation, const std::function<bool()>& go_on) {
-  std::vector<Clip>& clips = evaluation.clips;
-  std::vector<std::size_t> longest_first(clips.size());
-  std::iota(longest_first.begin(), longest_first.end(), 0);
-  std::sort(longest_first.begin(), longest_first.end(),
-            [&](auto a, auto b) { return clips[a].labels.size() > clips[b].labels.size(); });
-  std::vector<char> finished(clips.size(), 0);
-  std::vector<std::string> problems(clips.size());
-  for_each_in_parallel(longest_first, jobs, [&](std::size_t i) {
-    try {
-      finished[i] = play(evaluation, false, clips[i], go_on) &&
-                    (!evaluation.reversed || play(evaluation, true, clips[i], go_on));
-    } catch (const DataError& error) {
-      problems[i] = text(clips[i].name, ": ", error.what());
-    }
+  play_each(evaluation.clips, jobs, evaluation.problems, [&](Clip& clip) {
+    return play(evaluation, false, clip, go_on) &&
+           (!evaluation.reversed || play(evaluation, true, clip, go_on));
   });
-
-  std::vector<Clip> kept;
-  for (std::size_t i = 0; i < clips.size(); ++i) {
-    if (finished[i] != 0) kept.push_back(std::move(clips[i]));
-    if (!problems[i].empty()) evaluation.problems.push_back(problems[i]);
-  }
-  clips = std::move(kept);
 }
 
 }  // namespace kcf

@@ -32,28 +32,6 @@ Table sequence_table(const Evaluation& evaluation) {
   return table;
 }
 
-std::size_t characters(const std::string& utf8) {
-  return std::count_if(utf8.begin(), utf8.end(), [](char c) { return (c & 0xC0) != 0x80; });
-}
-
-// Names to the left, figures to the right.
-std::string aligned(const Table& table) {
-  std::vector<std::size_t> widths(table[0].size());
-  for (const auto& row : table) {
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], characters(row[i]));
-  }
-  std::string lines;
-  for (const auto& row : table) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - characters(row[i]), ' ');
-      lines += i == 0 ? row[i] + padding : text("  ", padding, row[i]);
-    }
-    lines.erase(lines.find_last_not_of(' ') + 1) += '\n';
-  }
-  return lines;
-}
-
 }  // namespace
 
 Table summary_table(const Evaluation& evaluation) {
