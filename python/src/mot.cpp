@@ -13,7 +13,8 @@ namespace {
 using namespace nb::literals;
 
 using Self = Bound<mot::Tracker>;
-using InputTuple = std::tuple<int, std::optional<FrameLike>, std::optional<DetectionRows>, std::optional<double>, int>;
+using InputTuple = std::tuple<int, std::optional<FrameLike>, std::optional<DetectionRows>,
+                              std::optional<double>, int>;
 
 /// A table for each input.
 nb::list step(Self& self, const std::vector<InputTuple>& given) {

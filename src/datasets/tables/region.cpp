@@ -96,8 +96,7 @@ std::optional<cv::Rect2d> parse_region(std::string_view region) {
 
 void refuse_normalised(const cv::Rect2d& box, std::string_view origin) {
   if (!looks_normalised(box)) return;
-  fail(origin, ": ", box.x, ",", box.y, ",", box.width, ",", box.height,
-       " ", kLooksNormalised);
+  fail(origin, ": ", box.x, ",", box.y, ",", box.width, ",", box.height, " ", kLooksNormalised);
 }
 
 }  // namespace kcf::io

@@ -33,7 +33,7 @@ BoxesByFrame parse_boxes(std::string_view content, const std::string& name, bool
   io::NumberedRows rows("", &io::Columns::id, [&](const io::Row& row, const Label& box) {
     const std::size_t frame = io::whole_number(row[&io::Columns::frame], 1, "the frame");
     const double id = to_number(row[&io::Columns::id]).value_or(-1);
-    if (!(id >= 0 && id < 1e15) || id != std::floor(id))
+    if (id < 0 || id > 1e15 || id != std::floor(id))
       io::fail("the id must be a whole number from 0, got ", io::excerpt(row[&io::Columns::id]));
     if (!seen.emplace(frame, id).second) io::fail("frame ", frame, " has the id ", id, " twice");
     if (!box) return;

@@ -22,7 +22,8 @@ struct Contact {
   double overlap;
 };
 
-std::vector<Contact> contacts_of(const std::vector<IdBox>& labels, const std::vector<IdBox>& boxes) {
+std::vector<Contact> contacts_of(const std::vector<IdBox>& labels,
+                                 const std::vector<IdBox>& boxes) {
   std::vector<Contact> contacts;
   for (int i = 0; i < std::ssize(labels); ++i) {
     for (int j = 0; j < std::ssize(boxes); ++j) {

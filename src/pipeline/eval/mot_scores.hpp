@@ -26,7 +26,8 @@ struct IdBox {
 
 using BoxesByFrame = std::map<std::size_t, std::vector<IdBox>>;
 
-/// The counts behind the scores, which are shares in 0..1. The sum of several sequences' pools them.
+/// The counts behind the scores, which are shares in 0..1. The sum of several sequences' pools
+/// them.
 struct MotTally {
   /// HOTA (Luiten et al. 2021) is the mean over overlaps of 0.05, 0.1, ..., 0.95.
   static constexpr int kLevels = 19;

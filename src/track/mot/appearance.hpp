@@ -39,7 +39,8 @@ class Look {
   static constexpr int kChannels = 3;
   static constexpr int kBins = 8;
 
-  /// The square roots of a histogram for each stripe and channel. This and the pattern have length 1.
+  /// The square roots of a histogram for each stripe and channel. This and the pattern have
+  /// length 1.
   std::array<float, std::size_t{kStripes} * kChannels * kBins> colours_{};
   std::array<float, kGrid.pixels() / 2> pattern_{};
   bool is_grey_ = false;

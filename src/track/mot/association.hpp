@@ -15,8 +15,7 @@ using TrackList = std::vector<std::unique_ptr<TrackRecord>>;
 /// new and the track was missed (Reid 1979).
 class Association {
  public:
-  Association(Scene& scene, bool across_classes)
-      : scene_(scene), across_classes_(across_classes) {}
+  Association(Scene& scene, bool across_classes) : scene_(scene), across_classes_(across_classes) {}
 
   /// Sets the tracks' `measurement` and the measurements' `track`. `looks` are beside the
   /// measurements, or empty.

@@ -96,8 +96,8 @@ Strength Detections::standing(int index, const std::function<bool(int)>& is_know
   for_each_near(one.box.centre, one.box.size * 2, [&](int near) {
     const Measurement& other = all_[near];
     const bool is_stronger = std::pair(other.score, index) > std::pair(one.score, near);
-    if (near == index || !(is_stronger || (other.track != kUnmatched && is_known(other.track))))
-      return;
+    const bool counts = is_stronger || (other.track != kUnmatched && is_known(other.track));
+    if (near == index || !counts) return;
     const float overlap = overlap_of(one.box, other.box);
     if (overlap > kStacked) left = std::min(left, Strength::doubtful);
     // A doubtful box on a surer one is likely a part of that object, or a group with it.

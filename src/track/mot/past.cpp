@@ -6,8 +6,8 @@
 namespace kcf::mot {
 namespace {
 
-/// As many as 528 by 300.
-constexpr float kReducedPixels = 160000;
+/// As many as 480 by 270.
+constexpr float kReducedPixels = 129600;
 
 }  // namespace
 
