@@ -8,9 +8,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "files/data_error.hpp"
 #include "files/file.hpp"
-#include "kcf/frame.hpp"
 
 namespace kcf::io {
 namespace {
@@ -46,33 +44,6 @@ cv::Vec3f hue_at(float turn) {
 
 bool is_known(const cv::Vec2f& motion) {
   return std::abs(motion[0]) <= kUnknownAbove && std::abs(motion[1]) <= kUnknownAbove;
-}
-
-cv::Mat2f decode_flow(std::string_view bytes) {
-  Header header{};
-  if (bytes.size() >= sizeof header) std::memcpy(&header, bytes.data(), sizeof header);
-  const auto [tag, width, height] = header;
-  if (tag != kTag) fail("it is not a Middlebury .flo file");
-  if (std::min(width, height) < 1 || std::max(width, height) > Frame::kMaxSide) {
-    fail("its sides must be in 1..", Frame::kMaxSide, ", got ", width, "x", height);
-  }
-  if (bytes.size() != file_size(width, height)) {
-    fail("a flow of ", width, "x", height, " takes ", file_size(width, height),
-         " bytes, but it has ", bytes.size());
-  }
-  cv::Mat2f flow(height, width);
-  std::memcpy(flow.data, bytes.data() + sizeof header, bytes.size() - sizeof header);
-  return flow;
-}
-
-cv::Mat2f read_flow(const std::filesystem::path& path) {
-  std::string bytes;
-  read_file(path, file_size(Frame::kMaxSide, Frame::kMaxSide), bytes);
-  try {
-    return decode_flow(bytes);
-  } catch (const DataError& error) {
-    fail("cannot decode ", path.string(), ": ", error.what());
-  }
 }
 
 void write_flow(const std::filesystem::path& path, const cv::Mat2f& flow) {

@@ -1,6 +1,6 @@
 // Tables with frames, as labels or keyframes and as detections.
 
-#include "datasets/tables/detections.hpp"
+#include "../io/detections.hpp"
 #include "datasets/tables/labels.hpp"
 #include "files/limits.hpp"
 #include "fuzz.hpp"

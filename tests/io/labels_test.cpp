@@ -1,6 +1,6 @@
 #include "datasets/tables/labels.hpp"
 
-#include "datasets/tables/detections.hpp"
+#include "io/detections.hpp"
 
 #include <random>
 

@@ -1,6 +1,5 @@
 #include "files/limits.hpp"
 
-#include "datasets/flow_file.hpp"
 #include "datasets/tables/labels.hpp"
 #include "files/lines.hpp"
 #include "io/scratch.hpp"
@@ -23,8 +22,6 @@ TEST_F(Limits, OnTheLengthOfEachKindOfFile) {
               refused_naming("a.txt", "256 MiB"));
   EXPECT_THAT([&] { read_image(hollow("a.jpg", kMaxImageBytes + 1)); },
               refused_naming("a.jpg", "1024 MiB"));
-  EXPECT_THAT([&] { read_flow(hollow("a.flo", 2049 * kMebibyte)); },
-              refused_naming("a.flo", "2048 MiB"));
 }
 
 TEST_F(Limits, OnLinesComeBeforeTheFirstIsRead) {

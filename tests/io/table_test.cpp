@@ -1,6 +1,6 @@
-#include "datasets/tables/detections.hpp"
 #include "datasets/tables/labels.hpp"
 #include "files/lines.hpp"
+#include "io/detections.hpp"
 #include "io/scratch.hpp"
 
 namespace kcf::io {

@@ -2,6 +2,8 @@
 #include <map>
 #include <opencv2/features2d.hpp>
 
+#include <fstream>
+
 #include "datasets/flow_file.hpp"
 #include "datasets/tables/cells.hpp"
 #include "kcf/brox_flow.hpp"
@@ -12,6 +14,14 @@
 
 namespace kcf::test {
 namespace {
+
+cv::Mat2f true_flow(const std::filesystem::path& path, cv::Size size) {
+  constexpr int kHeaderBytes = 12;
+  cv::Mat2f flow(size);
+  std::ifstream file(path, std::ios::binary);
+  EXPECT_TRUE(file.seekg(kHeaderBytes).read(flow.ptr<char>(), flow.total() * flow.elemSize()));
+  return flow;
+}
 
 using FullSize = RouteTest;
 
@@ -69,7 +79,7 @@ TEST_P(FullSize, TheFlowIsAccurateOnMiddlebury) {
     const cv::Mat first = io::read_image(folder / "frame10.png");
     const cv::Mat second = io::read_image(folder / "frame11.png");
     const cv::Mat2f found = flow.compute(place(first), place(second));
-    const double error = endpoint_error(found, io::read_flow(folder / "flow10.flo"));
+    const double error = endpoint_error(found, true_flow(folder / "flow10.flo", found.size()));
     std::cout << name << ": " << error << " px\n";
     mean += error / 3;
     if (backend() == Backend::cpu) continue;

@@ -135,12 +135,4 @@ void DetectionReader::read(std::string_view content, std::string_view name) {
   check_boxes(name);
 }
 
-Detections parse_detections(std::string_view content, std::string_view name, double min_score,
-                            const FrameList& images, std::string_view columns) {
-  ClassNumbers classes;
-  DetectionReader reader(min_score, images, columns, classes);
-  reader.read(content, name);
-  return std::move(reader.detections());
-}
-
 }  // namespace kcf::io

@@ -72,8 +72,4 @@ class DetectionReader {
   std::size_t flat_ = 0;
 };
 
-/// A whole file with classes of its own.
-Detections parse_detections(std::string_view content, std::string_view name, double min_score,
-                            const FrameList& images = {}, std::string_view columns = {});
-
 }  // namespace kcf::io
