@@ -116,8 +116,8 @@ struct Model {
   Branch boxes;    ///< Gives the logarithms of the distances to the box's four edges.
 };
 
-/// Reads `backbone.onnx` and `head.onnx` in `folder`.
-/// @throws InvalidArgument unless they hold the published NanoTrack v2 or v3.
+/// Reads `backbone.onnx` and `head.onnx` in `folder`, or those files under their published names.
+/// @throws InvalidArgument unless they have the layers of NanoTrack v2 or v3.
 /// @throws Unavailable if this build has no network module, or it does not load.
 std::shared_ptr<const Model> load_model(const std::filesystem::path& folder);
 

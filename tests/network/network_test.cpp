@@ -81,20 +81,43 @@ TEST_F(Loading, NamesWhatIsMissingOrIsNoModel) {
 TEST_F(Loading, RefusesDamagedAndDifferentModels) {
   KCF_NEEDS_DATA("models");
   const std::string backbone = contents(models("v3") / "backbone.onnx");
-  std::string head = contents(models("v3") / "head.onnx");
+  const std::string head = contents(models("v3") / "head.onnx");
   put("backbone.onnx", backbone);
   put("head.onnx", head);
   EXPECT_EQ(load_model(at(""))->version, Version::v3);
 
   put("head.onnx", head.substr(0, head.size() / 2));
   expect_refusal("head.onnx is damaged");
-  head[head.size() / 2] ^= 1;
-  put("head.onnx", head);
-  expect_refusal("its weights are not NanoTrack v3's");
   put("head.onnx", backbone);
   expect_refusal("does not have the layers of NanoTrack's head");
   put("head.onnx", contents(models("v2") / "head.onnx"));
   expect_refusal("the backbone of NanoTrack v3 and the head of NanoTrack v2");
+}
+
+TEST_F(Loading, TakesThePublishedNames) {
+  KCF_NEEDS_DATA("models");
+  put("nanotrack_backbone.onnx", contents(models("v3") / "backbone.onnx"));
+  put("nanotrack_head.onnx", contents(models("v3") / "head.onnx"));
+  EXPECT_EQ(load_model(at(""))->version, Version::v3);
+  put("nanotrack_backbone_sim.onnx", contents(models("v2") / "backbone.onnx"));
+  put("nanotrack_head_sim.onnx", contents(models("v2") / "head.onnx"));
+  EXPECT_EQ(load_model(at(""))->version, Version::v2);
+}
+
+TEST_F(Loading, TakesOtherWeightsIfTheyAreNumbers) {
+  KCF_NEEDS_DATA("models");
+  const std::vector<float> published = load_model(models("v3"))->classes.output.weights;
+  std::string head = contents(models("v3") / "head.onnx");
+  const std::size_t first = head.find(reinterpret_cast<const char*>(published.data()), 0, 16);
+  ASSERT_NE(first, std::string::npos);
+  put("backbone.onnx", contents(models("v3") / "backbone.onnx"));
+  const auto load_with = [&](float weight) {
+    put("head.onnx", head.replace(first, sizeof(weight), reinterpret_cast<const char*>(&weight),
+                                  sizeof(weight)));
+    return load_model(at(""));
+  };
+  EXPECT_EQ(load_with(0.125F)->classes.output.weights[0], 0.125F);
+  EXPECT_THAT([&] { load_with(NAN); }, throws_naming("head.onnx is damaged", "no number"));
 }
 
 TEST(CpuNetwork, ServesSeveralThreadsAtOnce) {

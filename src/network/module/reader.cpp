@@ -3,9 +3,11 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <fstream>
 #include <map>
+#include <set>
 
 #include "core/text.hpp"
 #include "network/runtime.hpp"
@@ -14,7 +16,8 @@ namespace kcf::network {
 namespace {
 
 constexpr const char* kExpected =
-    "; expected a folder with the published backbone.onnx and head.onnx of NanoTrack v2 or v3";
+    "; expected a folder with backbone.onnx and head.onnx of NanoTrack v2 or v3, or with those "
+    "files under their published names";
 
 /// The largest published file has 1.4 MB.
 constexpr std::uintmax_t kMostBytes = 16 << 20;
@@ -37,37 +40,53 @@ class Hash {
   std::uint64_t value_ = 0xCBF29CE484222325;
 };
 
-/// What a graph computes, whatever its names and metadata. The back ends are written for the
-/// published layers, and half precision is known to suit the published weights.
-struct Fingerprint {
-  std::uint64_t layers;
-  std::uint64_t weights;
-};
-
-/// By version.
-using Published = std::array<Fingerprint, 2>;
-constexpr Published kBackbones{
-    {{0xD41F779924D2241C, 0xD08807F7CC313D13}, {0x230095754E009342, 0x3431B63D1929DC20}}};
-constexpr Published kHeads{
-    {{0x9F851639F73EFA2C, 0x515C5FC852F1F9CA}, {0x6D6E91AEE2060DFB, 0xE41482208CBA7170}}};
+/// The fingerprints of a graph's layers, by version. The back ends are written for these layers.
+using Published = std::array<std::uint64_t, 2>;
+constexpr Published kBackbones{0xDCCCEBDC2C3E92D8, 0xC212DE24300F4878};
+constexpr Published kHeads{0xBA8215F8DF9C9E57, 0xEA121EAE14542B0E};
 constexpr std::array kVersionNames{"NanoTrack v2", "NanoTrack v3"};
+
+/// The largest number of half precision, which the GPU uses.
+constexpr float kLargestWeight = 65504;
+
+/// The file of the backbone or the head, under the first of its names that is there.
+std::filesystem::path find_file(const std::filesystem::path& folder, const char* part) {
+  std::error_code ignored;
+  for (const std::string& name : {text(part, ".onnx"), text("nanotrack_", part, "_sim.onnx"),
+                                  text("nanotrack_", part, ".onnx")}) {
+    if (std::filesystem::exists(folder / name, ignored)) return folder / name;
+  }
+  return folder / text(part, ".onnx");
+}
+
+/// Whether a node only names or arranges values, which each exporter does in its own way.
+bool is_plumbing(const onnx::NodeProto& node) {
+  static const std::set<std::string> kinds{"Cast",   "Concat",   "Constant",  "Flatten",
+                                           "Gather", "Identity", "Reshape",   "Shape",
+                                           "Slice",  "Squeeze",  "Transpose", "Unsqueeze"};
+  return kinds.contains(node.op_type());
+}
+
+/// The first number of a node's attribute.
+int attribute_of(const onnx::NodeProto& node, const char* name, int otherwise) {
+  for (const auto& attribute : node.attribute()) {
+    if (attribute.name() != name) continue;
+    return static_cast<int>(attribute.ints_size() > 0 ? attribute.ints(0) : attribute.i());
+  }
+  return otherwise;
+}
 
 /// One of the two files.
 class GraphFile {
  public:
-  GraphFile(const std::filesystem::path& path, const Published& published) : name_(path.string()) {
-    parse(path);
-    for (const auto& tensor : file_.graph().initializer()) tensors_[tensor.name()] = &tensor;
-
-    const Fingerprint found = fingerprint();
-    const auto* match = std::find_if(published.begin(), published.end(), [&](Fingerprint known) {
-      return known.layers == found.layers;
-    });
-    require(match != published.end(), name_, " does not have the layers of NanoTrack's ",
-            path.stem().string(), kExpected);
+  GraphFile(const std::filesystem::path& folder, const char* part, const Published& published)
+      : name_(find_file(folder, part).string()) {
+    parse(name_);
+    find_tensors();
+    const auto* match = std::ranges::find(published, fingerprint());
+    require(match != published.end(), name_, " does not have the layers of NanoTrack's ", part,
+            kExpected);
     version_ = static_cast<Version>(match - published.begin());
-    require(match->weights == found.weights, name_,
-            " is damaged or retrained: its weights are not ", version_name(), "'s", kExpected);
   }
 
   Version version() const { return version_; }
@@ -95,32 +114,63 @@ class GraphFile {
             " is damaged, or is no ONNX file", kExpected);
   }
 
-  Fingerprint fingerprint() const {
-    Hash layers;
-    Hash weights;
-    std::map<std::string, std::int64_t> numbers;
-    const auto add_value = [&](const std::string& name) {
-      layers.add(numbers.emplace(name, numbers.size()).first->second);
-      const auto tensor = tensors_.find(name);
-      if (tensor == tensors_.end()) return;
-      layers.add(tensor->second->data_type());
-      for (const std::int64_t extent : tensor->second->dims()) layers.add(extent);
-      weights.add(tensor->second->raw_data());
-    };
+  void find_tensors() {
+    for (const auto& tensor : file_.graph().initializer()) tensors_[tensor.name()] = &tensor;
     for (const auto& node : file_.graph().node()) {
-      layers.add(node.op_type());
-      for (const auto& attribute : node.attribute()) layers.add(attribute.SerializeAsString());
-      for (const auto& name : node.input()) add_value(name);
-      for (const auto& name : node.output()) add_value(name);
+      if (node.output_size() != 1) continue;
+      if (node.op_type() == "Constant" && node.attribute_size() == 1) {
+        tensors_[node.output(0)] = &node.attribute(0).t();
+      } else if (node.op_type() == "Identity" && node.input_size() == 1 &&
+                 tensors_.contains(node.input(0))) {
+        tensors_[node.output(0)] = tensors_.at(node.input(0));
+      }
     }
-    return {layers.value(), weights.value()};
+  }
+
+  /// The layers' kinds, order, shapes and inputs, whatever their names and weights.
+  std::uint64_t fingerprint() const {
+    Hash hash;
+    std::map<std::string, std::int64_t> makers;  // The layer that each value comes from.
+    std::int64_t layers = 0;
+    for (const auto& node : file_.graph().node()) {
+      const bool is_layer = !is_plumbing(node);
+      const std::int64_t maker = is_layer                ? ++layers
+                                 : node.input_size() > 0 ? makers[node.input(0)]
+                                                         : 0;
+      for (const auto& name : node.output()) makers[name] = maker;
+      if (!is_layer) continue;
+      hash.add(node.op_type());
+      for (const char* name : {"strides", "dilations", "group"})
+        hash.add(attribute_of(node, name, 1));
+      for (const char* name : {"pads", "transB"}) hash.add(attribute_of(node, name, 0));
+      // The third input of a layer with weights is its bias, which it may lack.
+      hash.add(std::min(node.input_size(), 2));
+      for (int i = 0; i < std::min(node.input_size(), 2); ++i) {
+        hash.add(makers[node.input(i)]);
+        const auto tensor = tensors_.find(node.input(i));
+        if (tensor == tensors_.end()) continue;
+        for (const std::int64_t extent : tensor->second->dims()) hash.add(extent);
+      }
+    }
+    return hash.value();
   }
 
   std::vector<float> floats(const std::string& name, int count) const {
-    const std::string& bytes = tensors_.at(name)->raw_data();
-    require(bytes.size() == count * sizeof(float), name_, " is damaged", kExpected);
-    std::vector<float> values(count);
-    std::memcpy(values.data(), bytes.data(), bytes.size());
+    const auto found = tensors_.find(name);
+    require(found != tensors_.end() && found->second->data_type() == onnx::TensorProto::FLOAT,
+            name_, " must have its weights as 32-bit floats", kExpected);
+    const onnx::TensorProto& tensor = *found->second;
+    require(tensor.data_location() != onnx::TensorProto::EXTERNAL, name_,
+            " has its weights in another file. Save it with its weights inside");
+    std::vector<float> values(tensor.float_data().begin(), tensor.float_data().end());
+    if (tensor.raw_data().size() == count * sizeof(float)) {
+      values.resize(count);
+      std::memcpy(values.data(), tensor.raw_data().data(), tensor.raw_data().size());
+    }
+    require(std::ssize(values) == count, name_, " is damaged", kExpected);
+    require(
+        std::ranges::all_of(values, [](float value) { return std::abs(value) <= kLargestWeight; }),
+        name_, " is damaged: it has a weight that is no number, or is beyond ", kLargestWeight);
     return values;
   }
 
@@ -130,9 +180,7 @@ class GraphFile {
     layer.outputs = static_cast<int>(shape[0]);
     layer.inputs = static_cast<int>(shape[1]);
     if (shape.size() == 4) layer.kernel = static_cast<int>(shape[2]);
-    for (const auto& attribute : node.attribute()) {
-      if (attribute.name() == "strides") layer.stride = static_cast<int>(attribute.ints(0));
-    }
+    layer.stride = attribute_of(node, "strides", 1);
     layer.weights = floats(node.input(1), layer.outputs * layer.inputs * layer.taps());
     layer.bias = node.input_size() > 2 ? floats(node.input(2), layer.outputs)
                                        : std::vector<float>(layer.outputs);
@@ -186,8 +234,8 @@ void kcf_network_read(const std::filesystem::path& folder, Model& model) {
   std::error_code ignored;
   require(std::filesystem::is_directory(folder, ignored), "the network '", folder.string(),
           "' is not a folder", kExpected);
-  GraphFile backbone(folder / "backbone.onnx", kBackbones);
-  GraphFile head(folder / "head.onnx", kHeads);
+  GraphFile backbone(folder, "backbone", kBackbones);
+  GraphFile head(folder, "head", kHeads);
   require(backbone.version() == head.version(), folder.string(), " has the backbone of ",
           backbone.version_name(), " and the head of ", head.version_name(), kExpected);
   model.version = backbone.version();
