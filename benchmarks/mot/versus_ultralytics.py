@@ -26,8 +26,8 @@ def run_ultralytics(tracker: str, model: Path, sequence: Path, out: Path) -> tup
     import ultralytics
 
     yolo = ultralytics.YOLO(model, task="detect")
-    yolo.predict(np.zeros((480, 640, 3), np.uint8), verbose=False)
-    options = {"tracker": tracker} if tracker else {}
+    yolo.predict(np.zeros((480, 640, 3), np.uint8), rect=False, verbose=False)
+    options = {"rect": False} | ({"tracker": tracker} if tracker else {})
     lines, frame = [], 0
     start = time.perf_counter()
     results = yolo.track(sequence / "video.mp4", stream=True, classes=[0], verbose=False, **options)

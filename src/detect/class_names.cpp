@@ -38,7 +38,8 @@ ClassNames names_in_lines(std::string_view content) {
   for (int id = 0; !content.empty(); ++id) {
     const std::string_view line = content.substr(0, content.find(end));
     content.remove_prefix(std::min(line.size() + 1, content.size()));
-    if (const std::string_view name = io::trim(line, " \t\r"); !name.empty()) names[id] = name;
+    const std::string_view name = io::trim(line, " \t\r\",;");
+    if (!name.empty()) names[id] = io::utf8_or_windows(name);
   }
   return names;
 }
@@ -76,6 +77,13 @@ ClassNames read_class_names(const std::filesystem::path& path) {
   const std::string content = io::read_text(path);
   ClassNames names = extension == ".json" ? names_in_json(content, path) : names_in_lines(content);
   if (names.empty()) io::fail(path.string(), " has no names; expected one on each line");
+  // Its last line tells a table, whose first may be a heading.
+  const std::string& last = names.rbegin()->second;
+  const std::size_t end = last.find_first_of(",;:\t");
+  if (extension != ".json" && end != std::string::npos &&
+      to_id(io::trim(last.substr(0, end), " \""))) {
+    io::fail(path.string(), " has numbers beside its names; expected only a name on each line");
+  }
   return names;
 }
 

@@ -254,6 +254,10 @@ TEST_F(ClassNamesTest, AreReadAsPythonAndPeopleWriteThem) {
   EXPECT_THAT(
       read_class_names(put("config.json", R"({"id2label": {"0": "Fußgänger", "2": "stop sign"}})")),
       expected);
+  EXPECT_THAT(read_class_names(put("sheet.csv", "Fu\xDFg\xE4nger,\r\n,\r\n\"stop sign\",\r\n")),
+              expected);
+  EXPECT_THAT([&] { read_class_names(put("two.csv", "id;name\n0;cat\n")); },
+              io::refused_naming("numbers beside"));
   EXPECT_THAT([&] { read_class_names(put("data.yaml", "nc: 1")); }, io::refused_naming("YAML"));
   EXPECT_THAT([&] { read_class_names(put("a.json", R"({"a": 1})")); },
               io::refused_naming("id2label"));

@@ -192,7 +192,7 @@ TEST(StoredFile, DISABLED_IsWritten) {
 }
 
 TEST(StoredFile, OfEachVersionGoesOnTracking) {
-  for (int version = 1; std::filesystem::exists(stored_path(version)) || version == 1; ++version) {
+  for (int version = 1; version <= Archive::kVersion; ++version) {
     std::string bytes(4 << 20, '\0');
     gzFile file = gzopen(stored_path(version).c_str(), "rb");
     ASSERT_NE(file, nullptr) << stored_path(version);
