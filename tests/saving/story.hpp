@@ -68,7 +68,7 @@ inline std::vector<mot::Track> step(mot::Tracker& tracker, int frame) {
   input.time = 0.04 * frame + 0.01 * (frame % 2);
   if (frame % 3 == 0) {
     const Boxes boxes = objects_in(frame);
-    input.detections = {{boxes[0], frame == 0 ? 99.0F : 70.0F, 7}, {boxes[1], 40, 1}};
+    input.detections = {{boxes[0], frame == 0 ? 99.0F : 70.0F, 7}, {boxes[1], 60, 1}};
   }
   return tracker.update({input});
 }
