@@ -96,11 +96,82 @@ TEST_F(NoisyDetector, AStrayScoreAmongPercentagesOrVotesChangesNothing) {
   }
 }
 
+TEST_F(NoisyDetector, AStrayScoreAmongZerosChangesNothing) {
+  for (int i = 0; i < 20; ++i) {
+    const Tracks tracks = detect({{at(60, 100), i == 3 ? 0.9F : 0}, {at(200, 50), 0}});
+    ASSERT_THAT(ids(tracks), ElementsAre(0, 1)) << i;
+    EXPECT_EQ(tracks[1].detection, 1) << i;
+  }
+}
+
+TEST_F(NoisyDetector, RowsThatPadRealScoresWithZerosStartNoTrack) {
+  Found found(50, {at(200, 50), 0});
+  found[0] = {at(60, 100), 0.9F};
+  for (int i = 0; i < 20; ++i) ASSERT_THAT(ids(detect(found)), ElementsAre(0)) << i;
+}
+
+TEST_F(NoisyDetector, ADoubtfulNeighbourEarnsItsIdByPersisting) {
+  const Found beside{{{50, 60, 40, 100}, 0.68F}, {{74, 60, 40, 100}, 0.66F}};
+  const Found nested{{{50, 60, 70, 140}, 0.95F}, {{70, 100, 30, 50}, 0.65F}};
+  for (const Found& found : {beside, nested}) {
+    tracker = mot::Tracker();
+    for (int i = 0; i < 13; ++i) detect(found);
+    EXPECT_THAT(ids(detect(found)), ElementsAre(0));
+    EXPECT_THAT(ids(detect(found)), ElementsAre(0, 1));
+  }
+}
+
+TEST_F(NoisyDetector, ABoxThatIsOftenDoubledInAnotherClassIsOneTrack) {
+  for (int i = 0; i < 300; ++i) {
+    Found found{{at(i, 100), 0.9F}};
+    if (i > 0 && rng.uniform(0, 5) == 0) found.push_back({at(i, 100), 0.75F, 1});
+    if (i % 50 > 45) found.resize(2, {at(i, 100), 0.75F, 1});
+    ASSERT_THAT(ids(detect(found)), ElementsAre(0)) << i;
+  }
+}
+
+TEST_F(NoisyDetector, ATrackThatWasJustHiddenComesBackUnderAWrongClass) {
+  for (int i = 0; i < 20; ++i) detect({{at(2 * i, 100), 0.9F}});
+  detect({});
+  EXPECT_THAT(detect({}), IsEmpty());
+  const mot::Track track = detect({{at(44, 100), 0.9F, 1}}).at(0);
+  EXPECT_EQ(std::pair(track.id, track.class_id), std::pair(TargetId{0}, 0));
+}
+
+TEST_F(NoisyDetector, AFarStrayBoxDoesNotWidenLaterMatching) {
+  for (int i = 0; i < 30; ++i) {
+    Found found{{{50, 50, 30, 60}, 0.9F}};
+    if (i == 3) found.push_back({{1e5F, 1e5F, 30, 30}, 0.2F});
+    detect(found);
+  }
+  for (int i = 0; i < 3; ++i) detect({{{250, 50, 30, 60}, 0.9F}});
+  EXPECT_THAT(ids(detect({{{250, 50, 30, 60}, 0.9F}})), ElementsAre(1));
+}
+
+TEST_F(NoisyDetector, TheLongestLostTracksMakeRoomAtTheLimit) {
+  constexpr int kEach = 20'000;
+  const auto crowd = [](int number) {
+    Found found;
+    found.reserve(kEach);
+    for (int i = 0; i < kEach; ++i)
+      found.push_back({at(i % 200 * 400, i / 200 * 400 + 50 * number), 1, number});
+    return found;
+  };
+  for (int number = 0; number < 6; ++number) detect(crowd(number));
+  EXPECT_EQ(tracker.size(), 100'000);
+  EXPECT_EQ(detect(crowd(3)).front().id, 3 * kEach);
+}
+
 TEST_F(NoisyDetector, NormalisedBoxesAreRefused) {
   const cv::Mat image = picture({});
   const cv::Rect2f shares(0.2F, 0.3F, 0.1F, 0.2F);
   for (const Frame& frame : {Frame(), Frame(image)}) {
     EXPECT_THAT([&] { detect({{shares}}, frame); }, throws_naming("normalised"));
+    EXPECT_THAT(
+        [&] {
+          detect({{shares}, {{NAN, NAN, NAN, NAN}}}, frame);
+        },
+        throws_naming("normalised"));
   }
   EXPECT_THAT([&] { Tracker().init(image, shares); }, throws_naming("normalised"));
   EXPECT_THAT(ids(detect({{at(60, 100)}}, image)), ElementsAre(0));

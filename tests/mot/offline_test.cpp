@@ -84,6 +84,40 @@ TEST_P(Offline, FillsGapsAndDropsFalseAlarmsThroughALongVideo) {
   }
 }
 
+TEST_P(Offline, KeepsWhatMostOfAShortClipShows) {
+  const auto answers =
+      run(3, nullptr, [](int i) { return i < 2 ? Found{{at(60, 100)}} : Found(); });
+  for (const int i : {0, 1}) EXPECT_THAT(ids(answers[i]), ElementsAre(0));
+}
+
+TEST(OfflineTracker, KeepsAnObjectOfFewFramesIfTheyLastForSeconds) {
+  for (const double interval : {1.0, 0.04}) {
+    mot::OfflineTracker tracker({});
+    for (int i = 0; i < 30; ++i) {
+      const Found found = i >= 10 && i < 14 ? Found{{at(60, 100)}} : Found();
+      tracker.push({{0, Frame(), found, i * interval}}, {nullptr});
+    }
+    tracker.finish(0);
+    std::size_t count = 0;
+    while (const auto tracks = tracker.pop(0)) count += tracks->size();
+    EXPECT_EQ(count, interval == 1 ? 4 : 0);
+  }
+}
+
+TEST(OfflineTracker, AnswersFramesByTheirOwnSizeWhenTheSourceShrinks) {
+  mot::OfflineTracker tracker({});
+  const cv::Mat large = picture({at(300, 150)});
+  cv::Mat small;
+  cv::resize(large, small, {}, 0.5, 0.5);
+  for (int i = 0; i < 8; ++i) {
+    mot::Input input(0, i < 7 ? large : small);
+    if (i % 3 == 0) input.detections = Found{{at(300, 150)}};
+    tracker.push({input}, {nullptr});
+  }
+  for (int i = 0; i < 7; ++i)
+    EXPECT_THAT(ids(tracker.pop(0).value_or(Tracks())), ElementsAre(0)) << i;
+}
+
 TEST_P(Offline, AnyBoxesGiveFiniteTracksWithDistinctIds) {
   cv::RNG rng(2);
   const auto side = [&] { return rng.uniform(0, 3) > 0 ? 40 : std::exp(rng.uniform(-3.0F, 7.0F)); };

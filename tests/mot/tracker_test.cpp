@@ -195,8 +195,8 @@ TEST_P(MotRules, ClassesStayApartUnlessAskedOtherwise) {
       settings.match_across_classes = across;
       tracker = mot::Tracker(settings);
       const auto step = [&](const Found& found) { return tracker.update({{0, Frame(), found}}); };
-      for (int i = 0; i < 3; ++i) step({{a, 1, 3}});
-      if (hides) step({});
+      for (int i = 0; i < 10; ++i) step({{a, 1, 3}});
+      for (int i = 0; hides && i < 5; ++i) step({});
       EXPECT_THAT(ids(step({{hides ? a : at(80, 100), 1, 4}})), ElementsAre(across ? 0 : 1));
     }
   }

@@ -131,6 +131,15 @@ float highest_density(const MotionModel& model) {
               std::sqrt(model[0].value_variance * model[1].value_variance));
 }
 
+/// A detector may misname an object, which is then where the track expects it. A lost track knows
+/// that place only for a few runs.
+bool may_be_misnamed(const TrackRecord& track, float overlap) {
+  constexpr std::int64_t kMostMisses = 4;
+  constexpr float kSamePlace = 0.65F;
+  if (track.life != Life::lost) return overlap >= kJumpOverlap;
+  return !track.before_cut && track.misses <= kMostMisses && overlap >= kSamePlace;
+}
+
 float odds_of(const TrackRecord& track) {
   const auto hits = static_cast<float>(track.hits);
   const auto misses = static_cast<float>(track.misses);
@@ -161,8 +170,7 @@ void Association::add_edges(int row, const TrackRecord& track, const Detections&
     if (one.strength != Strength::confident)
       worth -= kFaintCost * std::max(kFaint - one.probability, 0.0F);
     if (one.class_id != track.classes.leader && !across_classes_) {
-      // A detector may misname an object, which is then where the track expects it.
-      if (track.life == Life::lost || overlap_of(expected.box(), one.box) < kJumpOverlap) return;
+      if (!may_be_misnamed(track, overlap_of(expected.box(), one.box))) return;
       worth -= kMostEvidence;
     }
     if (compares && worth > -kMostEvidence) {
@@ -182,7 +190,7 @@ void Association::add_edges(int row, const TrackRecord& track, const Detections&
   if (!is_explained) {
     edges_.resize(first);
     const float far = std::max(kMostSides * std::sqrt(box.size.x * box.size.y),
-                               std::sqrt(scene_.extent.x * scene_.extent.y) / 16);
+                               std::sqrt(scene_.present_extent.x * scene_.present_extent.y) / 16);
     detections.for_each_near(box.centre, {std::max(near.x, far), std::max(near.y, far)}, add);
   }
   if (std::ssize(edges_) - first <= kMostCandidates) return;
@@ -194,7 +202,7 @@ void Association::add_edges(int row, const TrackRecord& track, const Detections&
 void Association::match(const TrackList& tracks, Detections& detections,
                         std::span<const Look> looks) {
   if (detections.size() == 0) return;
-  const float area = std::max(scene_.extent.x * scene_.extent.y,
+  const float area = std::max(scene_.present_extent.x * scene_.present_extent.y,
                               16 * detections[0].box.size.x * detections[0].box.size.y);
   for (std::size_t i = 0; i < rarity_.size(); ++i)
     rarity_[i] = std::log(area / (scene_.births[i].mean + kLeastBirths));

@@ -25,7 +25,8 @@ void Batch::check(const Input& input) const {
   if (known != sets_.end() && known->second.detections().score_scale().has_seen_any()) return;
   const std::vector<Detection>& found = *input.detections;
   const auto in_pixels = [](const Detection& one) {
-    return !one.box.empty() && !looks_normalised(one.box);
+    const cv::Rect2f& box = one.box;
+    return std::isfinite(box.x + box.y + box.area()) && !box.empty() && !looks_normalised(box);
   };
   if (std::ranges::any_of(found, in_pixels)) return;
   for (const Detection& one : found) refuse_normalised(one.box, extent_of(input.frame.size()));
@@ -39,9 +40,12 @@ void Batch::submit(const std::vector<Input>& inputs, Stream stream) {
     check(input);
     if (input.detections) detections += input.detections->size();
   }
-  const std::size_t tracks = size();
-  require(tracks + detections <= kMaxTargets, tracks, " tracks and ", detections,
-          " detections are more than the limit of ", kMaxTargets);
+  if (const std::size_t wanted = size() + detections; wanted > kMaxTargets) {
+    std::vector<float> lost = frames_lost();
+    require(wanted - lost.size() <= kMaxTargets, size() - lost.size(), " tracks and ", detections,
+            " detections are more than the limit of ", kMaxTargets);
+    forget_longest_lost(std::move(lost), wanted - kMaxTargets);
+  }
   shell_.advance();
   current_.clear();
   for (const Input& input : inputs) {
@@ -50,6 +54,26 @@ void Batch::submit(const std::vector<Input>& inputs, Stream stream) {
   }
   shell_.reserve(shell_.listed(), 0);
   shell_.submit(stream);
+}
+
+/// For how long each lost track has been hidden.
+std::vector<float> Batch::frames_lost() const {
+  std::vector<float> frames;
+  for (const auto& [number, set] : sets_) {
+    for (const auto& track : set.tracks()) {
+      if (track->life == Life::lost) frames.push_back(track->frames_hidden);
+    }
+  }
+  return frames;
+}
+
+void Batch::forget_longest_lost(std::vector<float> frames, std::size_t count) {
+  std::ranges::sort(frames, std::greater());
+  const float least = frames[count - 1];
+  // Those that tie with the last to go must not take the turn of older ones.
+  for (const float hidden : {std::nextafter(least, INFINITY), least}) {
+    for (auto& [number, set] : sets_) set.forget_lost(hidden, count);
+  }
 }
 
 const std::vector<Track>& Batch::collect() {

@@ -30,6 +30,8 @@ class Batch {
 
  private:
   void check(const Input& input) const;
+  std::vector<float> frames_lost() const;
+  void forget_longest_lost(std::vector<float> frames, std::size_t count);
   void start_filters();
 
   Shell shell_;

@@ -43,7 +43,7 @@ int Detections::assign(std::span<const Detection> found, std::optional<Vec2> fra
   }
   const int unfit = static_cast<int>(found.size()) - size();
   for (Measurement& one : all_) {
-    one.probability = scale_.probability(one.score);
+    one.probability = scale_.probability(one.score, size());
     one.strength = strength_of(one, options.start_score);
   }
   std::erase_if(all_, [](const Measurement& one) {
@@ -100,14 +100,34 @@ Strength Detections::standing(int index, const std::function<bool(int)>& is_know
     if (near == index || !counts) return;
     const float overlap = overlap_of(one.box, other.box);
     if (overlap > kStacked) left = std::min(left, Strength::doubtful);
-    // A doubtful box on a surer one is likely a part of that object, or a group with it.
-    const cv::Rect2f own = box_of(one.box);
-    const bool is_nested = one.strength == Strength::doubtful && is_stronger &&
-                           (own & box_of(other.box)).area() >
-                               kCrowded * std::min(own.area(), box_of(other.box).area());
-    if (are_alike(one, other) && (overlap > kDoubled || is_nested)) left = Strength::weak;
+    if (are_alike(one, other) && overlap > kDoubled) left = Strength::weak;
   });
   return left;
+}
+
+bool Detections::is_nested(int index) const {
+  const Measurement& one = all_[index];
+  if (one.strength == Strength::confident) return false;
+  const cv::Rect2f own = box_of(one.box);
+  bool nested = false;
+  for_each_near(one.box.centre, one.box.size * 2, [&](int near) {
+    const Measurement& other = all_[near];
+    const cv::Rect2f box = box_of(other.box);
+    nested |= std::pair(other.score, index) > std::pair(one.score, near) && are_alike(one, other) &&
+              (own & box).area() > kCrowded * std::min(own.area(), box.area());
+  });
+  return nested;
+}
+
+int Detections::doubled_track(int index) const {
+  const Pose& box = all_[index].box;
+  int track = kUnmatched;
+  for_each_near(box.centre, box.size * (1 - kDoubled), [&](int near) {
+    const Measurement& other = all_[near];
+    if (near != index && other.track != kUnmatched && overlap_of(box, other.box) > kDoubled)
+      track = other.track;
+  });
+  return track;
 }
 
 /// Up to about as many empty cells as there are measurements, over where most of those lie.

@@ -90,6 +90,13 @@ class Detections {
   /// that are stronger, or that continue a track which `is_known`.
   Strength standing(int index, const std::function<bool(int)>& is_known) const;
 
+  /// Whether it is not confident and lies on a surer one of its class. It may then be a part of
+  /// that object, or a group with it.
+  bool is_nested(int index) const;
+
+  /// Once they are matched: the track of another measurement with much the same box, if any.
+  int doubled_track(int index) const;
+
   /// All that lasts from frame to frame.
   ScoreScale& score_scale() { return scale_; }
   const ScoreScale& score_scale() const { return scale_; }

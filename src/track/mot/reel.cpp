@@ -17,8 +17,9 @@ constexpr float kMostGap = 50;
 /// The share of the way from a detection to a miss for which the object is taken to be there.
 constexpr float kPresence = 0.6F;
 
-/// A track whose detections span fewer frames is a false alarm.
+/// A track whose detections span fewer frames, and fewer seconds, is a false alarm.
 constexpr std::int64_t kLeastSpan = 4;
+constexpr double kLeastSeconds = 0.9;
 
 }  // namespace
 
@@ -133,10 +134,14 @@ void Reel::look_back(std::vector<Return>& returns) {
   }
 }
 
-/// Whether it was detected for long enough, or has had no chance to.
+/// Whether it was detected for long enough or in most runs of a short video, or has had no chance
+/// to.
 bool Reel::is_real(const Path& path) const {
   if (path.id || !path.confirmed) return path.confirmed;
-  if (path.last_detected - path.first_detected >= kLeastSpan) return true;
+  const std::int64_t span = path.last_detected - path.first_detected;
+  const double interval = set_.source().clock.measured_interval().value_or(0);
+  if (span >= kLeastSpan || static_cast<double>(span) * interval >= kLeastSeconds) return true;
+  if (2 * path.hits > std::ranges::count_if(shots_.all, &Shot::detector_ran)) return true;
   for (std::int64_t frame = std::max(path.last_detected + 1, shots_.first); frame < shots_.end();
        ++frame) {
     if (shots_[frame].detector_ran) return false;
@@ -164,8 +169,9 @@ bool Reel::shows(const Path& path, std::int64_t frame) const {
   };
   const Reach behind = look(-1);
   const Reach ahead = look(1);
+  const Frame& picture = shots_[frame].frame;
   const bool in_view =
-      shots_[frame].frame.empty() || share_inside(path[frame].box, set_.scene().extent) > 0.3F;
+      picture.empty() || share_inside(path[frame].box, extent_of(picture.size())) > 0.3F;
   if (behind.detection + ahead.detection <= kMostGap) return in_view;
   if (!path[frame].seen || shots_[frame].detector_ran) return false;
   // The object came or went somewhere between a detection and a miss.

@@ -1,13 +1,24 @@
 #include "track/mot/scene.hpp"
 
 namespace kcf::mot {
+namespace {
+
+Vec2 reaching(Vec2 extent, const Pose& box) {
+  const Vec2 far = box.size + Vec2{std::abs(box.centre.x), std::abs(box.centre.y)};
+  return {std::max(extent.x, far.x), std::max(extent.y, far.y)};
+}
+
+}  // namespace
 
 void Scene::see(const Detections& detections, std::optional<Vec2> frame) {
-  extent = frame.value_or(extent);
+  present_extent = extent = frame.value_or(extent);
   if (frame) return;
+  for (const Measurement& one : detections) present_extent = reaching(present_extent, one.box);
+}
+
+void Scene::widen(const Detections& detections) {
   for (const Measurement& one : detections) {
-    const Vec2 far = one.box.size + Vec2{std::abs(one.box.centre.x), std::abs(one.box.centre.y)};
-    extent = {std::max(extent.x, far.x), std::max(extent.y, far.y)};
+    if (one.track != kUnmatched) extent = reaching(extent, one.box);
   }
 }
 

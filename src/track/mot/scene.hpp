@@ -14,6 +14,9 @@ struct Scene {
   /// Takes them again afterwards.
   void count_births(const Detections& detections);
 
+  /// And once more, if their frame had no size.
+  void widen(const Detections& detections);
+
   void transfer(const Archive& archive);
 
   NoiseLearner noises;
@@ -25,8 +28,11 @@ struct Scene {
   /// Whether a track's detection is far from where it was expected.
   RunningMean jumps{0.03F};
 
-  /// The frame's size, or else how far boxes have reached.
+  /// The frame's size, or else how far the boxes that continued a track have reached.
   Vec2 extent{0, 0};
+
+  /// The same with all boxes of the run that is under way, so a stray one counts only there.
+  Vec2 present_extent{0, 0};
 };
 
 }  // namespace kcf::mot

@@ -36,8 +36,10 @@ float ScoreScale::best() const {
   return usual;
 }
 
-float ScoreScale::probability(float score) const {
-  if (zeros_ == seen_) return 1;  // A column of zeros holds no scores.
+float ScoreScale::probability(float score, int rows) const {
+  // A column of zeros holds no scores. Strays are counted against the earlier runs, since a
+  // detector that pads its output with zeros has few other scores too, but has them in most runs.
+  if (score == 0 && kStrays * (seen_ - zeros_ - 1) < (seen_ - 1) / rows) return 1;
   if (kStrays * negative_ > seen_) {
     // Logits, or a classifier's margins. The best of them counts as confident, unless it is far
     // below 0.

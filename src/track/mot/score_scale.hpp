@@ -17,8 +17,8 @@ class ScoreScale {
   void see(float score);
   bool has_seen_any() const { return seen_ > 0; }
 
-  /// In 0..1, for a score that it has seen.
-  float probability(float score) const;
+  /// In 0..1, for a score that it has seen among the `rows` of the detector's last run.
+  float probability(float score, int rows) const;
 
   void transfer(const Archive& archive);
 

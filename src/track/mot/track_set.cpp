@@ -11,10 +11,17 @@ constexpr float kOccluded = 0.4F;
 constexpr float kMostFramesMerged = 10;
 
 /// A track without a confident detection has to be detected throughout so many frames, and longer
-/// if its detector thinks it likelier to be false.
+/// if its detector thinks it likelier to be false, or it lies on a surer one.
 constexpr int kDoubtfulFrames = 3;
 constexpr int kFaintFrames = 15;
 constexpr float kEvenChance = 0.5F;
+
+/// The least probability with which a detection that lies on a surer one starts a track.
+constexpr float kLeastNested = 0.6F;
+
+/// A track in the very place of an older one may be that object under another class. It needs so
+/// many detections in a row, or as many as the other has had.
+constexpr std::int64_t kDoubledHits = 6;
 
 /// The weight of the newest look. Among other objects it is a tenth of that.
 constexpr float kLookRate = 0.1F;
@@ -127,6 +134,7 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
     read_looks();
     association_.match(tracks_, detections_, looks_);
     if (!tracks_.empty()) scene_.count_births(detections_);
+    if (source_.size.empty()) scene_.widen(detections_);
     mark_merged_detections();
     for (const auto& track : tracks_) {
       if (track->measurement == kUnmatched && track->age >= delay_) count_miss(*track);
@@ -141,7 +149,6 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
     }
   }
   if (detector_ran_) start_tracks();
-  std::erase_if(tracks_, [&](const auto& track) { return is_over(*track); });
   for (const auto& track : tracks_) {
     if (track->measurement == kUnmatched) continue;
     if (!track->has_id() && has_earned_id(*track)) {
@@ -156,6 +163,7 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
         detection.strength > Strength::weak && !detection.crowded && !detection.merged;
     if (!track->model || (track->off_target && clear)) starting.push_back(track.get());
   }
+  std::erase_if(tracks_, [&](const auto& track) { return is_over(*track); });
 }
 
 void TrackSet::mark_merged_detections() {
@@ -256,6 +264,8 @@ void TrackSet::start_tracks() {
     const Measurement& one = detections_[index];
     const Strength strength = one.track == kUnmatched ? standing(index) : Strength::weak;
     if (strength == Strength::weak) continue;
+    // Where a track was just missed, a nested box is likely what still shows of it.
+    if ((one.probability < kLeastNested || one.merged) && detections_.is_nested(index)) continue;
     TrackRecord& track =
         *tracks_.emplace_back(std::make_unique<TrackRecord>(one, scene_.noises.noise()));
     track.confident = strength == Strength::confident;
@@ -276,9 +286,21 @@ void TrackSet::start_tracks() {
 }
 
 bool TrackSet::has_earned_id(const TrackRecord& track) const {
-  const int frames = track.probability < kEvenChance ? kFaintFrames : kDoubtfulFrames;
-  return track.hits >= options_.min_detections &&
-         (track.confident || (track.hits >= 2 && track.age + 1 >= frames));
+  if (track.hits < options_.min_detections) return false;
+  if (track.confident) return true;
+  const int doubled = detections_.doubled_track(track.measurement);
+  if (doubled != kUnmatched && track.hits < std::min(tracks_[doubled]->hits, kDoubledHits))
+    return false;
+  const bool faint = track.probability < kEvenChance || detections_.is_nested(track.measurement);
+  return track.hits >= 2 && track.age + 1 >= (faint ? kFaintFrames : kDoubtfulFrames);
+}
+
+void TrackSet::forget_lost(float frames, std::size_t& most) {
+  std::erase_if(tracks_, [&](const auto& track) {
+    if (most == 0 || track->life != Life::lost || track->frames_hidden < frames) return false;
+    --most;
+    return true;
+  });
 }
 
 bool TrackSet::is_over(const TrackRecord& track) const {

@@ -28,6 +28,10 @@ class TrackSet {
   /// Ends the frame for every track, and lists those that need a new filter.
   void update(std::vector<TrackRecord*>& starting);
 
+  /// Between frames: ends lost tracks that have been hidden for at least so many `frames`, and
+  /// counts `most` down by them.
+  void forget_lost(float frames, std::size_t& most);
+
   /// Appends the tracks that are not hidden.
   void report(std::vector<Track>& results) const;
 
