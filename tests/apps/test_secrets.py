@@ -76,6 +76,13 @@ class Certificates(ServerTest):
         self.assert_whole(self.track(f"{url}/v.m3u8", "--ca-file=own.pem"))
         self.track(f"{url}/v.m3u8", "--ca-file=none.pem", code=1, naming=["none.pem"])
 
+    def test_no_output_replaces_the_authority(self):
+        self.certify("own")
+        before = (self.root / "own.pem").read_bytes()
+        clip = encode(self.root / "a.ts")
+        self.vot(clip, BOX, "--ca-file=own.pem", "-oown.pem", code=2, naming=["own.pem"])
+        self.assertEqual((self.root / "own.pem").read_bytes(), before)
+
     def test_no_redirect_or_playlist_leads_to_an_unknown_server(self):
         port, told = self.behind_tls(self.certify("own"))
         hidden = f"https://127.0.0.1:{port}/"

@@ -15,12 +15,15 @@ SEGMENTS = f"{GROUPS} -hls_time 0.4 -hls_list_size 0"
 
 
 class LivePlaylists(ServerTest):
-    def play(self, *stages):
+    def play(self, *stages, refused=()):
         """Tracks a playlist that has so many segments when it is next read, or fails for None."""
         encode(self.root / "v.m3u8", f"{GROUPS} -g 25 -hls_time 1 -hls_list_size 0", SWAY * 2)
-        left = list(stages)
+        left, refusals = list(stages), list(refused)
 
         def answer(request):
+            if request.path[1:] in refusals:
+                refusals.remove(request.path[1:])
+                return send(request, b"", 503)
             if request.path.endswith(".ts"):
                 return self.send_file(request)
             count = left.pop(0) if left else 4
@@ -30,7 +33,7 @@ class LivePlaylists(ServerTest):
             end = "#EXT-X-ENDLIST\n" * (count == 4)
             return send(request, f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n{parts}{end}".encode())
 
-        records = self.track(f"{self.serve(answer)}/live.m3u8", box=SWAY[0])
+        records = self.track(f"{self.serve(answer)}/live.m3u8", box=SWAY[0], naming=refused[:1])
         self.assert_whole(records, SWAY * 2)
         self.assert_times([r["time"] for r in records], [n / FPS for n in range(len(records))])
 
@@ -42,6 +45,10 @@ class LivePlaylists(ServerTest):
 
     def test_it_goes_on_where_it_broke(self):
         self.play(2, None, None, 3, None, None)
+
+    def test_a_segment_that_is_refused_is_asked_for_again(self):
+        self.play(1, 2, 3, 3, refused=["v1.ts"])
+        self.play(2, refused=["v3.ts", "v3.ts"])
 
 
 class Clips(ServerTest):
@@ -72,7 +79,7 @@ class Clips(ServerTest):
 
     def test_one_without_its_last_chunk_is_neither_replayed_nor_whole(self):
         url = self.in_chunks(encode(self.root / "a.ts", GROUPS).read_bytes(), closed=False)
-        self.assert_whole(self.track(url, "--reconnect=0.5", code=1, naming=["frame 41"]))
+        self.assert_whole(self.track(url, code=1, naming=["frame 41", "cut short"]))
 
     def test_one_without_a_length_is_not_replayed(self):
         data = encode(self.root / "a.ts").read_bytes()
@@ -167,6 +174,30 @@ class Parts(ServerTest):
                 clip.write_bytes(data[: starts[first]] + data[starts[end] :])
                 self.assert_stops(clip, range(first - 2, first + 1))
 
+    def test_a_recording_in_segments_may_pause(self):
+        for frame in (15, 20):
+            pause = f"-vf setpts=PTS+gte(N\\,{frame})*16 -vsync vfr"
+            encode(self.root / "a.mkv", f"{GROUPS} {pause}")
+            segments = "-f segment -segment_time 0.3 -segment_list v.m3u8 v%d.ts"
+            self.ffmpeg(f"-y -i a.mkv -c copy {segments}")
+            parts = (part.read_bytes() for part in sorted(self.root.glob("v?.ts")))
+            (self.root / "all.ts").write_bytes(b"".join(parts))
+            for source in ("v.m3u8", "all.ts"):
+                records = self.track(source)
+                self.assert_whole(records)
+                self.assertAlmostEqual(float(records[-1]["time"]), (39 + 16) / FPS)
+
+    def test_a_playlist_stops_where_it_omits_a_segment(self):
+        for kind, part in (("mpegts", "v2.ts"), ("fmp4", "v2.m4s")):
+            playlist = encode(self.root / "v.m3u8", f"{SEGMENTS} -hls_segment_type {kind}")
+            playlist.write_text(playlist.read_text().replace(f"#EXTINF:0.400000,\n{part}\n", ""))
+            self.assert_stops(playlist, [20], "missing")
+
+    def test_a_playlist_stops_where_its_last_segment_is_cut(self):
+        playlist, last = encode(self.root / "v.m3u8", SEGMENTS), self.root / "v3.ts"
+        last.write_bytes(last.read_bytes()[: int(probe(last, "packets")[3]["pos"]) + 2])
+        self.assert_stops(playlist, [33], "cut short")
+
     def test_so_does_a_file_that_is_shorter_than_it_says(self):
         for name, flags in (("a.flv", GROUPS), ("a.wmv", "-q:v 2 -g 1")):
             clip = encode(self.root / name, flags)
@@ -198,6 +229,8 @@ class Parts(ServerTest):
             ("a.ts", H264, f"{H264} -mpegts_start_pid 0x200 -mpegts_service_id 7"),
             ("a.ts", H264, "-c:v mpeg2video -q:v 2"),
             ("a.mp4", H264, H264),
+            ("a.mp4", *[f"{GROUPS} -movflags frag_keyframe+empty_moov+default_base_moof"] * 2),
+            ("a.wmv", "-q:v 2", "-q:v 2"),
             ("a.mkv", H264, H264),
             ("a.flv", H264, H264),
             ("a.avi", "-c:v mjpeg -q:v 3", "-c:v mjpeg -q:v 3"),

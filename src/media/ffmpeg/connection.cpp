@@ -70,7 +70,8 @@ int Connection::listening(const Call& call) {
   if (refusal_) std::rethrow_exception(refusal_);
   if (distrust_ != nullptr) fail(distrust_);
   if (code < 0 && Clock::now() > deadline_) fail("it does not answer");
-  if (code < 0 && !context_ && !signs_.lost_part.empty()) fail(signs_.lost_part);
+  const bool is_plain_end = context_ && code == AVERROR_EOF;
+  if (code < 0 && !is_plain_end && !signs_.lost_part.empty()) fail(signs_.lost_part);
   return code;
 }
 
@@ -87,9 +88,12 @@ void Connection::hear(const LogLine& line) {
     signs_.has_cut_part |=
         !is_own && (contains(words, "partial file") || contains(words, "File ended prematurely"));
   }
-  if ((words.starts_with("Continuity check failed") ||
-       words.starts_with("Failed to open fragment")) &&
-      signs_.breaks.size() < kMostBreaks) {
+  // A recorder may count from 0 in each segment.
+  const bool has_jumped = words.starts_with("Continuity check failed");
+  if (has_jumped && words.ends_with(" got 0\n")) {
+    signs_.has_restarted |= contains(words, " pid 0 ") || contains(words, " pid 17 ");
+  } else if ((has_jumped || words.starts_with("Failed to open fragment")) &&
+             signs_.breaks.size() < kMostBreaks) {
     signs_.breaks.insert(position);
   }
   signs_.lost_playlist |= words.starts_with("Failed to reload playlist");
@@ -155,10 +159,11 @@ int Connection::should_stop(void* connection) {
   return cancelled || Clock::now() > self.deadline_ ? 1 : 0;
 }
 
+// A live playlist may start with any of its parts.
 bool Connection::needs_every_part(const AVFormatContext& context) const {
   return !input_.ignore_damage && context.iformat != nullptr &&
          context.iformat->name == std::string_view("hls") &&
-         (input_.kind == Kind::file || context.duration > 0);
+         (input_.kind == Kind::file || context.duration > 0 || context_ != nullptr);
 }
 
 // FFmpeg goes on after a part that is lost. Here the later ones fail too, which ends the input
@@ -193,6 +198,10 @@ int Connection::close_part(AVFormatContext* context, AVIOContext* io) {
                       (avio_tell(io) == 0 || (io->error < 0 && avio_tell(io) < avio_size(io)));
   if (is_cut && self.needs_every_part(*context) && self.signs_.lost_part.empty()) {
     self.signs_.lost_part = text("its part ", self.part_, " is empty or cut short");
+  }
+  constexpr int kTransportPacket = 188;
+  if (io != nullptr && io->eof_reached != 0 && contains(self.part_, ".ts")) {
+    self.signs_.ends_in_a_packet = avio_tell(io) % kTransportPacket != 0;
   }
   return avio_close(io);
 }

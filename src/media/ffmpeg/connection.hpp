@@ -24,11 +24,13 @@ class Connection {
   struct Signs {
     std::optional<std::int64_t> first_error;  ///< That the demuxer has logged.
     std::set<std::int64_t> breaks;            ///< Where a count of packets or of parts has jumped.
-    std::string lost_part;                    ///< The first that a playlist lacks, and why.
-    bool has_cut_part = false;                ///< As the demuxer of that part has logged.
-    bool lost_playlist = false;               ///< A live one could not be read again.
-    bool in_chunks = false;                   ///< HTTP's, which have no length,
-    bool had_last_chunk = false;              ///< but an end.
+    bool has_restarted = false;     ///< Those of the tables went to 0, as in a new recording.
+    std::string lost_part;          ///< The first that a playlist lacks, and why.
+    bool has_cut_part = false;      ///< As the demuxer of that part has logged.
+    bool ends_in_a_packet = false;  ///< The latest part that is a transport stream does.
+    bool lost_playlist = false;     ///< A live one could not be read again.
+    bool in_chunks = false;         ///< HTTP's, which have no length,
+    bool had_last_chunk = false;    ///< but an end.
   };
 
   /// `input` must outlive it.

@@ -99,9 +99,9 @@ bool Demuxer::has_finished() const {
     // FFmpeg can seek in a playlist once that has its end.
     const bool has_end = connection_.has_container("hls") && !signs.lost_playlist &&
                          (connection_.format().ctx_flags & AVFMTCTX_UNSEEKABLE) == 0;
-    return ended_ && (has_end || !live_);
+    return ended_ && signs.lost_part.empty() && (has_end || !live_);
   }
-  return signs.in_chunks ? signs.had_last_chunk : repeats_.was_a_replay();
+  return signs.in_chunks ? signs.had_last_chunk || is_cut_again_ : repeats_.was_a_replay();
 }
 
 PacketPointer Demuxer::next_packet() {
@@ -144,17 +144,28 @@ const AVPacket* Demuxer::peek(std::size_t count) {
   return last;
 }
 
+void Demuxer::check_live_end() {
+  const Connection::Signs& signs = connection_.signs();
+  if (!signs.lost_part.empty()) fail(signs.lost_part);
+  is_cut_again_ = signs.in_chunks && !signs.had_last_chunk && !connection_.is_in_segments() &&
+                  repeats_.was_a_replay();
+  if (is_cut_again_ && !input_.ignore_damage) fail(kDamagedFile);
+}
+
 PacketPointer Demuxer::read() {
   if (ahead_.empty()) read_ahead();
   Arrival arrival = std::move(ahead_.front());
   ahead_.pop_front();
-  if (arrival.error) std::rethrow_exception(arrival.error);
+  // HTTP without a length ends in an error, also after a whole clip.
+  if (arrival.error && !(reconnected_ && has_finished())) std::rethrow_exception(arrival.error);
   PacketPointer packet = std::move(arrival.packet);
   ended_ = !packet;
   if (!forgives_damage() && packet) {
     losses_->check(*packet, [this](std::size_t count) { return peek(count); });
   } else if (!forgives_damage()) {
     losses_->check_end(frame_count());
+  } else if (!packet) {
+    check_live_end();
   }
   if (packet && (live_ || reconnected_) && repeats_.take(*packet)) {
     packet->flags |= AV_PKT_FLAG_DISCARD;

@@ -56,6 +56,7 @@ class Demuxer {
 
   void choose_stream();
   bool is_a_download();
+  void check_live_end();
   PacketPointer next_packet();
   void read_ahead();
   const AVPacket* peek(std::size_t count);
@@ -70,6 +71,7 @@ class Demuxer {
   bool live_ = false;
   bool stamps_ = false;
   bool ended_ = false;
+  bool is_cut_again_ = false;  // where it was on the connection before
   std::deque<Arrival> ahead_;
   std::int64_t packets_ = 0;  // that have arrived,
   Seconds waited_{};          // and how long they took

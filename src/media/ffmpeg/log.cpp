@@ -27,10 +27,10 @@ Quiet::~Quiet() { innermost = outer_; }
 void Quiet::log(void* context, int level, const char* format, va_list arguments) {
   if (innermost == nullptr) return av_log_default_callback(context, level, format, arguments);
   if (!innermost->listen_) return;
-  if (level > AV_LOG_ERROR) return innermost->listen_({context, false, format});
+  if (level > AV_LOG_DEBUG) return innermost->listen_({context, false, format});
   std::array<char, 256> words{};
   std::vsnprintf(words.data(), words.size(), format, arguments);
-  innermost->listen_({context, true, words.data()});
+  innermost->listen_({context, level <= AV_LOG_ERROR, words.data()});
 }
 
 }  // namespace kcf::io::ffmpeg

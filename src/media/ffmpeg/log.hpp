@@ -9,7 +9,7 @@ namespace kcf::io::ffmpeg {
 struct LogLine {
   void* context;
   bool is_error;
-  std::string_view words;  ///< Only errors have their values filled in.
+  std::string_view words;  ///< Those of the trace level lack their values.
 };
 
 /// Keeps this thread's calls of FFmpeg out of its log, whose lines quote addresses. FFmpeg has one

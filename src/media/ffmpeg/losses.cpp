@@ -13,6 +13,8 @@ namespace {
 /// So many packets may lie between the one that is marked for a jump and the jump.
 constexpr std::int64_t kParserDelay = 2;
 
+constexpr const char* kJoined = "another video is joined to it; split the file, or encode it anew";
+
 /// What an MP4's outermost boxes show. FFmpeg skips a second file's header, and does not look at
 /// the numbers of fragments.
 struct Boxes {
@@ -26,11 +28,12 @@ struct Boxes {
       if (size == 1) size = static_cast<std::int64_t>(avio_rb64(io));
       is_cut = headers > 0 && size > end - at && type == MKBETAG('m', 'd', 'a', 't');
       if (size < kBoxHeader || size > end - at) break;
-      headers += type == MKBETAG('f', 't', 'y', 'p') ? 1 : 0;
+      if (type == MKBETAG('f', 't', 'y', 'p') && ++headers == 2) second_header = at;
       if (type == MKBETAG('m', 'o', 'o', 'f')) {
         avio_skip(io, kToFragmentNumber);
         const unsigned number = avio_rb32(io);
         if (fragment && number != *fragment + 1) breaks.insert(at);
+        if (!fragment) first_fragment = number;
         fragment = number;
       }
       at += size;
@@ -38,6 +41,8 @@ struct Boxes {
   }
 
   int headers = 0;
+  std::optional<std::int64_t> second_header;
+  unsigned first_fragment = 0;
   std::optional<unsigned> fragment;  ///< The number of the last.
   std::set<std::int64_t> breaks;     ///< Where those jump.
   bool is_cut = false;
@@ -55,22 +60,30 @@ Losses::Losses(const Connection& connection, AVStream& stream, int indexed_packe
     if (is_mp4) {
       Boxes boxes(format.pb);
       breaks_ = std::move(boxes.breaks);
-      has_second_file_ = boxes.headers > 1 && !boxes.fragment;
+      second_header_ = boxes.second_header;
+      has_second_file_ = second_header_ && !boxes.fragment;
     }
-    if (connection.has_container("concat")) survey_listed_parts();
-    is_short_ = static_cast<double>(avio_size(format.pb)) < claimed_size();
+    if (connection.has_container("concat") || connection.has_container("hls"))
+      survey_listed_parts();
+    const double size = claimed_size();
+    is_short_ = static_cast<double>(avio_size(format.pb)) < size;
+    if (connection.has_container("asf")) has_second_file_ = !is_short_ && has_asf_header_at(size);
     avio_seek(format.pb, resume, SEEK_SET);
   }
   if (stream.r_frame_rate.num > 0) steps_.fill(av_q2d(av_inv_q(stream.r_frame_rate)));
 }
 
-// FFmpeg goes on to the next part from wherever an MP4 is cut.
+// FFmpeg goes on to the next part from wherever an MP4 is cut, and whatever its number.
 void Losses::survey_listed_parts() {
+  std::optional<unsigned> fragment;
   for_each_part(connection_.format().url + std::strlen("file:"), [&](const auto& part) {
     AVIOContext* io = nullptr;
-    if (avio_open(&io, file_address(part).c_str(), AVIO_FLAG_READ) < 0) return;
+    if (!is_file(part) || avio_open(&io, file_address(part).c_str(), AVIO_FLAG_READ) < 0) return;
     const std::unique_ptr<AVIOContext, Freeing<avio_closep>> file(io);
-    lists_a_cut_part_ = lists_a_cut_part_ || Boxes(io).is_cut;
+    const Boxes boxes(io);
+    lists_a_cut_part_ |= boxes.is_cut && connection_.has_container("concat");
+    omits_fragments_ |= boxes.headers == 0 && fragment && boxes.first_fragment > *fragment + 1;
+    fragment = boxes.fragment;
   });
 }
 
@@ -90,6 +103,13 @@ double Losses::claimed_size() const {
   }
   avio_skip(format.pb, kToSize);
   return static_cast<double>(avio_rl64(format.pb));
+}
+
+bool Losses::has_asf_header_at(double position) const {
+  constexpr unsigned kHeader = 0x75B22630;  // the start of that object's GUID
+  AVIOContext* io = connection_.format().pb;
+  return position > 0 && avio_seek(io, static_cast<std::int64_t>(position), SEEK_SET) >= 0 &&
+         avio_rl32(io) == kHeader;
 }
 
 /// At a place that is not known.
@@ -117,8 +137,11 @@ void Losses::check(const AVPacket& packet, const Peek& peek) {
       return next != nullptr && (next->flags & AV_PKT_FLAG_KEY) != 0;
     };
     if (!may_be_joined || (!is_key(peek(1)) && !is_key(peek(kParserDelay)))) fail(kDamagedFile);
-    last_corrupt_ = packets_;
+    if (!connection_.signs().has_restarted) last_corrupt_ = packets_;
   }
+  // Of a second file's fragments, FFmpeg hides frames whose times have been.
+  const bool is_hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
+  if (is_hidden && second_header_ && packet.pos > *second_header_) fail(kJoined);
   const std::optional<std::int64_t>& error = connection_.signs().first_error;
   if (error && packet.pos >= *error) fail(kDamagedFile);
   // The AVI demuxer steps over what is no chunk, and numbers the frames that it finds.
@@ -150,6 +173,7 @@ void Losses::check_time(const AVPacket& packet, const Peek& peek) {
 bool Losses::is_broken_at(const AVPacket& packet, const Peek& peek) const {
   constexpr std::size_t kPacketsBetweenTables = 30;
   if (last_corrupt_ >= 0 && packets_ - last_corrupt_ <= kParserDelay) return true;
+  if (omits_fragments_ && (packet.flags & AV_PKT_FLAG_KEY) != 0) return true;
   const auto lies_before = [&](const std::set<std::int64_t>& breaks, const AVPacket& end) {
     const auto next = breaks.upper_bound(last_position_);
     return next != breaks.end() && *next <= end.pos;
@@ -162,7 +186,7 @@ bool Losses::is_broken_at(const AVPacket& packet, const Peek& peek) const {
 void Losses::check_end(std::size_t frames) const {
   const std::string& lost_part = connection_.signs().lost_part;
   if (!lost_part.empty()) fail(lost_part, "; --ignore-damage reads on");
-  if (has_another_part()) fail("another video is joined to it; split the file, or encode it anew");
+  if (has_another_part()) fail(kJoined);
   if (is_cut(frames)) fail(kDamagedFile);
 }
 
@@ -181,7 +205,8 @@ bool Losses::is_cut(std::size_t frames) const {
   const Connection::Signs& signs = connection_.signs();
   if (signs.first_error || packets_ < indexed_packets_) return true;
   if (signs.has_cut_part || lists_a_cut_part_) return true;
-  if (is_short_ || (connection_.has_container("dash") && lacks_bytes())) {
+  if (is_short_ || (connection_.has_container("hls") && signs.ends_in_a_packet) ||
+      (connection_.has_container("dash") && lacks_bytes())) {
     const double span = (static_cast<double>(last_time_) - static_cast<double>(first_time_)) *
                         av_q2d(stream_.time_base);
     return span + 4 * std::ranges::max(steps_) <

@@ -40,6 +40,7 @@ class Losses {
 
   void survey_listed_parts();
   double claimed_size() const;
+  bool has_asf_header_at(double position) const;
   bool lacks_bytes() const;
   void check_time(const AVPacket& packet, const Peek& peek);
   bool is_broken_at(const AVPacket& packet, const Peek& peek) const;
@@ -54,10 +55,12 @@ class Losses {
   std::int64_t last_corrupt_ = -1;  // by its number
   std::int64_t first_time_ = AV_NOPTS_VALUE;
   std::int64_t last_time_ = AV_NOPTS_VALUE;
-  std::array<double, 4> steps_{};  // in seconds, between the last few packets
-  std::map<int, Extent> extents_;  // of the video streams
-  std::set<std::int64_t> breaks_;  // among an MP4's fragments
+  std::array<double, 4> steps_{};              // in seconds, between the last few packets
+  std::map<int, Extent> extents_;              // of the video streams
+  std::set<std::int64_t> breaks_;              // among an MP4's fragments
+  std::optional<std::int64_t> second_header_;  // of an MP4
   bool has_second_file_ = false;
+  bool omits_fragments_ = false;  // between the parts of a playlist
   bool lists_a_cut_part_ = false;
   bool is_short_ = false;  // of the size that its header gives
 };

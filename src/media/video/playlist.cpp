@@ -119,11 +119,13 @@ void for_each_part(const fs::path& video, const OpenInputs::Visit& visit) {
     const std::optional<FileId> id = id_of(file);
     if (!id || !seen.insert(*id).second) continue;
     visit(file);
+    const std::ptrdiff_t older = std::ssize(ahead);
     for (const std::string& part : parse_playlist(read_playlist(file))) {
       for (fs::path& match : matches_of((file.parent_path() / part).string())) {
         ahead.push_back(std::move(match));
       }
     }
+    std::reverse(ahead.begin() + older, ahead.end());
   }
 }
 

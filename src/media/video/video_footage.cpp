@@ -144,13 +144,17 @@ class VideoFootage : public Footage {
     }
   }
 
+  [[noreturn]] void fail_at_frame(std::string_view cause) const {
+    fail("cannot read frame ", decoded_ + 1, " of ", name_, ": ", cause);
+  }
+
   std::optional<DecodedFrame> read(Clock& clock) {
     std::string cause = "the stream ended";
     try {
       std::optional<DecodedFrame> frame = reader_->read();
       if (frame || !live_) return frame;
     } catch (const DataError& error) {
-      if (!live_) fail("cannot read frame ", decoded_ + 1, " of ", name_, ": ", error.what());
+      if (!live_) fail_at_frame(error.what());
       cause = error.what();
     }
     if (stopping_ || reader_->has_finished()) return std::nullopt;
@@ -176,6 +180,7 @@ class VideoFootage : public Footage {
         }
       } catch (const DataError& error) {
         cause = error.what();
+        if (reader_->has_finished()) fail_at_frame(cause);
       }
       if (reader_->has_finished()) break;
       if (Wall::now() - lost >= Seconds(settings_.reconnect)) {
@@ -261,8 +266,9 @@ std::unique_ptr<Footage> play_video(const std::string& word, const VideoOptions&
     input.is_pipe =
         std::filesystem::is_fifo(word, error) || std::filesystem::is_character_file(word, error);
   }
-  if (!options.ca_file.empty() && !is_file(options.ca_file)) {
-    fail_on_file("read", options.ca_file, ENOENT);
+  if (!options.ca_file.empty()) {
+    if (!is_file(options.ca_file)) fail_on_file("read", options.ca_file, ENOENT);
+    note_input(options.ca_file);
   }
   return std::make_unique<VideoFootage>(std::move(input), std::move(name), options, skipped);
 }
