@@ -1,7 +1,9 @@
 // Finding lost targets again.
 
+#include "track/long_term/long_term.hpp"
 #include "support/device_image.hpp"
 #include "track/box.hpp"
+#include "track/long_term/decision.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
@@ -43,6 +45,54 @@ class LongTerm : public EveryTracker {
 
 KCF_INSTANTIATE_BACKENDS(LongTerm);
 
+TEST(Challenge, FromAfarFailsWhileTheFilterProbablyHoldsItsTarget) {
+  const auto switches = [](float confidence, float sides_away, Frames missing) {
+    Candidate own{};
+    own.state.confidence = confidence;
+    own.state.pose = own.seen.pose = {{100, 100}, {40, 40}, 0};
+    own.state.frame_size = {640, 480};
+    own.appearance = AppearanceDistance{1, 1};
+    Candidate found = own;
+    found.state.pose.centre.x = found.seen.pose.centre.x = 100 + 40 * sides_away;
+    found.seen.peak = found.seen.colour_overlap = found.seen.colour_contrast = 1;
+    LongTermState memory;
+    memory.last_good = own.seen.pose;
+    memory.missing = missing;
+    challenge(own, found, memory);
+    return challenge(own, found, memory).has_value();
+  };
+  EXPECT_FALSE(switches(0.7F, 4, 3));
+  EXPECT_TRUE(switches(0.3F, 4, 3));
+  EXPECT_TRUE(switches(0.7F, 2, 3));
+  EXPECT_TRUE(switches(0.7F, 4, 30));
+}
+
+TEST(Gallery, FillsInEachOfTwoCrowdsThatTakeTurns) {
+  const Scene scene({480, 320}, {140, 100, 40, 40});
+  const cv::Mat image = scene.frame();
+  const Frame frame = image;
+  const Vec2 size{480, 320};
+  const std::unique_ptr<Engine> engine = make_engine(Options());
+  engine->reserve(40, 40);
+  kcf::LongTerm long_term(*engine, {});
+  std::array<Target, 40> targets;
+  std::array<std::vector<Target*>, 2> crowds;
+  std::array<std::vector<Job*>, 2> jobs;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    targets[i].id = static_cast<TargetId>(i);
+    targets[i].begin(*engine, checked_pose(scene.box(), size), size);
+    crowds[i % 2].push_back(&targets[i]);
+    jobs[i % 2].push_back(&targets[i].job);
+  }
+  for (int call = 0; call < 2 + 2 * 8; ++call) {
+    engine->use_frames({&frame, 1}, nullptr);
+    call < 2 ? engine->start(jobs[call % 2]) : engine->track(jobs[call % 2]);
+    engine->wait();
+    call < 2 ? long_term.start(crowds[call % 2]) : long_term.review(crowds[call % 2]);
+  }
+  for (const Target& target : targets) EXPECT_EQ(target.long_term->gallery.version(), 1U + 8 / 4);
+}
+
 TEST_P(LongTerm, FindsATargetThatReturns150PixelsAway) {
   Tracker tracker = bereft();
   ASSERT_TRUE(finds(tracker, scene.frame(elsewhere), elsewhere));
@@ -62,11 +112,9 @@ TEST_P(Searching, IsOffByDefault) {
 
 TEST_P(Searching, FindsATargetInPlaceInACornerAndAtAnotherSize) {
   for (const cv::Rect2f& box : {scene.box(), cv::Rect2f(438, 2, 40, 40),
-                                cv::Rect2f(300, 200, 54, 54), cv::Rect2f(30, 250, 32, 32)}) {
-    // The pyramid of `classic` takes only small steps in size.
-    if (preset() == Preset::classic && box.width < scene.box().width) continue;
+                                cv::Rect2f(300, 200, 60, 60), cv::Rect2f(30, 250, 28, 28)}) {
     Tracker tracker = bereft();
-    EXPECT_TRUE(finds(tracker, scene.frame(box), box, 20)) << box;
+    EXPECT_TRUE(finds(tracker, scene.frame(box), box)) << box;
   }
 }
 
@@ -178,7 +226,7 @@ TEST_P(Searching, TakesTurnsAndLeavesTheOtherTargetsAlone) {
   ASSERT_EQ(count_on(scene.background(), 10, scene.box()), 0);
   many.remove(3);
   EXPECT_LE(count_on(scene.frame(elsewhere), 1, elsewhere), 4);
-  EXPECT_EQ(count_on(scene.frame(elsewhere), 24, elsewhere), kLost);
+  EXPECT_EQ(count_on(scene.frame(elsewhere), 12, elsewhere), kLost);
 }
 
 /// Six targets in a row, of which only one comes back. They share four searches a frame.
@@ -196,30 +244,30 @@ TEST_P(Searching, FindsEachOfManyLostTargets) {
     cv::Mat frame = background.clone();
     first(home(back)).copyTo(frame(away));
     int waited = 0;
-    while (waited < 150 && overlap(many.update(frame)[back].box, cv::Rect2f(away)) < 0.6F) ++waited;
-    EXPECT_LT(waited, 150) << "target " << back;
+    while (waited < 60 && overlap(many.update(frame)[back].box, cv::Rect2f(away)) < 0.6F) ++waited;
+    EXPECT_LT(waited, 60) << "target " << back;
   }
 }
 
-TEST_P(Searching, TakesNoLookAlikeThatWasBesideTheTarget) {
-  // It is beyond the reach of the filter itself.
-  const int distance = preset() == Preset::accurate ? 115 : 70;
-  const cv::Point offset(distance, 0);
-  const auto with_twin = [&](const cv::Mat& frame, int time) {
-    cv::Mat result = frame.clone();
-    const cv::Rect box = scene.box();
-    scene.frame()(box).copyTo(result(box + offset + cv::Point(0, time / 4)));
-    return result;
-  };
-  Tracker tracker(options());
-  tracker.init(with_twin(scene.frame(), 0), scene.box());
-  for (int i = 1; i < 20; ++i) tracker.update(with_twin(scene.frame(), i));
-  for (int i = 20; i < 32; ++i) {
-    ASSERT_EQ(tracker.update(with_twin(scene.background(), i)).status, Status::lost) << i;
+TEST_P(Searching, TakesNoDistractorThatWasInViewForTheTarget) {
+  // Beside the target and moving, or far away and still.
+  for (const auto& [offset, speed] : {std::pair(60, 1), std::pair(240, 0)}) {
+    const auto with_distractor = [&, offset = offset, speed = speed](const cv::Mat& frame,
+                                                                     int time) {
+      cv::Mat result = frame.clone();
+      const cv::Rect box = scene.box();
+      scene.frame()(box).copyTo(result(box + cv::Point(offset, speed * time)));
+      return result;
+    };
+    Tracker tracker(options());
+    tracker.init(with_distractor(scene.frame(), 0), scene.box());
+    for (int i = 1; i < 6; ++i) tracker.update(with_distractor(scene.frame(), i));
+    for (int i = 6; i < 20; ++i) {
+      ASSERT_EQ(tracker.update(with_distractor(scene.background(), i)).status, Status::lost)
+          << offset;
+    }
+    EXPECT_TRUE(finds(tracker, with_distractor(scene.frame(), 20), scene.box())) << offset;
   }
-  // In its wide window, the best guess of `accurate` has wandered to the twin by now.
-  if (preset() == Preset::accurate) return;
-  EXPECT_TRUE(finds(tracker, with_twin(scene.frame(), 32), scene.box()));
 }
 
 TEST_P(Searching, TakesNoOtherTargetForItsOwn) {
@@ -252,10 +300,37 @@ TEST_P(Searching, FollowsAJerkOfTheCamera) {
     Tracker tracker(settings);
     tracker.init(world(view), box);
     for (int i = 0; i < 6; ++i) tracker.update(world(view));
-    // The wider windows of the other presets may reach it without.
-    if (!follows && preset() != Preset::standard) continue;
     EXPECT_EQ(finds(tracker, world(view + jerk), box - jerk, 1), follows);
   }
+}
+
+/// From too small a guess the box grows with each look, at the second into another target's box.
+TEST(Redetector, KeepsAFindWhoseSecondLookIsADistractor) {
+  const Scene scene;
+  const cv::Mat image = scene.frame();
+  const Frame frame = image;
+  const Vec2 size = extent_of(image.size());
+  const Pose truth = checked_pose(scene.box(), size);
+  const std::unique_ptr<Engine> engine = make_engine(Options());
+  engine->reserve(Redetector::kMostJobs, 1);
+  Target target;
+  target.begin(*engine, truth, size);
+  engine->use_frames({&frame, 1}, nullptr);
+  engine->start(std::array{&target.job});
+  kcf::LongTerm(*engine, {}).start(std::array{&target});
+
+  Sampler sampler(*engine);
+  OnlineDetector detector(*engine, sampler, true);
+  detector.describe(target.long_term->gallery, target.long_term->detector);
+  Redetector redetector(*engine, sampler, detector);
+  const auto find = [&](std::span<const Pose> neighbours) {
+    const Pose guess{truth.centre, truth.size * 0.8F, 0};
+    return redetector.find({target.job, *target.long_term, neighbours}, {}, guess).value();
+  };
+  const Pose second = find({}).seen.pose;
+  const Candidate found = find(std::array{Pose{second.centre, second.size * 1.41F, 0}});
+  EXPECT_FALSE(found.distractor);
+  EXPECT_LT(found.seen.pose.size.x, second.size.x);
 }
 
 TEST(FollowCamera, NeedsLongTerm) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kcf/result.hpp"
-#include "track/fill/straight_path.hpp"
+#include "track/fill/labelling.hpp"
 
 namespace kcf::filling {
 
@@ -14,7 +14,6 @@ struct Run {
 };
 
 /// An estimate for each frame of the gap. docs/fill.md has the method.
-std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs,
-                            const StraightPath& path);
+std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs);
 
 }  // namespace kcf::filling

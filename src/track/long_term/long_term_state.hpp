@@ -1,66 +1,140 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
+#include <span>
+#include <utility>
 
-#include "engine/engine.hpp"
+#include "track/long_term/detector.hpp"
+#include "track/long_term/sweep.hpp"
 
 namespace kcf {
 
 /// A count of frames.
 using Frames = std::int64_t;
 
-/// The best box of the last search, which the next one looks at again.
-struct Lead {
+/// How well the rest of the scene passes for a missing target: the highest of the values that were
+/// added some searches ago, which fades. The newest are left out, so that a target that comes back
+/// slowly does not raise the level that it has to beat.
+class ClutterLevel {
+ public:
+  /// Takes the best odds of one search.
+  void add(float value) {
+    newest_ = std::max(newest_, value);
+    if (++searches_ == kKnownAfter) level_ = std::max(waiting_, newest_);
+    if (searches_ % kLag != 0) return;
+    if (searches_ > kLag) level_ = std::max(level_ - kFading, waiting_);
+    waiting_ = std::exchange(newest_, kNone);
+  }
+
+  /// Empty for the first few searches.
+  std::optional<float> level() const {
+    return searches_ < kKnownAfter ? std::nullopt : std::optional(level_);
+  }
+
+  /// Odds that nothing has come near so far. One search says nothing.
+  float outstanding() const {
+    if (searches_ < 2) return INFINITY;
+    return level().value_or(std::max(waiting_, newest_)) + kOutstanding;
+  }
+
+  void transfer(const Archive& archive);
+
+ private:
+  static constexpr float kOutstanding = 3.5F;
+  static constexpr Frames kKnownAfter = 8;
+  static constexpr Frames kLag = 6;
+  static constexpr float kFading = 0.3F;
+  static constexpr float kNone = -100;
+
+  Frames searches_ = 0;
+  float newest_ = kNone;
+  float waiting_ = kNone;
+  float level_ = kNone;
+};
+
+/// A re-detection away from the filter's own box, followed from search to search.
+struct TentativeTrack {
   Pose pose;
-  float evidence = 0;  ///< The sum of the odds by which it has beaten what it had to.
+  int frames = 0;      ///< Those that `evidence` is from.
+  float evidence = 0;  ///< The sum of the odds by which it beat what it had to.
 };
 
 /// What long-term tracking keeps of a target.
 struct LongTermState {
-  /// Takes `pose` as true.
-  void restart_from(const Pose& pose) {
-    trusted.pose = pose;
-    end_absence();
-  }
-
-  void end_absence() {
-    missing = 0;
-    searches = 0;
-    clutter = 0;
-    lead.reset();
+  /// Takes `state` as true.
+  void restart_from(const TargetState& state) {
+    before = state;
+    last_good = state.pose;
+    tentative.reset();
+    may_learn = true;
+    confirm();
   }
 
   void rescale(Vec2 frame_size) {
-    trusted = scaled(trusted, frame_size);
-    lead.reset();
+    const Vec2 factor = frame_size / before.frame_size;
+    last_good = {last_good.centre * factor, last_good.size * factor, last_good.angle};
+    before = scaled(before, frame_size);
+    tentative.reset();
+    sweep.restart();
   }
 
-  // The target when it was last trusted. Nothing that its filter has learnt since spoils these.
-  Engine::OwnedModel model;
-  TargetState trusted{};
-  float usual_score = 0;  ///< The running mean of its position score.
+  /// Whether a re-detection has beaten the filter's box in the last search.
+  bool is_challenged() const { return tentative && tentative->evidence > 0; }
 
-  /// The highest position score of anything else around the target, over its own. It fades.
-  float look_alike = 0;
-  Frames looks = 0;
-  std::optional<Vec2> look_again;  ///< Where such a thing may be, from the target, in box sides.
+  /// Ends an absence.
+  void confirm() {
+    missing = 0;
+    hits = 0;
+    agreement = 0;
+    on_probation = false;
+    sweep.restart();
+    clutter = {};
+  }
 
-  Vec2 shift{0, 0};  ///< Of the picture since the last frame, with `follow_camera`.
+  Gallery gallery;
+  DetectorModel detector;
+  TargetState before{};   ///< Its state after the last frame.
+  Pose last_good{};       ///< Where it was last seen well.
+  bool may_learn = true;  ///< Whether its filter is to learn from the next frame.
+  Vec2 shift{0, 0};       ///< Of the picture since the last frame, with `follow_camera`.
+
+  Observation mean{};   ///< The running mean on the frames where it was seen well.
+  float mean_odds = 0;  ///< The running mean of its confidence, as log-odds.
+  float last_peak = 0;
+
+  Sweep sweep;
+  std::optional<TentativeTrack> tentative;
 
   // Its present absence.
-  Frames missing = 0;
-  Frames searches = 0;
-  float clutter = 0;  ///< The running mean of the best odds in each search.
-  std::optional<Lead> lead;
+  Frames missing = 0;     ///< The frames that it has lasted; 0 if there is none.
+  bool vanished = false;  ///< Whether the target went within one frame, as if occluded, or faded.
+  int hits = 0;           ///< The consecutive frames in which the filter's box has passed for it.
+  int agreement = 0;      ///< Rises with each search that finds that box; any other halves it.
 
-  // The frames since each thing last happened.
-  Frames since_lost = 0;
-  Frames since_copy = 0;
-  Frames since_look = 0;
-  Frames since_search = 0;
+  /// Whether the filter has switched to a box that may be a distractor. It then learns nothing.
+  bool on_probation = false;
+  ClutterLevel clutter;
 
-  Vec2 look_alike_at{0, 0};  ///< From the target, in box sides.
+  // Its own frames, and at which of them each thing last happened.
+  Frames age = 0;
+  Frames template_at = 0;
+  Frames context_at = 0;
+  Frames missed_at = std::numeric_limits<Frames>::min() / 2;
+
+  // When it last had a share of the budget, by the tracker's clock.
+  Frames searched_at = 0;
+  Frames swept_at = 0;
+};
+
+/// A target that is looked for in its job's frame.
+struct Query {
+  Job& job;
+  LongTermState& memory;
+  std::span<const Pose> neighbours{};  ///< Other targets, which it cannot be.
 };
 
 }  // namespace kcf

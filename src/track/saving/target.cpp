@@ -1,14 +1,10 @@
 // The saved fields of a target.
 
 #include "engine/model.hpp"
-#include "track/long_term/long_term.hpp"
 #include "track/saving/fields.hpp"
 
 namespace kcf {
 namespace {
-
-/// Leaves a count room to be multiplied.
-constexpr Frames kLongestCount = Frames{1} << 48;
 
 void transfer_within(const Archive& archive, Vec2& vector, float low, float high) {
   archive.field("x", vector.x, low, high);
@@ -24,7 +20,6 @@ void transfer_pose(const Archive& archive, Pose& pose, float shortest) {
 void transfer_network(const Archive& archive, NetworkState& network) {
   archive.field("countdown", network.countdown, 0, std::numeric_limits<int>::max());
   archive.counter("frames_since_pass", network.frames_since_pass);
-  if (archive.version() > 1) archive.field("change", network.change);
   archive.field("odds", network.odds);
   archive.field("overlap", network.overlap);
   archive.field("offset", network.offset);
@@ -38,16 +33,17 @@ void transfer_prediction(const Archive& archive, MotionPrediction& prediction) {
   archive.field("in_doubt", prediction.in_doubt);
 }
 
-void transfer_model(const Archive& archive, Engine& engine, Engine::OwnedModel& model) {
+void transfer_model(const Archive& archive, Engine& engine, Target& target) {
   std::vector<float> values(model_floats(engine.recipe()));
   if (archive.loading()) {
     engine.reserve(0, 1);
-    model = engine.make_model();
+    target.model = engine.make_model();
+    target.job.model = target.model.get();
   }
-  const ModelCopy copy{model.get(), values.data()};
+  const ModelCopy copy{target.model.get(), values.data()};
   if (!archive.loading()) {
     engine.read({&copy, 1});
-    engine.wait();
+    engine.wait();  // This also brings the gallery's newest pixels.
   }
   for (const ModelArray& array : arrays_of(engine.recipe(), values.data())) {
     if (!array.values.empty()) archive.bytes(array.name, std::as_writable_bytes(array.values));
@@ -56,43 +52,6 @@ void transfer_model(const Archive& archive, Engine& engine, Engine::OwnedModel& 
     engine.write({&copy, 1});
     engine.wait();
   }
-}
-
-void transfer_long_term(const Archive& archive, Engine& engine, LongTermState& memory) {
-  transfer_model(archive.group("model"), engine, memory.model);
-  archive.field("trusted", memory.trusted);
-  archive.field("usual_score", memory.usual_score);
-  archive.field("look_alike", memory.look_alike);
-  archive.field("look_alike_at", memory.look_alike_at);
-  archive.counter("looks", memory.looks);
-  archive.field("look_again", memory.look_again);
-  archive.counter("missing", memory.missing);
-  archive.field("searches", memory.searches, 0, kLongestCount);
-  archive.field("clutter", memory.clutter);
-  if (archive.has("lead", memory.lead.has_value())) {
-    const Archive fields = archive.group("lead");
-    Lead& lead = memory.lead ? *memory.lead : memory.lead.emplace();
-    fields.field("pose", lead.pose);
-    fields.field("evidence", lead.evidence);
-  }
-  archive.counter("since_lost", memory.since_lost);
-  archive.counter("since_copy", memory.since_copy);
-  archive.counter("since_look", memory.since_look);
-  archive.counter("since_search", memory.since_search);
-}
-
-/// Version 1 had no belief, and searched by templates. Its filter's model is the trusted one now.
-void upgrade_target(const Archive& archive, Engine& engine, Target& target, bool long_term) {
-  bool rejected = false;
-  archive.group("state").field("rejected", rejected);
-  const TargetState& state = target.job.state;
-  target.belief = Belief::of_one_frame(state.confidence, rejected || is_lost(state));
-  if (!long_term) return;
-  engine.reserve(0, 1);
-  begin_long_term(engine, target);
-  const Archive fields = archive.group("long_term");
-  fields.field("last_good", target.long_term->trusted.pose);
-  fields.counter("missing", target.long_term->missing);
 }
 
 }  // namespace
@@ -135,9 +94,7 @@ void transfer(const Archive& archive, TargetState& state) {
   archive.field("settled", state.settled);
   transfer_network(archive.group("network"), state.network);
   transfer_prediction(archive.group("prediction"), state.prediction);
-  if (archive.version() == 1) return;
-  constexpr float kMostCells = kMaxPatchSide;
-  transfer_within(archive.group("learnt_offset"), state.learnt_offset, -kMostCells, kMostCells);
+  archive.field("rejected", state.rejected);
 }
 
 void transfer_layout(const Archive& archive, const Recipe& recipe) {
@@ -185,13 +142,13 @@ std::vector<ModelArray> arrays_of(const Recipe& recipe, float* model) {
 void transfer_filter(const Archive& archive, Engine& engine, Target& target, bool long_term) {
   archive.field("state", target.job.state);
   archive.field("seen", target.job.seen);
-  transfer_model(archive.group("model"), engine, target.model);
-  target.job.model = target.model.get();
-  if (archive.version() == 1) return upgrade_target(archive, engine, target, long_term);
-  archive.field("belief", target.belief);
+  transfer_model(archive.group("model"), engine, target);
   if (!long_term) return;
   if (archive.loading()) target.long_term = std::make_unique<LongTermState>();
-  transfer_long_term(archive.group("long_term"), engine, *target.long_term);
+  archive.field("long_term", *target.long_term);
+  float rate = target.long_term->may_learn ? 1 : 0;
+  archive.field("rate", rate, 0, 1);
+  target.long_term->may_learn = rate > 0;
 }
 
 }  // namespace kcf
