@@ -112,8 +112,8 @@ class OnnxNetwork : public DetectorNetwork {
         ort_.own(ort_.get<void*>(Ort::CreateSessionOptions), Ort::ReleaseSessionOptions);
     ort_.call(Ort::SetSessionLogSeverityLevel, settings.get(), OnnxRuntime::kFatalOnly);
     ort_.call(Ort::SetIntraOpNumThreads, settings.get(), thread_count(options.threads));
-    // Between runs, the cores are the decoder's and the tracker's.
-    ort_.call(Ort::AddSessionConfigEntry, settings.get(), "session.force_spinning_stop", "1");
+    // A thread that spins takes its core from the decoder and the tracker.
+    ort_.call(Ort::AddSessionConfigEntry, settings.get(), "session.intra_op.allow_spinning", "0");
     if (provider == Provider::tensorrt) add_provider(kTensorRt, settings.get(), options.device);
     if (provider != Provider::cpu) add_provider(kCuda, settings.get(), options.device);
     try {
