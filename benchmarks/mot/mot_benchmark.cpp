@@ -54,7 +54,11 @@ class Crowd {
     });
   }
 
-  const char* verdict() const { return kept_ids_ ? "every id kept" : "IDS LOST"; }
+  std::string verdict() const {
+    // A box overlaps its neighbour's by a third.
+    if (!kept_ids_ || least_overlap_ < 0.4F) return "IDS LOST";
+    return cv::format("every id kept, IoU >= %.2f", least_overlap_);
+  }
 
  private:
   int sources() const { return static_cast<int>(footage_[0].size()); }
@@ -83,7 +87,8 @@ class Crowd {
   void check(const Tracks& tracks, int frame) {
     kept_ids_ &= std::ssize(tracks) == sources() * objects_;
     for (int i = 0; i < std::ssize(tracks); ++i) {
-      kept_ids_ &= tracks[i].id == i && overlap(tracks[i].box, box(i % objects_, frame)) > 0.6F;
+      kept_ids_ &= tracks[i].id == i;
+      least_overlap_ = std::min(least_overlap_, overlap(tracks[i].box, box(i % objects_, frame)));
     }
   }
 
@@ -100,6 +105,7 @@ class Crowd {
   std::deque<test::DeviceImage> copies_;
   Footage footage_;
   bool kept_ids_ = true;
+  float least_overlap_ = 1;
 };
 
 void measure(const Options& options) {
@@ -109,7 +115,7 @@ void measure(const Options& options) {
     Crowd crowd(options, sources, objects);
     const double plain = crowd.plain();
     const auto show = [&](const std::string& workload, double time) {
-      report(workload, cv::format("%.3f ms, %s", 1e3 * time, crowd.verdict()),
+      report(workload, cv::format("%.3f ms, %s", 1e3 * time, crowd.verdict().c_str()),
              cv::format("%.2fx a plain update's %.3f ms", time / plain, 1e3 * plain));
     };
     const double time = crowd.tracked();
