@@ -66,7 +66,8 @@ class Tracker(_kcf.MotTracker):
                 raise TypeError(
                     f"source {source} needs (frame, detections), and may add a time and a delay"
                 )
-            frame, given, time, delay = [*arguments, *[None, None, None, 0][len(arguments) :]]
+            defaults: list[Any] = [None, None, None, 0]
+            frame, given, time, delay = list(arguments) + defaults[len(arguments) :]
             own = None if given is None else detections_in(given)
             found.append(own)
             batch.append((operator.index(source), frame, own and own.rows, time, delay))
