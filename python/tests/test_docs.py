@@ -63,7 +63,7 @@ def test_an_example_runs(snippet, names, scene, request):
             pytest.importorskip(package)
     if ".onnx" in snippet.code:
         request.getfixturevalue("red_clip")
-        request.getfixturevalue("red_model")("yolo11n.onnx")
+        request.getfixturevalue("red_model")("yolo11n.onnx", batch=1)
     boxes = []  # An example hands each frame's box to `use`.
     names["use"] = lambda box, *_: boxes.append(np.ravel(box))
     exec(compile("\n" * snippet.line + snippet.code, snippet.page, "exec"), names)

@@ -22,7 +22,11 @@ def lively(config, kind=ultralytics.YOLO):
         with torch.no_grad():
             model.model.train()(torch.rand(4, 3, SIDE, SIDE))
             for name, values in model.model.named_parameters():
-                if ("cv2" in name or "one2one" in name) and name.endswith(".2.weight"):
+                if (
+                    "pose" not in config
+                    and ("cv2" in name or "one2one" in name)
+                    and name.endswith(".2.weight")
+                ):
                     values.mul_(0.001)
                 if "cv2" in name and name.endswith(".2.bias"):
                     values.fill_(3)

@@ -58,6 +58,8 @@ def write(path, batch="batch", half=False, metadata=True, found_class=0):
     )
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
     if metadata:
-        helper.set_model_props(model, {"names": str(NAMES), "task": "detect"})
+        helper.set_model_props(
+            model, {"names": str(NAMES), "task": "detect", "imgsz": str([SIDE, SIDE])}
+        )
     onnx.save(model, path)
     return path
