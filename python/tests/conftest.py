@@ -112,13 +112,17 @@ def bright_square():
     return ROOT / "tests/support/bright_square.xml", image
 
 
-@pytest.fixture
-def clip(scene, tmp_path):
+def write_clip(scene, path):
     """The scene's first 20 frames as H.264, at 25 a second."""
-    with kcf.VideoWriter(tmp_path / "clip.mp4", fps=25) as writer:
+    with kcf.VideoWriter(path, fps=25) as writer:
         for index in range(20):
             writer.write(scene.frame(index))
-    return tmp_path / "clip.mp4"
+    return path
+
+
+@pytest.fixture
+def clip(scene, tmp_path):
+    return write_clip(scene, tmp_path / "clip.mp4")
 
 
 class RedScene(Scene):
@@ -144,10 +148,7 @@ def red_scene():
 
 @pytest.fixture
 def red_clip(red_scene, tmp_path):
-    with kcf.VideoWriter(tmp_path / "street.mp4", fps=25) as writer:
-        for index in range(20):
-            writer.write(red_scene.frame(index))
-    return tmp_path / "street.mp4"
+    return write_clip(red_scene, tmp_path / "street.mp4")
 
 
 @pytest.fixture

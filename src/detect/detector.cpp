@@ -50,7 +50,8 @@ class Detector::Impl {
         options.size == cv::Size() || signature_.size.empty() || options.size == signature_.size,
         signature_.name, " takes only ", signature_.size.width, "x", signature_.size.height,
         ", and no other size");
-    if (options_.names.empty()) options_.names = detect::names_in_metadata(metadata("names"));
+    if (options_.names.empty())
+      options_.names = detect::names_in_metadata(detect::entry(signature_, "names"));
     classes_ = class_ids(options.classes, options_.names);
     const DetectorLayout stated = detect::layout_by_metadata(signature_);
     if (options_.layout == DetectorLayout::automatic) options_.layout = stated;
@@ -72,10 +73,6 @@ class Detector::Impl {
   std::optional<int> device() const { return signature_.device; }
 
  private:
-  std::string metadata(const std::string& key) const {
-    return signature_.metadata.contains(key) ? signature_.metadata.at(key) : "";
-  }
-
   cv::Size size() const {
     const cv::Size size = options_.size == cv::Size()
                               ? detect::usual_size(signature_, options_.layout)
@@ -149,7 +146,7 @@ class Detector::Impl {
 
   void detect_batch(std::span<const Frame> frames, std::vector<Boxes>& found) {
     // Ultralytics' models state their coarsest stride, and were trained with little padding.
-    const bool may_shrink = signature_.size.empty() && metadata("stride") == "32";
+    const bool may_shrink = signature_.size.empty() && detect::entry(signature_, "stride") == "32";
     const auto boxes = detect::letterboxes(options_.layout, frames, size(), may_shrink);
     const Tensor input = input_of(frames, boxes);
     std::vector<Tensor> outputs = outputs_for(input);

@@ -36,10 +36,6 @@ constexpr std::array kExpected{"",
                                "[pictures, queries, classes] and [pictures, queries, 4]",
                                "[pictures, queries, classes] and [pictures, queries, 4]"};
 
-std::string entry(const Signature& network, const std::string& key) {
-  return network.metadata.contains(key) ? network.metadata.at(key) : "";
-}
-
 bool is_detr(DetectorLayout layout) { return layout == detr || layout == rt_detr; }
 bool is_table(const Tensor& output) {
   return output.shape.size() == 3 && std::ranges::min(output.shape) > 0 &&
@@ -155,6 +151,10 @@ std::optional<Head> fitting_head(const Signature& network, DetectorLayout layout
 }
 
 }  // namespace
+
+std::string entry(const Signature& network, const std::string& key) {
+  return network.metadata.contains(key) ? network.metadata.at(key) : "";
+}
 
 DetectorLayout layout_by_metadata(const Signature& network) {
   const std::string task = entry(network, "task");

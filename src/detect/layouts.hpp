@@ -14,6 +14,9 @@ namespace kcf::detect {
 
 using Signature = DetectorNetwork::Signature;
 
+/// Of its metadata. It is empty if there is none.
+std::string entry(const Signature& network, const std::string& key);
+
 /// The layout that the metadata leaves no doubt of, or else `automatic`.
 /// @throws DataError if they say that it is no detector of upright boxes.
 DetectorLayout layout_by_metadata(const Signature& network);

@@ -4,7 +4,6 @@
 
 #include "apps/playback.hpp"
 #include "core/text.hpp"
-#include "media/draw.hpp"
 
 namespace kcf::apps {
 namespace {
@@ -87,9 +86,7 @@ void MotOutput::write(const Tracked& frame, const ClassNames& names) {
     csv_->write(io::track_csv_lines(picture.index, frame.tracks, picture.time,
                                     has_names_ ? &names : nullptr));
   } else {
-    std::vector<Result> results;
-    for (const io::Mark& mark : io::marks_of(frame.tracks, {})) results.push_back(mark.result);
-    source.boxes->write(io::ResultStyle{io::Format::mot}.lines(picture.index, results));
+    source.boxes->write(io::track_mot_lines(picture.index, frame.tracks));
   }
   source.tally.frames = picture.index + 1;
   source.tally.has_detections |= frame.found && !frame.found->boxes.empty();

@@ -95,6 +95,12 @@ std::string ResultStyle::lines(std::size_t index, const std::vector<Result>& res
   return all;
 }
 
+std::string track_mot_lines(std::size_t index, const std::vector<mot::Track>& tracks) {
+  std::vector<Result> results;
+  for (const Mark& mark : marks_of(tracks, {})) results.push_back(mark.result);
+  return ResultStyle{Format::mot}.lines(index, results);
+}
+
 std::string track_csv_heading(bool has_names) {
   return text(kCsvColumns, ",source,class,score", has_names ? ",class_name\n" : "\n");
 }

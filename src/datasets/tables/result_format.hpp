@@ -50,6 +50,9 @@ struct ResultStyle {
   std::string lines(std::size_t index, const std::vector<Result>& results, double time = 0) const;
 };
 
+/// MOTChallenge's lines for the tracks of frame `index`, from 0.
+std::string track_mot_lines(std::size_t index, const std::vector<mot::Track>& tracks);
+
 /// The same for `kcf mot`'s CSV, which has the further columns source, class and score, and with
 /// names class_name.
 std::string track_csv_heading(bool has_names = false);

@@ -7,7 +7,6 @@
 #include "datasets/tables/result_format.hpp"
 #include "files/file.hpp"
 #include "files/lines.hpp"
-#include "media/draw.hpp"
 #include "pipeline/blank_video.hpp"
 #include "pipeline/eval/play_each.hpp"
 #include "pipeline/listed_detections.hpp"
@@ -68,9 +67,7 @@ std::optional<std::string> track(const MotClip& clip, const MotContender& conten
   std::string rows;
   while (const std::optional<Tracked> frame = pipeline.read()) {
     if (!go_on()) return std::nullopt;
-    std::vector<Result> results;
-    for (const io::Mark& mark : io::marks_of(frame->tracks, {})) results.push_back(mark.result);
-    rows += io::ResultStyle{io::Format::mot}.lines(frame->picture.index, results);
+    rows += io::track_mot_lines(frame->picture.index, frame->tracks);
   }
   return rows;
 }
