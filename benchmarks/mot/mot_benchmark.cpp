@@ -1,12 +1,14 @@
-// The time of a frame with detections, beside a plain update of as many targets. Needs no data.
+// The time of a frame with detections, beside a plain update of as many targets.
 //
-//   mot_benchmark [BACKEND]     cpu by default; a GPU back end gets device frames
+//   mot_benchmark [BACKEND]               a rendered crowd; cpu by default, with one thread
+//   mot_benchmark BACKEND DATA [WORDS]    real footage: all rows, or those that contain WORDS
 
 #include <deque>
 #include <exception>
 #include <optional>
 
 #include "kcf/mot.hpp"
+#include "mot/real.hpp"
 #include "support/device_image.hpp"
 #include "tracking/swarm.hpp"
 
@@ -135,7 +137,14 @@ int main(int argc, char** argv) try {
   kcf::Options options;
   options.threads = 1;
   if (argc > 1) options.backend = kcf::parse_backend(argv[1]);
-  kcf::benchmark::measure(options);
+  if (argc > 2) {
+    const bool on_gpu = describe_backend(options).starts_with("CUDA");
+    if (on_gpu) options.threads = 0;
+    std::printf("%s\n", describe_backend(options).c_str());
+    measure_real(kcf::benchmark::Street(argv[2], on_gpu), options, on_gpu, argc > 3 ? argv[3] : "");
+  } else {
+    kcf::benchmark::measure(options);
+  }
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "mot_benchmark: %s\n", error.what());

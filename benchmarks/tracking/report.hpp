@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <opencv2/core.hpp>
 #include <string>
 #include <vector>
@@ -15,6 +16,14 @@ double seconds(const Call& call) {
   const auto start = std::chrono::steady_clock::now();
   call();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The same in the time of all the process's threads on the processor.
+template <typename Call>
+double processor_seconds(const Call& call) {
+  const std::clock_t start = std::clock();
+  call();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 /// The value that `share` of the values lie below.
