@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <numeric>
 #include <vector>
 
 #include "kcf/tracker.hpp"
+#include "support/device_image.hpp"
 #include "support/scene.hpp"
 #include "tracking/report.hpp"
 
@@ -47,6 +49,27 @@ class Swarm {
 
 /// For each place, a frame of each source.
 using Footage = std::vector<std::vector<Frame>>;
+
+/// Each source has its own copy of each frame, in pageable or in device memory.
+struct SwarmFootage {
+  SwarmFootage(const Swarm& swarm, Memory memory, int sources = 1,
+               PixelFormat on_device = PixelFormat::bgr8)
+      : footage(Swarm::kPlaces) {
+    for (int place = 0; place < Swarm::kPlaces; ++place) {
+      const cv::Mat image =
+          on_device == PixelFormat::nv12 ? test::to_nv12(swarm.image(place)) : swarm.image(place);
+      for (int source = 0; source < sources; ++source) {
+        footage[place].push_back(memory == Memory::device
+                                     ? copies.emplace_back(image).frame(on_device)
+                                     : Frame(images.emplace_back(image.clone())));
+      }
+    }
+  }
+
+  std::deque<cv::Mat> images;
+  std::deque<test::DeviceImage> copies;
+  Footage footage;
+};
 
 struct Run {
   std::vector<double> times;  ///< Of each update, from the call to the results.

@@ -1,16 +1,13 @@
-// Latency and throughput on a rendered scene, with training on. Needs no data.
+// How the engine scales, on a rendered scene with training on. Needs no data.
 //
-//   swarm_benchmark [cpu] [gpu] [policies] [curve] [hybrid]  the parts to run; by default the first
-//   two
+//   swarm_benchmark [cpu] [gpu] [policies] [curve]     the parts to run; by default the first two
 
 #include <cstdlib>
-#include <deque>
 #include <exception>
 #include <future>
 #include <set>
 
 #include "core/cores.hpp"
-#include "support/device_image.hpp"
 #include "track/box.hpp"
 #include "track/target.hpp"
 #include "tracking/swarm.hpp"
@@ -37,34 +34,6 @@ Footage host_footage(const Swarm& swarm) {
     footage[place].emplace_back(swarm.image(place));
   return footage;
 }
-
-/// Each source has its own copy of each frame in pageable memory.
-struct HostFootage {
-  HostFootage(const Swarm& swarm, int sources) : footage(Swarm::kPlaces) {
-    for (int place = 0; place < Swarm::kPlaces; ++place) {
-      for (int source = 0; source < sources; ++source)
-        footage[place].emplace_back(images.emplace_back(swarm.image(place).clone()));
-    }
-  }
-
-  std::deque<cv::Mat> images;
-  Footage footage;
-};
-
-/// Each source has its own copy of each frame in device memory.
-struct DeviceFootage {
-  DeviceFootage(const Swarm& swarm, PixelFormat format, int sources) : footage(Swarm::kPlaces) {
-    for (int place = 0; place < Swarm::kPlaces; ++place) {
-      const cv::Mat image =
-          format == PixelFormat::nv12 ? test::to_nv12(swarm.image(place)) : swarm.image(place);
-      for (int source = 0; source < sources; ++source)
-        footage[place].push_back(images.emplace_back(image).frame(format));
-    }
-  }
-
-  std::deque<test::DeviceImage> images;
-  Footage footage;
-};
 
 std::string rate(const Run& run, int targets) {
   return cv::format("%.0f updates/s, %.1f%% followed", targets / run.median(), 100 * run.followed);
@@ -166,44 +135,15 @@ std::string time_to_probe(Backend backend, const Footage& footage, int count) {
   return cv::format("%.2f ms; a step takes %.2f ms", probe, time(&Engine::track, 50));
 }
 
-/// The folder of the network's files is in the environment, as KCF_NETWORK.
-void measure_hybrid(const Swarm& swarm) {
-  const char* folder = std::getenv("KCF_NETWORK");
-  Options options = options_for(Backend::cuda, Preset::hybrid);
-  options.network = folder != nullptr ? folder : "";
-  std::printf("%s\n", describe_backend(options).c_str());
-  const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
-  for (const int interval : {options.network_interval, 1}) {
-    options.network_interval = interval;
-    std::printf("hybrid, interval %d, 1080p device frame\n  1 target: %s\n", interval,
-                latency(follow(options, device.footage, 1, kUpdates)).c_str());
-    std::printf("  1,024 targets: %s\n",
-                rate(follow(options, device.footage, 1024, kUpdates), 1024).c_str());
-  }
-}
-
 void measure_gpu(const Swarm& swarm) {
   std::printf("%s; call to result, copies included\n",
               describe_backend(options_for(Backend::cuda)).c_str());
   const Footage host = host_footage(swarm);
-  const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
+  const SwarmFootage device(swarm, Memory::device);
   compare_routes("1 target of 64x64, pageable 1080p host frame", [&](Backend backend) {
     return latency(follow(options_for(backend), host, 1, 5 * kUpdates));
   });
-  compare_routes("1 target, 1080p device frame", [&](Backend backend) {
-    return latency(follow(options_for(backend), device.footage, 1, 5 * kUpdates));
-  });
-  compare_routes("1,024 targets, 1080p device frame", [&](Backend backend) {
-    return rate(follow(options_for(backend), device.footage, 1024, kUpdates), 1024);
-  });
-  compare_routes("the same, accurate", [&](Backend backend) {
-    return rate(follow(options_for(backend, Preset::accurate), device.footage, 1024, kUpdates),
-                1024);
-  });
-  compare_routes("1 target, accurate", [&](Backend backend) {
-    return latency(follow(options_for(backend, Preset::accurate), device.footage, 1, kUpdates));
-  });
-  const HostFootage cameras(swarm, 16);
+  const SwarmFootage cameras(swarm, Memory::host, 16);
   compare_routes("16 pageable 1080p host streams x 20 targets", [&](Backend backend) {
     return step_time(follow(options_for(backend), cameras.footage, 16 * 20, kUpdates / 4));
   });
@@ -215,17 +155,10 @@ void measure_gpu(const Swarm& swarm) {
   });
   compare_routes("probing 1,000 boxes",
                  [&](Backend backend) { return time_to_probe(backend, device.footage, 1000); });
-  compare_routes("100 targets with long_term", [&](Backend backend) {
-    Options options = options_for(backend);
-    const double plain = follow(options, device.footage, 100, kUpdates).mean();
-    options.long_term = true;
-    const double own = follow(options, device.footage, 100, kUpdates).mean();
-    return cv::format("%.0f us mean, %.2fx plain tracking", 1e6 * own, own / plain);
-  });
   compare_routes("making a tracker", [&](Backend backend) {
     return cv::format("%.1f ms", 1e3 * seconds([&] { MultiTracker{options_for(backend)}; }));
   });
-  const DeviceFootage streams(swarm, PixelFormat::nv12, 32);
+  const SwarmFootage streams(swarm, Memory::device, 32, PixelFormat::nv12);
   compare_routes("32 NV12 1080p device streams x 150 targets", [&](Backend backend) {
     return step_time(follow(options_for(backend), streams.footage, 32 * 150, kUpdates / 4));
   });
@@ -235,7 +168,7 @@ void measure_gpu(const Swarm& swarm) {
 }
 
 void measure_policies(const Swarm& swarm) {
-  const DeviceFootage device(swarm, PixelFormat::bgr8, 1);
+  const SwarmFootage device(swarm, Memory::device);
   for (const char* kilobytes : {"64", "99", "163", "227"}) {
     setenv("KCF_SHARED_MEMORY_KB", kilobytes, 1);
     std::printf("%s\n", describe_backend(options_for(Backend::cuda)).c_str());
@@ -253,8 +186,7 @@ void measure_curve(const Swarm& swarm) {
   std::puts("backend,targets,updates_per_second");
   for (const Backend backend : available_backends()) {
     const bool on_gpu = backend == Backend::cuda || backend == Backend::cufft;
-    const auto device =
-        on_gpu ? std::make_unique<DeviceFootage>(swarm, PixelFormat::bgr8, 1) : nullptr;
+    const auto device = on_gpu ? std::make_unique<SwarmFootage>(swarm, Memory::device) : nullptr;
     for (int targets = 1; targets <= (on_gpu ? 16384 : 1024); targets *= 4) {
       const Run run =
           follow(options_for(backend), on_gpu ? device->footage : host_footage(swarm), targets, 24);
@@ -274,7 +206,6 @@ int main(int argc, char** argv) try {
   if (parts.contains("cpu")) measure_cpu(swarm);
   if (parts.contains("curve")) measure_curve(swarm);
   if (parts.contains("policies")) measure_policies(swarm);
-  if (parts.contains("hybrid")) measure_hybrid(swarm);
   if (!parts.contains("gpu")) return 0;
   if (kcf::available_backends().back() == kcf::Backend::cuda) {
     measure_gpu(swarm);

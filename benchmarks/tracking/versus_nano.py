@@ -1,7 +1,8 @@
-"""versus_nano.py SEQUENCES MODELS OUTPUT: kcf beside OpenCV's TrackerNano, on one core.
+"""versus_nano.py SEQUENCES MODELS OUTPUT [FRAMES]: kcf beside OpenCV's TrackerNano, on one core.
 
 The trackers take turns on each sequence, and times are the process's own. The boxes go to
 OUTPUT/<tracker>/<sequence>.txt, which `kcf eval SEQUENCES --results OUTPUT/<tracker>` scores.
+FRAMES limits each sequence, for a quick look at speed.
 """
 
 import sys
@@ -48,12 +49,12 @@ def start_standard(_: Path, frame: Any, box: Any) -> Update:
     return lambda image: tracker.update(image).box
 
 
-def main(sequences: Path, models: Path, output: Path) -> None:
+def main(sequences: Path, models: Path, output: Path, limit: int | None) -> None:
     cv2.setNumThreads(1)
     starts = {"TrackerNano": start_nano, "hybrid": start_hybrid, "standard": start_standard}
     times: dict[str, list[float]] = {name: [] for name in starts}
     for sequence in sorted(path.parent for path in sequences.glob("*/img")):
-        frames = [cv2.imread(str(path)) for path in sorted(sequence.glob("img/*.jpg"))]
+        frames = [cv2.imread(str(path)) for path in sorted(sequence.glob("img/*.jpg"))[:limit]]
         for name, start in starts.items():
             boxes = [first_box(sequence)]
             update = start(models, frames[0], boxes[0])
@@ -69,6 +70,7 @@ def main(sequences: Path, models: Path, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4:
+    if len(sys.argv) not in (4, 5):
         sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    sequences, models, output = map(Path, sys.argv[1:4])
+    main(sequences, models, output, int(sys.argv[4]) if sys.argv[4:] else None)

@@ -35,15 +35,16 @@ void add_instruction_sets(const std::string& name, const Prepare& prepare) {
   }
 }
 
-void add_integral() {
-  const cv::Mat image = full_hd();
-  const cv::Mat sums(image.size() + cv::Size(1, 1), CV_32SC1);
-  add("integral/kcf", [=] { return [=] { kcf::integral(image, sums); }; });
-  add("integral/opencv", [=] { return [=] { cv::integral(image, sums); }; });
+void add_integral(cv::Size size) {
+  const std::string name = text("integral_", size.width, "x", size.height);
+  const cv::Mat image = noise(size, CV_8UC1);
+  const cv::Mat sums(size + cv::Size(1, 1), CV_32SC1);
+  add(name + "/kcf", [=] { return [=] { kcf::integral(image, sums); }; });
+  add(name + "/opencv", [=] { return [=] { cv::integral(image, sums); }; });
   const cv::Mat1f floats = image;
   const cv::Mat1f float_sums(sums.size());
-  add("integral_floats/kcf", [=] { return [=] { kcf::integral(floats, float_sums); }; });
-  add("integral_floats/opencv", [=] { return [=] { cv::integral(floats, float_sums, CV_32F); }; });
+  add(name + "_floats/kcf", [=] { return [=] { kcf::integral(floats, float_sums); }; });
+  add(name + "_floats/opencv", [=] { return [=] { cv::integral(floats, float_sums, CV_32F); }; });
 }
 
 void add_cascade() {
@@ -76,9 +77,10 @@ void add_flow() {
   });
 }
 
-void add_matcher(const std::string& name, Norm norm, int opencv_norm, cv::Range queries) {
-  const cv::Mat query = descriptors(norm).rowRange(queries);
-  const cv::Mat train = descriptors(norm);
+void add_matcher(const char* kind, Norm norm, int opencv_norm, int queries, int known) {
+  const std::string name = text(kind, "_", queries, "x", known);
+  const cv::Mat query = descriptors(norm).rowRange(0, queries);
+  const cv::Mat train = descriptors(norm).rowRange(0, known);
   add_instruction_sets(name, [=] {
     return
         [=, matcher = Matcher(norm, Backend::cpu, 1)]() mutable { matcher.knn(query, train, 2); };
@@ -99,14 +101,14 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   cv::setNumThreads(1);
-  add_integral();
+  for (const cv::Size size : {cv::Size(32, 32), {320, 240}, {1920, 1080}}) add_integral(size);
   add_cascade();
   add_flow();
-  for (const auto& [suffix, queries] :
-       {std::pair("", cv::Range::all()), {"_one_query", {0, 1}}, {"_17_queries", {0, 17}}}) {
-    add_matcher(kcf::text("hamming", suffix), kcf::Norm::hamming, cv::NORM_HAMMING, queries);
-    add_matcher(kcf::text("l2", suffix), kcf::Norm::l2, cv::NORM_L2, queries);
-    add_matcher(kcf::text("l1", suffix), kcf::Norm::l1, cv::NORM_L1, queries);
+  for (const auto& [queries, known] :
+       {std::pair(1, 10), {1, 100}, {1, 10'000}, {17, 10'000}, {100, 100}, {10'000, 10'000}}) {
+    add_matcher("hamming", kcf::Norm::hamming, cv::NORM_HAMMING, queries, known);
+    add_matcher("l2", kcf::Norm::l2, cv::NORM_L2, queries, known);
+    add_matcher("l1", kcf::Norm::l1, cv::NORM_L1, queries, known);
   }
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -39,6 +39,13 @@ class Street {
 
   const std::vector<mot::Detection>& detections(int index) const { return detections_[index]; }
 
+  /// One of a frame's detected boxes. Numbers past the last go round again, a pixel to the right.
+  cv::Rect2f person(int index, int number) const {
+    const std::vector<mot::Detection>& found = detections_[index];
+    const auto [round, place] = std::div(number, static_cast<int>(found.size()));
+    return found[place].box + cv::Point2f(static_cast<float>(round), 0);
+  }
+
  private:
   std::vector<cv::Mat> images_;
   std::deque<test::DeviceImage> copies_;

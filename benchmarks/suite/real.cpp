@@ -1,9 +1,8 @@
-#include "mot/real.hpp"
+// Detect-and-track on real footage, where tracks are born, missed and lost.
 
 #include <cmath>
 
-#include "kcf/tracker.hpp"
-#include "tracking/report.hpp"
+#include "suite/suite.hpp"
 
 namespace kcf::benchmark {
 namespace {
@@ -11,9 +10,9 @@ namespace {
 /// Cameras that show the street, each two frames ahead of the last.
 class Cameras {
  public:
-  Cameras(const Street& street, const Options& options, bool on_gpu, int count, Memory memory)
-      : street_(street), options_(options), on_gpu_(on_gpu), count_(count), memory_(memory) {
-    const int most = on_gpu ? (memory == Memory::device ? Street::kFrames : 40) : 15;
+  Cameras(Suite& suite, int count, Memory memory)
+      : suite_(suite), street_(suite.street()), count_(count), memory_(memory) {
+    const int most = memory == Memory::device ? Street::kFrames : suite.on_gpu() ? 40 : 15;
     steps_ = count == 1 ? Street::kFrames : std::min(most, Street::kFrames - index(count - 1, 0));
   }
 
@@ -25,7 +24,7 @@ class Cameras {
   /// The detector runs on a camera's first frame, and on each whose number divides by `every`.
   Figures tracked(int every, bool with_pixels) const {
     mot::Options options;
-    options.filter = options_;
+    options.filter = suite_.options();
     mot::Tracker tracker(options);
     double tracks = 0;
     std::vector<mot::Input> inputs;
@@ -44,12 +43,11 @@ class Cameras {
 
   /// A `MultiTracker` with so many targets, which start at the cameras' first detections.
   double plain(int targets) const {
-    MultiTracker many(options_);
+    MultiTracker many(suite_.options());
     for (int target = 0; target < targets; ++target) {
       const int camera = target % count_;
-      const auto& found = street_.detections(index(camera, 0));
-      many.add(street_.frame(index(camera, 0), memory_), found[target / count_ % found.size()].box,
-               camera);
+      const int first = index(camera, 0);
+      many.add(street_.frame(first, memory_), street_.person(first, target / count_), camera);
     }
     std::vector<Frame> frames(count_);
     const auto prepare = [&](int step) {
@@ -62,45 +60,44 @@ class Cameras {
  private:
   static int index(int camera, int step) { return 2 * camera + step; }
 
-  /// Without the first step, which allocates. One core's time is the processor's, which other
-  /// programs do not add to.
+  /// Without the first step, which allocates.
   template <typename Prepare, typename Step>
   double mean(const Prepare& prepare, const Step& step) const {
     double sum = 0;
     for (int i = 0; i < steps_; ++i) {
       prepare(i);
-      const double time = on_gpu_ ? seconds(step) : processor_seconds(step);
+      const double time = suite_.time(step);
       if (i > 0) sum += time;
     }
     return sum / (steps_ - 1);
   }
 
+  const Suite& suite_;
   const Street& street_;
-  Options options_;
-  bool on_gpu_;
   int count_;
   Memory memory_;
   int steps_;
 };
 
+Row real_row(const Suite& suite, const Cameras& cameras, int every) {
+  if (suite.on_gpu()) cameras.tracked(every, true);  // which raises the GPU's clocks
+  const auto [time, tracks] = cameras.tracked(every, true);
+  return {time, "a plain update", cameras.plain(static_cast<int>(std::lround(tracks))),
+          cv::format("%.1f tracks; boxes alone %.0f us", tracks,
+                     1e6 * cameras.tracked(every, false).seconds)};
+}
+
 }  // namespace
 
-void measure_real(const Street& street, const Options& options, bool on_gpu,
-                  std::string_view only) {
+void measure_real(Suite& suite) {
   for (const int count : {1, 32}) {
     for (const Memory memory : {Memory::host, Memory::device}) {
+      if (memory == Memory::device && !suite.on_gpu()) continue;
       for (const int every : {1, 5}) {
-        const std::string name =
-            cv::format("real, %s, %s frames, %s", count == 1 ? "1 camera" : "32 cameras",
-                       memory == Memory::host ? "host" : "device", every == 1 ? "each" : "5th");
-        if ((memory == Memory::device && !on_gpu) || name.find(only) == std::string::npos) continue;
-        const Cameras cameras(street, options, on_gpu, count, memory);
-        if (on_gpu) cameras.tracked(every, true);  // which raises the GPU's clocks
-        const auto [time, tracks] = cameras.tracked(every, true);
-        const double plain = cameras.plain(static_cast<int>(std::lround(tracks)));
-        report(name, cv::format("%.0f us mean, %.1f tracks", 1e6 * time, tracks),
-               cv::format("%.2fx a plain update's %.0f us; boxes alone %.0f us", time / plain,
-                          1e6 * plain, 1e6 * cameras.tracked(every, false).seconds));
+        const std::string name = text("real, ", count, count == 1 ? " camera, " : " cameras, ",
+                                      memory == Memory::host ? "host" : "device", " frames, ",
+                                      every == 1 ? "each" : "5th");
+        suite.row(name, [&] { return real_row(suite, Cameras(suite, count, memory), every); });
       }
     }
   }

@@ -1,4 +1,4 @@
-// The C++ side of overhead.py, which loads it into its own process to time the same frames.
+// The C++ side of python_rows.py, which loads it into its own process to time the same frames.
 
 #include <chrono>
 
