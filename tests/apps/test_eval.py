@@ -137,6 +137,39 @@ class Eval(ProgramTest):
         (tracker,) = self.trackers(".", code=1, naming=["short", "--first-frame", "0005.jpg"])
         self.assertEqual([s["name"] for s in tracker["sequences"]], ["balloon"])
 
+    def put_targets(self, folder, spans):
+        """Each lies a pixel further right, from the first frame of its span to the last."""
+        (folder / "groundtruth.txt").unlink()
+        (folder / "gt").mkdir()
+        (folder / "gt/gt.txt").write_text(
+            "".join(
+                joined([frame, id, x + id, y, w, h, 1, -1, -1, -1]) + "\n"
+                for id, (first, last) in spans.items()
+                for frame, (x, y, w, h) in list(enumerate(self.truth, 1))[first - 1 : last]
+            )
+        )
+
+    def test_targets_of_one_sequence_score_as_each_does_alone(self):
+        spans = {1: (1, 5), 2: (3, 7), 3: (3, 4), 4: (10, 12)}
+        for id, span in spans.items():
+            self.put_targets(self.copy_scene(f"alone/{id}"), {id: span})
+        self.put_targets(self.folder, spans)
+        flags = ["--preset=standard,accurate", "--starts=2", "--reverse", "-j3", "-oout"]
+        together, alone = self.trackers("balloon", *flags), self.trackers("alone", *flags)
+        for a, b in zip(together, alone, strict=True):
+            for id, x, y in zip(spans, a["sequences"], b["sequences"], strict=True):
+                self.assertEqual(x | {"name": 0, "fps": 0}, y | {"name": 0, "fps": 0})
+                self.assertGreater(x["auc"], 0.7)
+                boxes = self.root / "out" / a["name"]
+                own = (boxes / f"{id}.txt").read_text()
+                self.assertTrue((boxes / f"balloon-{id}.txt").read_text().endswith(own))
+
+    def test_a_bad_frame_costs_only_the_targets_that_are_in_it(self):
+        self.put_targets(self.folder, {1: (1, 4), 2: (2, 8), 3: (5, 7), 4: (6, 12)})
+        self.images[4].write_bytes(b"\xff\xd8")
+        (tracker,) = self.trackers(".", "--reverse", code=1, naming=["balloon-2", "balloon-3"])
+        self.assertEqual([s["name"] for s in tracker["sequences"]], ["balloon-1", "balloon-4"])
+
     def test_a_part_of_the_images_is_given_by_its_first_frame(self):
         self.put_results("balloon", "groundtruth", self.truth[6:])
         self.assertGreater(self.trackers(".", "--first-frame", "balloon=7")[0]["auc"], 0.75)

@@ -82,7 +82,6 @@ void choose_decoder(const std::vector<Contender>& contenders, VideoOptions& read
   }
   const auto [backend, device] = places.size() == 1 ? *places.begin() : std::pair(Backend::cpu, 0);
   decode_for(backend, device, reading);
-  reading.threads = 1;  // for each job
 }
 
 Request parse_request(const Arguments& arguments) {
@@ -111,7 +110,8 @@ Request parse_request(const Arguments& arguments) {
   line.flag("reverse", "also run each sequence backwards", [&] { evaluation.reversed = true; });
   line.value("first-frame", "SEQUENCE=N", "as in kcf_vot, for one sequence; repeat it for others",
              [&](const auto& word) { add_first_frame(word, request); });
-  line.value("j,jobs", "N", "sequences to run at once; by default one per core",
+  line.value("j,jobs", "N",
+             "threads, each with a sequence or a share of one; by default one per core",
              [&](const auto& n) { request.jobs = parse_integer(n, 1, kMaxThreads); });
   add_columns_flag(line, request.columns);
   add_decoder_flag(line, evaluation.reading);

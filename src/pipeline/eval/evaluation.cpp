@@ -39,6 +39,7 @@ Clip make_clip(const io::Sequence& sequence, const io::Target& target,
                const std::vector<Contender>& contenders) {
   Clip clip;
   clip.name = sequence.targets.size() > 1 ? sequence.name + "-" + target.name : sequence.name;
+  clip.sequence = sequence.name;
   clip.first = target.first;
   clip.labels = target.labels;
   if (sequence.frames.size() > 0)

@@ -32,6 +32,7 @@ struct Tally {
 /// One target of one sequence, from its first box on, and how each contender did on it.
 struct Clip {
   std::string name;
+  std::string sequence;   ///< The name of the one that it is in.
   std::size_t first = 0;  ///< Its first frame in the sequence.
   io::FrameList frames;   ///< Empty if only results are scored and the images are not there.
   std::vector<Label> labels;
@@ -73,8 +74,8 @@ struct Evaluation {
 /// Fills in `clips` from the sequences, and scores the contenders that are folders of results.
 void load_clips(const std::vector<io::SequenceFiles>& sequences, Evaluation& evaluation);
 
-/// Runs the contenders that are trackers, on `jobs` threads, which call `go_on` at each frame. Once
-/// that is false, only the clips that were finished remain.
+/// Runs the contenders that are trackers, on `jobs` threads, which call `go_on` at each frame of
+/// each clip. Once that is false, only the clips that were finished remain.
 void run_trackers(int jobs, Evaluation& evaluation, const std::function<bool()>& go_on);
 
 }  // namespace kcf
