@@ -28,7 +28,8 @@ struct FillOptions {
   /// The most bytes of frames to keep for tracking backwards. A longer gap is crossed only in part.
   std::size_t memory = std::size_t{512} << 20;
 
-  /// Sees each picture as it is read, if it is set. What it throws ends the call.
+  /// Sees each picture as it is read, if it is set. Some before the first keyframe may be left
+  /// out. What it throws ends the call.
   std::function<void(const Picture&)> watch{};
 };
 

@@ -18,6 +18,10 @@ class Footage {
   virtual bool is_live() const { return false; }
   virtual std::size_t size() const = 0;
   virtual double fps() const = 0;
+
+  /// Says that no picture before `index` is wanted. Any of them may still come, and the last does
+  /// if there are no more.
+  virtual void hurry_to(std::size_t /*index*/) {}
 };
 
 /// `VideoOptions`, with what they leave open settled for this machine.

@@ -19,7 +19,7 @@ if(KCF_WITH_NETWORK)
   set(optional_tests hybrid)
 endif()
 if(TARGET kcf_video)
-  list(APPEND optional_tests gpu_decoding live outputs released secrets streams video)
+  list(APPEND optional_tests gpu_decoding live outputs released secrets skipping streams video)
 endif()
 foreach(name eval faults fill kcf_vot model mot real_data toolkit vision window ${optional_tests})
   add_test(NAME programs.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name}

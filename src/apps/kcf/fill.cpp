@@ -131,13 +131,14 @@ void run_fill(const Arguments& arguments) {
   const bool to_the_end = !cvat && settings.format == FileFormat::cvat;
   const std::size_t length = footage.size();
   std::optional<Progress> progress(to_the_end ? length : std::min(length, frames_spanned(objects)));
+  std::int64_t counted = 0;
   const auto watch = [&](const Picture& picture) {
     const cv::Size size = picture.size();
     if (cvat && !cvat->frame_size().empty() && cvat->frame_size() != size) {
       io::fail(name, " is for frames of ", cvat->frame_size().width, "x", cvat->frame_size().height,
                ", but those of ", settings.input.string(), " are ", size.width, "x", size.height);
     }
-    progress->advance();
+    for (; counted <= picture.index; ++counted) progress->advance();
   };
   const Filled filled = fill_gaps(
       footage, objects, {settings.options, settings.mebibytes * io::kMebibyte, watch}, to_the_end);

@@ -80,6 +80,8 @@ int Decoding::send_packet() {
   }
   PacketPointer packet;
   try {
+    for (; packets_ < left_out_.size() && left_out_[packets_]; ++packets_) demuxer_.read();
+    ++packets_;
     packet = demuxer_.read();
   } catch (const DataError& error) {
     fault_ = error.what();

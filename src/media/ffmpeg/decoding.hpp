@@ -24,6 +24,12 @@ class Decoding {
   /// @throws DataError in place of the first frame that a fault has cost.
   FramePointer read();
 
+  /// The time of the last frame that `read` gave, in the stream's time base.
+  std::int64_t last_shown() const { return last_shown_; }
+
+  /// Before the first `read`: which of the first packets the decoder is not to get.
+  void leave_out(std::vector<bool> packets) { left_out_ = std::move(packets); }
+
  private:
   void open_decoder(bool strict);
   int receive(AVFrame& frame);
@@ -38,6 +44,8 @@ class Decoding {
   CodecPointer decoder_;
   std::optional<std::string> fault_;
   std::optional<bool> starts_with_key_;
+  std::vector<bool> left_out_;
+  std::size_t packets_ = 0;  // that the demuxer has been asked for
   std::size_t frames_ = 0;
   std::int64_t last_decoded_ = AV_NOPTS_VALUE;  // in the stream's time base
   std::int64_t last_shown_ = AV_NOPTS_VALUE;

@@ -38,6 +38,12 @@ class Demuxer {
   /// camera.
   bool may_repeat() const;
 
+  /// Whether its container stores packets one by one with their times, as MP4 and Matroska do.
+  bool has_whole_frames() const {
+    return connection_.has_container("mov,mp4,m4a,3gp,3g2,mj2") ||
+           connection_.has_container("matroska,webm");
+  }
+
   double fps() const;
   std::size_t frame_count() const;
 

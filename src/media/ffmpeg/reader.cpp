@@ -4,6 +4,7 @@
 #include "media/ffmpeg/entries.hpp"
 #include "media/ffmpeg/host_pixels.hpp"
 #include "media/ffmpeg/nvdec.hpp"
+#include "media/ffmpeg/shortcut.hpp"
 
 namespace kcf::io::ffmpeg {
 namespace {
@@ -25,8 +26,7 @@ class Reader : public VideoReader {
     const Demuxer& demuxer = decoding_->demuxer();
     DecodedFrame decoded;
     if (frame->best_effort_timestamp != AV_NOPTS_VALUE) {
-      decoded.timestamp =
-          static_cast<double>(frame->best_effort_timestamp) * av_q2d(demuxer.time_base());
+      decoded.timestamp = in_seconds(frame->best_effort_timestamp);
     }
     if (const double aspect = demuxer.pixel_aspect(*frame); aspect > 0) {
       decoded.pixel_aspect = orientation_.transpose ? 1 / aspect : aspect;
@@ -34,6 +34,29 @@ class Reader : public VideoReader {
     decoded.resumes = repeats_.resumes();
     decoded.pixels = pixels_of(std::move(frame));
     return decoded;
+  }
+
+  // A second decoder takes the shortcut, and replaces the first only if all goes as foreseen.
+  std::vector<double> skip(std::size_t next, std::size_t index) override try {
+    const Quiet quiet;
+    if (input_.kind != VideoInput::Kind::file || input_.is_pipe || input_.ignore_damage) return {};
+    Demuxer demuxer(input_, repeats_, false);
+    std::optional<Shortcut> shortcut = find_shortcut(demuxer, index);
+    if (!shortcut || next + shortcut->decoded.size() >= index ||
+        (next > 0 && shortcut->times[next - 1] != decoding_->last_shown())) {
+      return {};
+    }
+    auto decoding = std::make_unique<Decoding>(input_, repeats_, false);
+    decoding->leave_out(std::move(shortcut->left_out));
+    for (const std::int64_t time : shortcut->decoded) {
+      if (!decoding->read() || decoding->last_shown() != time) return {};
+    }
+    decoding_ = std::move(decoding);
+    std::vector<double> timestamps;
+    for (; next < index; ++next) timestamps.push_back(in_seconds(shortcut->times[next]));
+    return timestamps;
+  } catch (const DataError&) {
+    return {};  // `read` will come to the fault, and name its frame.
   }
 
   bool has_finished() const override { return decoding_ && decoding_->demuxer().has_finished(); }
@@ -50,6 +73,10 @@ class Reader : public VideoReader {
   std::size_t frame_count() const override { return frame_count_; }
 
  private:
+  double in_seconds(std::int64_t time) const {
+    return static_cast<double>(time) * av_q2d(decoding_->demuxer().time_base());
+  }
+
   std::shared_ptr<const Pixels> pixels_of(FramePointer frame) {
     if (is_on_gpu(*frame)) {
       report("");

@@ -106,6 +106,13 @@ class ImageFootage : public Footage {
   std::size_t size() const override { return frames_.size(); }
   double fps() const override { return fps_; }
 
+  void hurry_to(std::size_t index) override {
+    if (started_ >= size() || index <= first_ + started_) return;
+    ahead_.clear();
+    index_ = started_ = std::min(index - first_, size() - 1) / batch_size_ * batch_size_;
+    for (int i = 0; i < decoders_.threads; ++i) start_batch();
+  }
+
  private:
   struct Entry {
     std::shared_ptr<const Pixels> pixels;  // from the GPU,

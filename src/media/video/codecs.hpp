@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/gpu_stream.hpp"
 #include "core/pixels.hpp"
@@ -53,6 +54,11 @@ class VideoReader {
   /// Empty at the end.
   /// @throws DataError in place of the first frame that damage, a cut or a stall has cost.
   virtual std::optional<DecodedFrame> read() = 0;
+
+  /// Goes from the frame `next`, which `read` would give, to the later one `index`, if it can do so
+  /// with less decoding and be sure of the count. Returns the timestamps of the frames passed over:
+  /// all of them, or none.
+  virtual std::vector<double> skip(std::size_t next, std::size_t index) = 0;
 
   /// Whether a live source that has no more frames has ended for good, as a clip does.
   virtual bool has_finished() const = 0;

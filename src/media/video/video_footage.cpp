@@ -85,6 +85,7 @@ class VideoFootage : public Footage {
   bool is_live() const override { return live_; }
   std::size_t size() const override { return size_; }
   double fps() const override { return fps_; }
+  void hurry_to(std::size_t index) override { wanted_ = index; }
 
  private:
   bool has_news() const { return !queue_.empty() || ended_; }
@@ -127,6 +128,12 @@ class VideoFootage : public Footage {
     Clock clock(1 / fps_);
     last_arrival_ = Wall::now();
     while (!stopping_) {
+      if (const std::size_t wanted = wanted_.exchange(0); wanted > decoded_) {
+        for (const double timestamp : reader_->skip(decoded_, wanted)) {
+          clock.advance(timestamp);
+          ++decoded_;
+        }
+      }
       std::optional<DecodedFrame> frame = read(clock);
       if (!frame) break;
       last_arrival_ = Wall::now();
@@ -220,6 +227,7 @@ class VideoFootage : public Footage {
   std::string name_;
   Decoders settings_;
   std::size_t skipped_;
+  std::atomic<std::size_t> wanted_ = skipped_;  ///< A frame to try to skip to, or 0.
   std::optional<OpenInputs> files_;
   std::atomic<bool> stopping_ = false;
   std::atomic<bool> live_ = false;

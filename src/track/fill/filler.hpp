@@ -22,6 +22,9 @@ class Filler {
 
   void take(const cv::Mat& frame);
 
+  /// Stands in for taking the first `frames`, if no keyframe is among them.
+  void pass_over(std::size_t frames) { frames_ = frames; }
+
   /// The frame of the first keyframe that it has not reached, if any.
   std::optional<std::size_t> next_keyframe() const;
 
