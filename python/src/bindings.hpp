@@ -2,7 +2,9 @@
 
 #include <nanobind/nanobind.h>
 
+#include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 
 #include "gil.hpp"
@@ -19,7 +21,7 @@ class Released {
   explicit Released(const Arguments&... arguments) : object_(make(arguments...)) {}
   explicit Released(T&& object) : object_(std::move(object)) {}
 
-  /// Returns a copy of what `work(object)` does. It must not touch Python.
+  /// Returns a copy of what `work(object)` does. It may touch Python only in an `Interlude`.
   template <typename Work>
   auto run(const Work& work) {
     const WithoutGil release;
@@ -30,10 +32,19 @@ class Released {
   template <typename Work>
   auto run_released(const Work& work) {
     const std::scoped_lock lock(mutex_);
+    // A signal's handler may run while a file is written.
+    if (is_working_)
+      throw std::runtime_error("it cannot be used from within its own call, such as save");
+    is_working_ = true;
+    const std::unique_ptr<bool, Lower> until_done(&is_working_);
     return work(object_);
   }
 
  private:
+  struct Lower {
+    void operator()(bool* flag) const { *flag = false; }
+  };
+
   template <typename... Arguments>
   static T make(const Arguments&... arguments) {
     const WithoutGil release;
@@ -41,7 +52,8 @@ class Released {
   }
 
   T object_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;
+  bool is_working_ = false;
 };
 
 /// Keeps `owner` for as long as an array has this.

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -62,6 +63,21 @@ class WithoutGil {
     --working_;
     sleeping_on_exit([this] { PyEval_RestoreThread(state_); });
   }
+
+  /// Takes the GIL back for its lifetime, within that of a `WithoutGil`.
+  class Interlude {
+   public:
+    Interlude() {
+      --working_;
+      gil_.emplace();
+    }
+    Interlude(const Interlude&) = delete;
+    Interlude& operator=(const Interlude&) = delete;
+    ~Interlude() { ++working_; }
+
+   private:
+    std::optional<WithGil> gil_;
+  };
 
   /// Makes Python's exit wait for work in progress, which the libraries' static destructors would
   /// pull the ground from under. A child of fork has none of that work.

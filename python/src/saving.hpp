@@ -2,7 +2,9 @@
 
 #include <nanobind/stl/string.h>
 
-#include <sstream>
+#include <algorithm>
+#include <istream>
+#include <ostream>
 
 #include "gil.hpp"
 #include "kcf/load_options.hpp"
@@ -16,19 +18,44 @@ inline nb::object file_helper(const char* name) {
   return nb::module_::import_("kcf._files").attr(name);
 }
 
+/// A binary file of Python's, for the blocks that a tracker reads and writes without the GIL.
+class FileBuffer : public std::streambuf {
+ public:
+  explicit FileBuffer(nb::handle file) : file_(file) {}
+
+ private:
+  std::streamsize xsputn(const char* bytes, std::streamsize size) override {
+    const WithoutGil::Interlude gil;
+    PythonFunction{file_helper("write_all")}(file_, nb::bytes(bytes, size));
+    return size;
+  }
+
+  std::streamsize xsgetn(char* bytes, std::streamsize size) override {
+    const WithoutGil::Interlude gil;
+    const nb::bytes content(PythonFunction{file_helper("read_up_to")}(file_, size));
+    size = std::min(size, static_cast<std::streamsize>(content.size()));
+    std::copy_n(content.c_str(), size, bytes);
+    return size;
+  }
+
+  nb::handle file_;
+};
+
 template <typename T>
-nb::bytes saved_bytes(Bound<T>& self) {
-  const std::string content = self.run([](const T& tracker) {
-    std::ostringstream out;
-    tracker.save(out);
-    return std::move(out).str();
-  });
-  return nb::bytes(content.data(), content.size());
+void save(Bound<T>& self, nb::handle file) {
+  const auto write = [&self](nb::handle opened) {
+    FileBuffer buffer(opened);
+    std::ostream out(&buffer);
+    out.exceptions(std::ios::badbit);  // which lets the file's own errors through
+    self.run([&](const T& tracker) { tracker.save(out); });
+  };
+  PythonFunction{file_helper("write")}(file, nb::cpp_function(write));
 }
 
 template <typename T>
-T from_bytes(const nb::bytes& content, const LoadOptions& where) {
-  std::istringstream in(std::string(content.c_str(), content.size()));
+T read_from(nb::handle opened, const LoadOptions& where) {
+  FileBuffer buffer(opened);
+  std::istream in(&buffer);
   const WithoutGil release;
   return T::load(in, where);
 }
@@ -38,13 +65,16 @@ Bound<T>* load(nb::handle file, std::optional<std::string_view> backend, std::op
                std::optional<int> threads, const std::optional<std::filesystem::path>& network) {
   LoadOptions where{.device = device, .threads = threads, .network = network};
   if (backend) where.backend = parse_backend(*backend);
-  const auto [content, origin] =
-      nb::cast<std::pair<nb::bytes, std::string>>(file_helper("read")(file));
-  try {
-    return new Bound<T>(from_bytes<T>(content, where));
-  } catch (const InvalidArgument& error) {
-    throw InvalidArgument(origin + error.what());
-  }
+  std::unique_ptr<Bound<T>> loaded;
+  const auto read = [&](nb::handle opened, const std::string& origin) {
+    try {
+      loaded = std::make_unique<Bound<T>>(read_from<T>(opened, where));
+    } catch (const InvalidArgument& error) {
+      throw InvalidArgument(origin + error.what());
+    }
+  };
+  PythonFunction{file_helper("read")}(file, nb::cpp_function(read));
+  return loaded.release();
 }
 
 template <typename T>
@@ -58,11 +88,8 @@ nb::class_<Bound<T>> bind_saving(nb::class_<Bound<T>> bound) {
            "None, network: str | os.PathLike[str] | None = None) -> ",
            nb::cast<std::string>(bound.attr("__name__")));
   return bound
-      .def(
-          "save",
-          [](Bound<T>& self, nb::handle file) { file_helper("write")(file, saved_bytes(self)); },
-          "file"_a, nb::sig(save_signature.c_str()),
-          "Writes the options and all that it has learnt to a path or a binary file.")
+      .def("save", save<T>, "file"_a, nb::sig(save_signature.c_str()),
+           "Writes the options and all that it has learnt to a path or a binary file.")
       .def_static("load", load<T>, "file"_a, nb::kw_only(), "backend"_a = nb::none(),
                   "device"_a = nb::none(), "threads"_a = nb::none(), "network"_a = nb::none(),
                   nb::sig(load_signature.c_str()),
@@ -71,9 +98,14 @@ nb::class_<Bound<T>> bind_saving(nb::class_<Bound<T>> bound) {
 Raises:
     ValueError: The file is cut short, damaged, newer or of another class.
     Unavailable: The back end cannot run here.)")
-      .def("__getstate__", saved_bytes<T>)
+      .def("__getstate__",
+           [](Bound<T>& self) {
+             const nb::object file = nb::module_::import_("io").attr("BytesIO")();
+             save(self, file);
+             return nb::bytes(file.attr("getvalue")());
+           })
       .def("__setstate__", [](Bound<T>& self, const nb::bytes& content) {
-        new (&self) Bound<T>(from_bytes<T>(content, {}));
+        new (&self) Bound<T>(read_from<T>(nb::module_::import_("io").attr("BytesIO")(content), {}));
       });
 }
 

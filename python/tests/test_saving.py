@@ -134,3 +134,29 @@ def test_trackers_follow_each_other_in_one_stream(scene):
     stream.seek(0)
     assert [type(kind.load(stream)) for kind in CLASSES] == list(CLASSES)
     assert stream.read() == b"more"
+
+
+def test_a_file_may_take_and_give_a_little_at_a_time(scene):
+    class Narrow(io.RawIOBase):
+        def write(self, content):
+            return behind.write(content[:5000])
+
+        def read(self, size):
+            return behind.read(min(size, 5000))
+
+    tracker, behind = started(kcf.Tracker, scene), io.BytesIO()
+    tracker.save(Narrow())
+    behind.seek(0)
+    frames = [scene.frame(2)]
+    assert numbers(follow(kcf.Tracker.load(Narrow()), frames)) == numbers(follow(tracker, frames))
+
+
+def test_a_tracker_refuses_calls_from_within_its_saving(scene):
+    class Meddling(io.BytesIO):
+        def write(self, _):
+            tracker.update(scene.frame(2))
+
+    tracker = started(kcf.Tracker, scene)
+    with pytest.raises(RuntimeError, match="within its own call"):
+        tracker.save(Meddling())
+    assert tracker.update(scene.frame(2)).box == pytest.approx(scene.truth(2), abs=3)

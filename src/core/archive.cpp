@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/envelope.hpp"
 
@@ -47,15 +48,28 @@ Json parse(const std::vector<std::uint8_t>& content) {
 
 }  // namespace
 
+/// The arrays that follow the document. Their fields hold their offset and their size.
+struct Archive::Appendix {
+  std::uint64_t offset = 0;  ///< Of the next one.
+  std::vector<std::pair<std::size_t, Fetch>> to_write;
+  std::unique_ptr<AppendixReader> reader;
+  std::any shared;
+};
+
 void Archive::save(std::ostream& out, const char* kind, const Fields& fields) {
+  Appendix appendix;
   Json document{{"version", kVersion}, {"kind", kind}};
-  fields({document, false, kVersion, ""});
+  fields({document, appendix, false, kVersion, ""});
+  document["appendix"] = appendix.offset;
   write_envelope(out, Json::to_msgpack(document));
+  AppendixWriter writer(out, appendix.offset);
+  for (const auto& [size, fetch] : appendix.to_write) writer.write({fetch(), size});
 }
 
 void Archive::load(std::istream& in, const char* kind, const Fields& fields) {
+  Appendix appendix;
   Json document = parse(read_envelope(in));
-  Archive archive(document, true, 0, "");
+  Archive archive(document, appendix, true, 0, "");
   int& version = archive.version_;
   archive.field("version", version, 1, std::numeric_limits<int>::max());
   require(version <= kVersion, "the tracker was saved by a newer kcf, in version ", version,
@@ -63,7 +77,11 @@ void Archive::load(std::istream& in, const char* kind, const Fields& fields) {
   std::string saved_kind;
   archive.field("kind", saved_kind);
   require(saved_kind == kind, "the saved tracker is a ", saved_kind, ", not a ", kind);
+  std::int64_t size = 0;
+  if (version > 1) archive.counter("appendix", size);
+  appendix.reader = std::make_unique<AppendixReader>(in, size);
   fields(archive);
+  archive.check(std::cmp_equal(appendix.offset, size), "appendix", "holds more than the arrays");
 }
 
 void Archive::constant(const char* name, int value) const {
@@ -74,16 +92,35 @@ void Archive::constant(const char* name, int value) const {
 }
 
 void Archive::bytes(const char* name, std::span<std::byte> values) const {
-  if (!loading_) {
+  constexpr std::size_t kMostInDocument = 64;
+  if (!loading_ && values.size() > kMostInDocument) {
+    later(name, values.size(),
+          [copy = std::vector(values.begin(), values.end())] { return copy.data(); });
+  } else if (!loading_) {
     const auto* first = reinterpret_cast<const std::uint8_t*>(values.data());
     (*node_)[name] = Json::binary(std::vector(first, first + values.size()));
-    return;
+  } else if (const auto place = node_->find(name); place != node_->end() && place->is_array()) {
+    require(
+        place->size() == 2 && place->front() == appendix_->offset && place->back() == values.size(),
+        kDamaged, path_, name, " is not the ", values.size(), " bytes from ", appendix_->offset,
+        " on");
+    appendix_->reader->read(values);
+    appendix_->offset += values.size();
+  } else {
+    const Json::binary_t& saved = find(name, &Json::is_binary, "binary").get_binary();
+    require(saved.size() == values.size(), kDamaged, path_, name, " has ", saved.size(),
+            " bytes, not ", values.size());
+    if (!values.empty()) std::memcpy(values.data(), saved.data(), values.size());
   }
-  const Json::binary_t& saved = find(name, &Json::is_binary, "binary").get_binary();
-  require(saved.size() == values.size(), kDamaged, path_, name, " has ", saved.size(),
-          " bytes, not ", values.size());
-  if (!values.empty()) std::memcpy(values.data(), saved.data(), values.size());
 }
+
+void Archive::later(const char* name, std::size_t size, Fetch fetch) const {
+  (*node_)[name] = Json::array_t{appendix_->offset, size};
+  appendix_->offset += size;
+  appendix_->to_write.emplace_back(size, std::move(fetch));
+}
+
+std::any& Archive::shared() const { return appendix_->shared; }
 
 bool Archive::has(const char* name, bool present) const {
   return loading_ ? node_->contains(name) : present;
@@ -91,7 +128,7 @@ bool Archive::has(const char* name, bool present) const {
 
 Archive Archive::group(const char* name) const {
   Json& node = loading_ ? find(name, &Json::is_object, "a map") : (*node_)[name] = Json::object();
-  return {node, loading_, version_, path_to(name) + "."};
+  return {node, *appendix_, loading_, version_, path_to(name) + "."};
 }
 
 void Archive::list(const char* name, std::size_t size, std::size_t most,
@@ -101,7 +138,8 @@ void Archive::list(const char* name, std::size_t size, std::size_t most,
   require(!loading_ || items.size() <= most, kDamaged, path_, name, " has more than ", most,
           " items");
   for (std::size_t i = 0; i < items.size(); ++i) {
-    each({items[i], loading_, version_, path_to(name) + "[" + std::to_string(i) + "]."}, i);
+    each({items[i], *appendix_, loading_, version_, path_to(name) + "[" + std::to_string(i) + "]."},
+         i);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -94,6 +95,14 @@ class Archive {
   /// An array whose size the reader knows, as its bytes.
   void bytes(const char* name, std::span<std::byte> values) const;
 
+  /// Writes such an array of `size` bytes, which `fetch` gives only once the document is written.
+  /// Arrays are fetched in the order of the calls, and each must stay until the next is.
+  using Fetch = std::function<const std::byte*()>;
+  void later(const char* name, std::size_t size, Fetch fetch) const;
+
+  /// A place for what the fields of one saving or loading share. It starts empty.
+  std::any& shared() const;
+
   /// Whether an optional field is there. When writing, that is `present`.
   bool has(const char* name, bool present) const;
 
@@ -107,8 +116,14 @@ class Archive {
   void check(bool holds, const char* name, const char* fault) const;
 
  private:
-  Archive(nlohmann::json& node, bool loading, int version, std::string path)
-      : node_(&node), loading_(loading), version_(version), path_(std::move(path)) {}
+  struct Appendix;
+
+  Archive(nlohmann::json& node, Appendix& appendix, bool loading, int version, std::string path)
+      : node_(&node),
+        appendix_(&appendix),
+        loading_(loading),
+        version_(version),
+        path_(std::move(path)) {}
 
   template <typename T>
   void whole(T& value) const {
@@ -130,6 +145,7 @@ class Archive {
   std::string path_to(const char* name) const { return path_ + name; }
 
   nlohmann::json* node_;
+  Appendix* appendix_;
   bool loading_;
   int version_;
   std::string path_;  ///< Ends with a dot, unless it is empty.

@@ -24,16 +24,42 @@ struct Header {
   std::uint64_t checksum;
 };
 
-std::uint64_t checksum_of(std::span<const std::uint8_t> content) {
-  return crc32_z(0, content.data(), content.size());
+/// The bytes that are read or written at a time. It is part of the format.
+constexpr std::uint64_t kPart = 1 << 20;
+
+constexpr const char* kWrongChecksum = "the saved tracker is damaged: the checksum is wrong";
+
+/// `before` is that of the bytes that come before.
+template <typename Bytes>
+std::uint32_t checksum_of(const Bytes& bytes, std::uint32_t before = 0) {
+  return crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
 /// Returns how many bytes there were. It bypasses the stream's own exceptions.
 std::size_t read_up_to(std::istream& in, void* to, std::size_t size) {
-  return in.rdbuf()->sgetn(static_cast<char*>(to), static_cast<std::streamsize>(size));
+  try {
+    return in.rdbuf()->sgetn(static_cast<char*>(to), static_cast<std::streamsize>(size));
+  } catch (const std::ios::failure& error) {
+    throw InvalidArgument(text("cannot load a tracker: ", error.code().message()));
+  }
 }
 
-std::vector<std::uint8_t> read_content(std::istream& in) {
+void put(std::ostream& out, const void* bytes, std::size_t size, bool is_last = false) {
+  out.write(static_cast<const char*>(bytes), static_cast<std::streamsize>(size));
+  if (is_last) out.flush();
+  if (!out) throw Error("cannot save the tracker: the stream is not open, or it is full");
+}
+
+}  // namespace
+
+void write_envelope(std::ostream& out, std::span<const std::uint8_t> content) {
+  const Header header{kSignature, content.size(), checksum_of(content)};
+  put(out, &header, sizeof(header));
+  put(out, content.data(), content.size(), true);
+}
+
+std::vector<std::uint8_t> read_envelope(std::istream& in) {
+  require(!in.fail(), "cannot load a tracker: the stream is not open, or has failed");
   Header header{};
   const std::size_t got = read_up_to(in, &header, sizeof(header));
   require(got > 0, "there is no saved tracker: the input is empty");
@@ -43,7 +69,6 @@ std::vector<std::uint8_t> read_content(std::istream& in) {
   require(got == sizeof(header), "the saved tracker is cut short in its header");
 
   // In parts, so that a damaged length takes no more memory than the input has bytes.
-  constexpr std::uint64_t kPart = 1 << 20;
   std::vector<std::uint8_t> content;
   while (content.size() < header.length) {
     const std::size_t before = content.size();
@@ -52,27 +77,47 @@ std::vector<std::uint8_t> read_content(std::istream& in) {
     require(size == content.size(), "the saved tracker is cut short: it has ", size, " of ",
             header.length, " bytes");
   }
-  require(checksum_of(content) == header.checksum,
-          "the saved tracker is damaged: the checksum is wrong");
+  require(checksum_of(content) == header.checksum, kWrongChecksum);
   return content;
 }
 
-}  // namespace
-
-void write_envelope(std::ostream& out, std::span<const std::uint8_t> content) {
-  const Header header{kSignature, content.size(), checksum_of(content)};
-  out.write(reinterpret_cast<const char*>(&header), sizeof(header));
-  out.write(reinterpret_cast<const char*>(content.data()), std::ssize(content));
-  if (!out.flush()) throw Error("cannot save the tracker: the stream is not open, or it is full");
+void AppendixWriter::write(std::span<const std::byte> bytes) {
+  part_.reserve(std::min(kPart, part_.size() + left_));
+  while (!bytes.empty()) {
+    const std::span taken = bytes.first(std::min(bytes.size(), kPart - part_.size()));
+    part_.insert(part_.end(), taken.begin(), taken.end());
+    bytes = bytes.subspan(taken.size());
+    left_ -= taken.size();
+    if (part_.size() < kPart && left_ > 0) continue;
+    checksum_ = checksum_of(part_, checksum_);
+    put(out_, part_.data(), part_.size());
+    put(out_, &checksum_, sizeof(checksum_), left_ == 0);
+    part_.clear();
+  }
 }
 
-std::vector<std::uint8_t> read_envelope(std::istream& in) {
-  require(!in.fail(), "cannot load a tracker: the stream is not open, or has failed");
-  try {
-    return read_content(in);
-  } catch (const std::ios::failure& error) {
-    throw InvalidArgument(text("cannot load a tracker: ", error.code().message()));
+void AppendixReader::read(std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    if (unread_.empty()) read_part();
+    const std::size_t count = std::min(bytes.size(), unread_.size());
+    std::copy_n(unread_.begin(), count, bytes.begin());
+    bytes = bytes.subspan(count);
+    unread_ = unread_.subspan(count);
   }
+}
+
+void AppendixReader::read_part() {
+  require(fetched_ < size_, "the saved tracker is damaged: its arrays have more than ", size_,
+          " bytes");
+  part_.resize(std::min(kPart, size_ - fetched_));
+  const std::size_t got = read_up_to(in_, part_.data(), part_.size());
+  fetched_ += got;
+  std::uint32_t saved = 0;
+  require(got == part_.size() && read_up_to(in_, &saved, sizeof(saved)) == sizeof(saved),
+          "the saved tracker is cut short: it has ", fetched_, " of its arrays' ", size_, " bytes");
+  checksum_ = checksum_of(part_, checksum_);
+  require(checksum_ == saved, kWrongChecksum);
+  unread_ = part_;
 }
 
 }  // namespace kcf

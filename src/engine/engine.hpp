@@ -114,7 +114,7 @@ class Engine {
   /// It asks the filter alone.
   void probe(JobList jobs) { run(Operation::probe, jobs); }
 
-  /// Copy models out of the engine, and into it.
+  /// Copy models out of the engine, and into it. `write` has taken the values when it returns.
   virtual void read(std::span<const ModelCopy> copies) = 0;
   virtual void write(std::span<const ModelCopy> copies) = 0;
 

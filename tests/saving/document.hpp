@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <utility>
 
 #include "core/envelope.hpp"
 
@@ -9,9 +11,28 @@
 
 namespace kcf::test {
 
+/// The fields that stand for arrays in the appendix, by their offsets.
+inline void find_places(nlohmann::json& node, std::map<std::size_t, nlohmann::json*>& places) {
+  if (node.is_array() && !node.empty() && node[0].is_number()) {
+    places[node[0]] = &node;
+  } else if (node.is_structured()) {
+    for (nlohmann::json& child : node) find_places(child, places);
+  }
+}
+
+/// It takes the appendix's arrays in, where a reader accepts them too.
 inline nlohmann::json document_of(const std::string& bytes) {
   std::istringstream in(bytes);
-  return nlohmann::json::from_msgpack(read_envelope(in));
+  nlohmann::json document = nlohmann::json::from_msgpack(read_envelope(in));
+  AppendixReader appendix(in, std::exchange(document["appendix"], 0));
+  std::map<std::size_t, nlohmann::json*> places;
+  find_places(document, places);
+  for (const auto& [offset, field] : places) {
+    std::vector<std::uint8_t> array(field->back().get<std::size_t>());
+    appendix.read(std::as_writable_bytes(std::span(array)));
+    *field = nlohmann::json::binary(std::move(array));
+  }
+  return document;
 }
 
 inline std::string sealed(const std::vector<std::uint8_t>& content) {

@@ -58,6 +58,38 @@ TEST_F(Refusal, OfAnyBitThatChanged) {
   }
 }
 
+TEST_F(Refusal, OfArraysThatAreNotWhereTheDocumentSays) {
+  std::istringstream in(bytes);
+  const Json document = Json::from_msgpack(read_envelope(in));
+  const std::string appendix = bytes.substr(in.tellg());
+  const auto with = [&](const char* pointer, const Json& value) {
+    Json edited = document;
+    edited.at(Json::json_pointer(pointer)) = value;
+    return loading(bytes_of(edited) + appendix);
+  };
+  EXPECT_NO_THROW(with("/kind", "MultiTracker")());
+  EXPECT_THAT(with("/targets/0/model/label/0", 0), throws_naming("label is not the 160 bytes"));
+  EXPECT_THAT(with("/targets/0/model/label/1", 8), throws_naming("label is not the 160 bytes"));
+  EXPECT_THAT(with("/targets/0/model/label", Json::array()), throws_naming("label is not"));
+  EXPECT_THAT(with("/appendix", 0), throws_naming("arrays have more than 0 bytes"));
+  EXPECT_THAT(with("/appendix", -1), throws_naming("appendix is -1"));
+  EXPECT_THAT(with("/appendix", 1LL << 60), throws_naming("cut short"));
+  EXPECT_THAT(loading_with("/appendix", 1), throws_naming("appendix holds more"));
+}
+
+TEST_F(Refusal, OfDamageInAnyPartOfALongAppendix) {
+  MultiTracker crowd;
+  crowd.add_many(shot(0), std::vector<cv::Rect2f>(25, objects_in(0)[0]));
+  const std::string whole = saved(crowd);
+  ASSERT_GT(whole.size(), 2 << 20);
+  for (std::size_t at = whole.size() - 1; at > 700'000; at -= 700'000) {
+    std::string damaged = whole;
+    damaged[at] = static_cast<char>(damaged[at] ^ 1);
+    EXPECT_THAT(loading(damaged), throws_naming("checksum")) << at;
+    EXPECT_THAT(loading(whole.substr(0, at)), throws_naming("cut short")) << at;
+  }
+}
+
 TEST_F(Refusal, OfOtherFiles) {
   EXPECT_THAT(loading("140,100,40,40\n"), throws_naming("not a saved tracker"));
   EXPECT_THAT([&] { loaded<Tracker>(bytes); }, throws_naming("is a MultiTracker, not a Tracker"));

@@ -82,6 +82,21 @@ TEST_P(Resume, AMotTrackerRepeatsEveryBit) {
   expect_the_same_results<mot::Tracker>(with(preset() == Preset::standard));
 }
 
+TEST_P(Resume, EachOfManyTargetsKeepsItsOwnModel) {
+  MultiTracker many(with(false));
+  std::vector<cv::Rect2f> boxes(50);  // which are several batches
+  for (int i = 0; i < std::ssize(boxes); ++i) boxes[i] = cv::Rect(20 + 6 * i, 20 + 3 * i, 40, 40);
+  many.add_many(shot(0), boxes);
+  auto copy = loaded<MultiTracker>(saved(many));
+  const std::vector<Result>& expected = many.update(shot(1));
+  const std::vector<Result>& found = copy.update(shot(1));
+  ASSERT_EQ(found.size(), boxes.size());
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    EXPECT_EQ(found[i].box, expected[i].box) << i;
+    EXPECT_EQ(found[i].confidence, expected[i].confidence) << i;
+  }
+}
+
 TEST_P(Resume, GoesOnWithAnotherBackend) {
   const Backend other = is_gpu(backend()) ? Backend::cpu : Backend::opencv;
   expect_to_go_on<MultiTracker>(backend(), other);

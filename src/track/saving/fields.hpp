@@ -46,7 +46,7 @@ struct ModelArray {
 std::vector<ModelArray> arrays_of(const Recipe& recipe, float* model);
 
 /// A target's job, its model and, with `long_term`, its long-term state. Its id and its source are
-/// the tracker's to save. It waits for the engine.
+/// the tracker's to save. When saving, the model must stay as it is until the archive is written.
 void transfer_filter(const Archive& archive, Engine& engine, Target& target, bool long_term);
 
 /// A list with an item for each of a map's sources. `each(item, source)` transfers its fields and,

@@ -2,6 +2,7 @@
 
 #include "engine/model.hpp"
 #include "track/saving/fields.hpp"
+#include "track/saving/model_batches.hpp"
 
 namespace kcf {
 namespace {
@@ -34,24 +35,27 @@ void transfer_prediction(const Archive& archive, MotionPrediction& prediction) {
 }
 
 void transfer_model(const Archive& archive, Engine& engine, Target& target) {
-  std::vector<float> values(model_floats(engine.recipe()));
+  if (!archive.shared().has_value()) archive.shared().emplace<ModelBatches>(engine);
+  auto& batches = std::any_cast<ModelBatches&>(archive.shared());
+  float* values = batches.room();
   if (archive.loading()) {
     engine.reserve(0, 1);
     target.model = engine.make_model();
     target.job.model = target.model.get();
   }
-  const ModelCopy copy{target.model.get(), values.data()};
-  if (!archive.loading()) {
-    engine.read({&copy, 1});
-    engine.wait();  // This also brings the gallery's newest pixels.
+  const std::size_t index = batches.add(target.model.get());
+  for (const ModelArray& array : arrays_of(engine.recipe(), values)) {
+    if (array.values.empty()) continue;
+    if (archive.loading()) {
+      archive.bytes(array.name, std::as_writable_bytes(array.values));
+    } else {
+      archive.later(array.name, array.values.size_bytes(),
+                    [&batches, index, at = array.values.data() - values] {
+                      return reinterpret_cast<const std::byte*>(batches.read(index) + at);
+                    });
+    }
   }
-  for (const ModelArray& array : arrays_of(engine.recipe(), values.data())) {
-    if (!array.values.empty()) archive.bytes(array.name, std::as_writable_bytes(array.values));
-  }
-  if (archive.loading()) {
-    engine.write({&copy, 1});
-    engine.wait();
-  }
+  if (archive.loading()) batches.write_last();
 }
 
 }  // namespace
