@@ -14,7 +14,9 @@ FRAMES = 20  # of each sequence
 
 def output_of(table: Table, *command: str | Path) -> str:
     return subprocess.check_output(
-        command, text=True, env=os.environ | {"KCF_DATA": str(table.data)}
+        command,
+        text=True,
+        env=os.environ | {"KCF_DATA": str(table.data), "OPENCV_LOG_LEVEL": "ERROR"},
     )
 
 

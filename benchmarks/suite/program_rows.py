@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import python_rows
-from table import Table, Timer, program
+from table import Table, Timer, decoding, program
 
 TARGETS = 20
 FRAMES = 100
@@ -16,18 +16,21 @@ def rows_of(path: Path) -> list[list[str]]:
     return [line.split(",") for line in path.read_text().splitlines()]
 
 
-def decoding(source: Path) -> Timer:
-    return program("ffmpeg", "-nostdin", "-v", "error", "-i", source, "-f", "null", "-")
-
-
 def whole_videos(table: Table, name: str, sequence: Path) -> None:
     kcf, output = table.build / "bin/kcf", f"-o{table.scratch}/out.txt"
     video, labels = sequence / "video.mp4", rows_of(sequence / "gt/gt.txt")
     box = next(",".join(row[2:6]) for row in labels if row[0] == "1")
     vot = program(table.build / "bin/kcf_vot", video, f"-b{box}", output)
     table.row(f"kcf_vot, {name}", vot, "decoding", decoding(video))
-    mot = program(kcf, "mot", video, "--detections", sequence / "det/det.txt", output)
+    listed = (kcf, "mot", video, "--detections", sequence / "det/det.txt", output)
+    mot = program(*listed)
     table.row(f"kcf mot, {name}", mot, "decoding", decoding(video))
+    table.row(f"kcf mot --offline, {name}", program(*listed, "--offline"), "kcf mot", mot)
+    copy = table.scratch / "out.mp4"
+    x264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "20")  # as kcf sets it
+    encoding = program("ffmpeg", "-nostdin", "-v", "error", "-y", "-i", video, *x264, copy)
+    drawn = program(*listed, f"--video_out={copy}")
+    table.row(f"kcf mot --video_out, {name}", drawn, "encoding it again", encoding)
     scoring = program(kcf, "eval", sequence, "--mot")
     table.row(f"kcf eval --mot, {name}", scoring, "kcf mot", mot)
 
@@ -84,16 +87,27 @@ def element(table: Table, name: str, sequence: Path, size: tuple[int, int]) -> N
     frame_bytes = size[0] * size[1] * 3 // 2
     frames = raw.stat().st_size // frame_bytes
 
+    # The test element takes whole pixels.
+    found, tracks = table.scratch / "det.txt", table.scratch / "tracks.txt"
+    found.write_text(
+        "".join(
+            f"{','.join(str(round(float(cell))) for cell in row[:6])},{row[6]}\n"
+            for row in rows_of(sequence / "det/det.txt")
+        )
+    )
+
     def pipeline(tracker: str) -> Timer:
         return program(
             *("gst-launch-1.0", "-q", "filesrc", f"location={raw}", f"blocksize={frame_bytes}"),
             *f"! rawvideoparse format=i420 width={size[0]} height={size[1]} ! kcftestfile".split(),
-            f"detections={sequence}/det/det.txt",
+            f"detections={found}",
             *f"! {tracker} ! fakesink".split(),
         )
 
     tracked, bare = pipeline("kcftrack threads=1"), pipeline("identity")
-    bare()  # which makes the registry
+    pipeline(f"kcftrack ! kcftestfile tracks={tracks}")()  # which also makes the registry
+    if len(rows_of(tracks)) < frames:
+        raise SystemExit(f"{name}: the element gave hardly any tracks")
     in_python = python_rows.mot_update(sequence, frames, as_pictures=True)
     table.row(name, lambda: (tracked() - bare()) / frames, "Python's update", in_python)
 

@@ -12,7 +12,8 @@ from statistics import median
 from typing import Any
 
 import numpy as np
-from table import Table, Timer, program, timer
+import onnxruntime
+from table import Table, Timer, decoding, timer
 
 import kcf
 
@@ -102,8 +103,32 @@ def calls(table: Table, name: str, sequence: Path) -> None:
     table.row(f"Python, mot on pictures, {name}", decoded, "on arrays", mot_update(sequence))
     video = sequence / "video.mp4"
     reading = timer(lambda: sum(1 for _ in kcf.Video(video, decoder="cpu")))
-    ffmpeg = program("ffmpeg", "-nostdin", "-v", "error", "-i", video, "-f", "null", "-")
-    table.row(f"Python, kcf.Video, {name}", reading, "ffmpeg", ffmpeg)
+    table.row(f"Python, kcf.Video, {name}", reading, "ffmpeg", decoding(video))
+
+
+def detecting(table: Table, name: str, sequence: Path) -> None:
+    """For one frame. kcf.track also decodes it, and runs the network only where it is needed."""
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(table.detector, settings, ["CPUExecutionProvider"])
+    given = {port.name: np.zeros(port.shape, np.float32) for port in session.get_inputs()}
+    detector = kcf.Detector(table.detector, provider="cpu", threads=1)
+    count = 20
+
+    def each(step: Callable[[kcf.Picture], object]) -> Timer:
+        def seconds() -> float:
+            frames = pictures(sequence)[:count]
+            return timer(lambda: [step(frame) for frame in frames])() / count
+
+        return seconds
+
+    def tracked() -> float:
+        steps = kcf.track(sequence / "video.mp4", detector, backend="cpu", threads=1)
+        return timer(lambda: list(islice(steps, FRAMES)))() / FRAMES
+
+    network = each(lambda _: session.run(None, given))
+    table.row(f"Python, kcf.Detector, {name}", each(detector), "the network alone", network)
+    table.row(f"Python, kcf.track, {name}", tracked, "the network alone", network)
 
 
 def pickling(table: Table, targets: int) -> None:
@@ -118,8 +143,9 @@ def pickling(table: Table, targets: int) -> None:
 
 
 def measure(table: Table) -> None:
-    calls(table, "640x480", table.campus)
-    calls(table, "1080p", table.street)
+    for name, sequence in (("640x480", table.campus), ("1080p", table.street)):
+        calls(table, name, sequence)
+        detecting(table, name, sequence)
     work = update(table.campus)
     table.row("Python, 2 threads", on_threads(work, 2), "1 thread", on_threads(work, 1))
     pickling(table, 1024)

@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("filters", nargs="*", help="only the rows whose names contain one")
     parser.add_argument("--rounds", type=int, default=3, help="of which a row is the median")
-    given = parser.parse_args()
+    given = parser.parse_intermixed_args()
     build, data = given.build.resolve(), given.data.resolve()
     for backend in ("cuda", "cpu"):
         if backend in kcf.available_backends():

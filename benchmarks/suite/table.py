@@ -41,6 +41,10 @@ def program(*command: str | Path) -> Timer:
     return seconds
 
 
+def decoding(video: Path) -> Timer:
+    return program("ffmpeg", "-nostdin", "-v", "error", "-i", video, "-f", "null", "-")
+
+
 @dataclass
 class Table:
     build: Path
@@ -58,6 +62,10 @@ class Table:
     def campus(self) -> Path:
         """640x480, 71 frames, about five people."""
         return self.data / "mot/TUD-Campus"
+
+    @property
+    def detector(self) -> Path:
+        return self.data / "models/yolox-nano/yolox_nano.onnx"
 
     def wants(self, name: str) -> bool:
         return not self.filters or any(part in name for part in self.filters)
