@@ -111,13 +111,40 @@ TEST_F(NoisyDetector, RowsThatPadRealScoresWithZerosStartNoTrack) {
 }
 
 TEST_F(NoisyDetector, ADoubtfulNeighbourEarnsItsIdByPersisting) {
-  const Found beside{{{50, 60, 40, 100}, 0.68F}, {{74, 60, 40, 100}, 0.66F}};
+  const Found beside{{{50, 60, 40, 100}, 0.68F}, {{72, 60, 40, 100}, 0.66F}};
   const Found nested{{{50, 60, 70, 140}, 0.95F}, {{70, 100, 30, 50}, 0.65F}};
   for (const Found& found : {beside, nested}) {
     tracker = mot::Tracker();
     for (int i = 0; i < 13; ++i) detect(found);
     EXPECT_THAT(ids(detect(found)), ElementsAre(0));
     EXPECT_THAT(ids(detect(found)), ElementsAre(0, 1));
+  }
+}
+
+TEST_F(NoisyDetector, AFaintObjectWaitsAsLongAtAnyFrameRate) {
+  for (const int rate : {10, 25, 60}) {
+    tracker = mot::Tracker();
+    int frames = 0;
+    while (frames < 100 &&
+           tracker.update({{0, {}, {{at(60, 100), 0.45F}}, 1.0 * frames++ / rate}}).empty()) {
+    }
+    EXPECT_EQ(frames, rate * 6 / 10);
+  }
+}
+
+TEST_F(NoisyDetector, ObjectsKeepTheirIdsWhileTheirBoxesCountAsOne) {
+  Tracks tracks;
+  for (int i = 0; i < 80; ++i) tracks = detect({{at(60 + i, 100), 0.9F}, {at(140 - i, 102), 0.8F}});
+  ASSERT_THAT(ids(tracks), ElementsAre(0, 1));
+  EXPECT_NEAR(tracks[0].box.x, 139, 1);
+  EXPECT_NEAR(tracks[1].box.x, 61, 1);
+}
+
+TEST_F(NoisyDetector, AFilterThatRestedBesideAnExactDetectorTakesOverWhenThatStops) {
+  for (int i = 0; i < 101; ++i) detect({{at(60 + 2 * i, 100)}}, picture({at(60 + 2 * i, 100)}));
+  for (int i = 1; i < 20; ++i) {
+    const cv::Rect2f truth = at(260 - 2 * i, 100 + 3 * i);
+    EXPECT_GT(overlap(tracker.update({{0, picture({truth})}}).at(0).box, truth), 0.7F) << i;
   }
 }
 

@@ -8,9 +8,6 @@ namespace {
 constexpr int kWidth = Look::kGrid.width * kCell;
 constexpr int kHeight = Look::kGrid.height * kCell;
 
-/// A box's sides show the background.
-constexpr std::array<float, kWidth> kColumnWeights{0.15F, 0.5F, 0.85F, 1, 1, 0.85F, 0.5F, 0.15F};
-
 /// The difference of two channels that lies halfway to the last bin.
 constexpr float kHalfChroma = 20;
 
@@ -49,29 +46,43 @@ Placement Look::placement_of(const Pose& box) {
 }
 
 Look::Look(std::span<const Pixel> patch) {
+  constexpr int kPixels = kWidth * kHeight;
+  constexpr int kStripe = kPixels / kStripes;
+  float greys[kPixels];
+  float weights[kPixels];
+  float places[kChannels][kPixels];  // among the bins
   float chroma = 0;
   float sum = 0;
-  for (int y = 0; y < kHeight; ++y) {
-    for (int x = 0; x < kWidth; ++x) {
-      const auto channel = [&](int index) {
-        return static_cast<float>(patch[y * kWidth + x] >> 8 * index & 0xFF);
-      };
-      const float redness = channel(2) - channel(1);
-      const float yellowness = (channel(2) + channel(1)) / 2 - channel(0);
-      int first = y * kStripes / kHeight * kChannels * kBins;
-      for (const float value :
-           {std::sqrt(channel(3) / 256), companded(redness), companded(yellowness)}) {
-        const float place = value * (kBins - 1);
-        const int bin = static_cast<int>(place);
-        const float upper = kColumnWeights[x] * (place - static_cast<float>(bin));
-        colours_[first + bin] += kColumnWeights[x] - upper;
-        colours_[first + bin + 1] += upper;
-        first += kBins;
-      }
-      pattern_[y / 2 * kWidth + x] += channel(3);
-      sum += channel(3);
-      chroma += std::abs(redness) + std::abs(yellowness);
+#pragma omp simd reduction(+ : chroma, sum)
+  for (int i = 0; i < kPixels; ++i) {
+    const auto channel = [pixel = patch[i]](int index) {
+      return static_cast<float>(pixel >> 8 * index & 0xFF);
+    };
+    const float redness = channel(2) - channel(1);
+    const float yellowness = (channel(2) + channel(1)) / 2 - channel(0);
+    greys[i] = channel(3);
+    // A box's sides show the background.
+    weights[i] = kWidth - std::abs(static_cast<float>(2 * (i & (kWidth - 1)) + 1 - kWidth));
+    places[0][i] = (kBins - 1) * std::sqrt(channel(3) / 256);
+    places[1][i] = (kBins - 1) * companded(redness);
+    places[2][i] = (kBins - 1) * companded(yellowness);
+    sum += channel(3);
+    chroma += std::abs(redness) + std::abs(yellowness);
+  }
+  // A pixel is shared between the two nearest bins. Asking each bin is faster than scattering.
+  for (int index = 0; index < std::ssize(colours_); ++index) {
+    const auto bin = static_cast<float>(index % kBins);
+    const float* place = places[index / kBins % kChannels] + index / (kBins * kChannels) * kStripe;
+    float count = 0;
+#pragma omp simd reduction(+ : count)
+    for (int i = 0; i < kStripe; ++i) {
+      const float near = 1 - std::abs(place[i] - bin);
+      count += weights[i] * (near + std::abs(near));
     }
+    colours_[index] = count;
+  }
+  for (int y = 0; y < kHeight; ++y) {
+    for (int x = 0; x < kWidth; ++x) pattern_[y / 2 * kWidth + x] += greys[y * kWidth + x];
   }
   for (float& value : colours_) value = std::sqrt(value);
   for (float& value : pattern_) value -= sum / static_cast<float>(pattern_.size());

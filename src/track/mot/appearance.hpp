@@ -4,6 +4,7 @@
 #include <span>
 
 #include "engine/engine.hpp"
+#include "track/mot/thresholds.hpp"
 
 namespace kcf {
 class Archive;
@@ -49,13 +50,12 @@ class Look {
 /// A mean that forgets. It starts from a guess, which counts as a few values.
 struct RunningMean {
   void add(float value) {
-    constexpr float kMostCount = 500;
     count = std::min(count + 1, kMostCount);
     mean += (value - mean) / count;
   }
 
   float mean;
-  float count = 10;
+  float count = kPriorCount;
 };
 
 void transfer(const Archive& archive, RunningMean& running);

@@ -12,14 +12,12 @@ constexpr float kLeastBirths = 0.02F;
 constexpr Axes kFloor{0.03F, 0.03F, 0.05F, 0.05F};
 constexpr Axes kJump{0.27F, 0.27F, 0.5F, 0.5F};
 
-/// A detection that overlaps the expected box by less has jumped, and so many sides is the most.
-constexpr float kJumpOverlap = 0.4F;
+/// The longest jump, in box sides.
 constexpr float kMostSides = 6;
 
-/// The logarithm of the odds that a track is detected, and what it loses without an id, while it is
-/// young, by a miss, and as its misses outnumber its detections.
+/// The logarithm of the odds that a track is detected, and what it loses while it is young, by a
+/// miss, and as its misses outnumber its detections.
 constexpr float kOdds = 3.5F;
-constexpr float kTentativeCost = 4;
 constexpr float kYouthCost = 9;
 constexpr float kMissCost = 2;
 constexpr float kOutnumberedCost = 2.5F;
@@ -28,11 +26,9 @@ constexpr float kOutnumberedCost = 2.5F;
 /// `kFaint`.
 constexpr float kScoreCost = 6;
 constexpr float kFaintCost = 18;
-constexpr float kFaint = 0.6F;
 
-/// Bounds on what a class or a look can say. A track that was just seen is surer of its place.
+/// The most that a class or a look can say.
 constexpr float kMostEvidence = 5;
-constexpr float kMostAgainstHidden = 14;
 constexpr float kLookWeight = 1.3F;
 
 /// Student's distribution of a detection's centre, times that of its sides' logarithms.
@@ -116,8 +112,8 @@ class Expectation {
     Axes variances = variances_of(track.coasting, scene);
     for (int i = 0; i < 4; ++i)
       variances[i] += squared(kJump[i]) * (i < 2 ? box.size.x * box.size.y : 1);
-    // Nothing is known of a new track's speed, and some jumps are too far to be counted.
-    return {box, variances, track.hits == 1 ? 0.2F : 2 * scene.jumps.mean + 0.004F};
+    // Some jumps are too far to be counted.
+    return {box, variances, 2 * scene.jumps.mean + 0.004F};
   }
 
   Spread<2> jump_;
@@ -135,15 +131,14 @@ float highest_density(const MotionModel& model) {
 /// that place only for a few runs.
 bool may_be_misnamed(const TrackRecord& track, float overlap) {
   constexpr std::int64_t kMostMisses = 4;
-  constexpr float kSamePlace = 0.65F;
-  if (track.life != Life::lost) return overlap >= kJumpOverlap;
+  if (track.life != Life::lost) return overlap >= kSameObject;
   return !track.before_cut && track.misses <= kMostMisses && overlap >= kSamePlace;
 }
 
 float odds_of(const TrackRecord& track) {
   const auto hits = static_cast<float>(track.hits);
   const auto misses = static_cast<float>(track.misses);
-  const float odds = kOdds - (track.has_id() ? 0 : kTentativeCost) - kYouthCost / (hits + 3);
+  const float odds = kOdds - kYouthCost / (hits + 3);
   if (track.misses == 0) return odds;
   return odds - kMissCost - std::log(misses) - kOutnumberedCost * std::log1p(misses / hits);
 }
@@ -176,9 +171,10 @@ void Association::add_edges(int row, const TrackRecord& track, const Detections&
     if (compares && worth > -kMostEvidence) {
       const float evidence = kLookWeight * scene_.looks.evidence(*track.look, looks[column]);
       if (track.before_cut && evidence < 0) return;
-      const float most_against = track.frames_hidden > 0 ? kMostAgainstHidden : kMostEvidence;
+      // A track that was just seen is sure of its place, whatever the look.
+      const float least = track.frames_hidden > 0 ? -INFINITY : -kMostEvidence;
       // Other objects show in a crowded box.
-      worth += clamped(evidence, -most_against, kMostEvidence) * (one.crowded ? 0.65F : 1);
+      worth += clamped(evidence, least, kMostEvidence) * (one.crowded ? 0.65F : 1);
     }
     if (!(worth > 0)) return;
     edges_.push_back({row, column, worth});
@@ -215,7 +211,7 @@ void Association::match(const TrackList& tracks, Detections& detections,
     const TrackRecord& track = *tracks[edge.row];
     if (track.misses > 0 || track.hits == 1) continue;
     const Pose expected = track.since_detector.back(track.motion.box());
-    scene_.jumps.add(overlap_of(expected, detections[edge.column].box) < kJumpOverlap ? 1 : 0);
+    scene_.jumps.add(overlap_of(expected, detections[edge.column].box) < kSameObject ? 1 : 0);
   }
 }
 

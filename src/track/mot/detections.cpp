@@ -8,15 +8,6 @@ constexpr float kWeak = 0.1F;
 constexpr float kDoubtful = 0.4F;
 constexpr float kConfident = 0.7F;
 
-/// By its overlap with a stronger one of its class, a measurement is dropped or starts no track. By
-/// the last with one of any class, its track has to be seen again.
-constexpr float kRepeated = 0.85F;
-constexpr float kDoubled = 0.65F;
-constexpr float kStacked = 0.55F;
-
-/// The share of its box that a crowded measurement has in common with another.
-constexpr float kCrowded = 0.35F;
-
 Strength strength_of(const Measurement& one, std::optional<float> start_score) {
   if (start_score) return one.score >= *start_score ? Strength::confident : Strength::weak;
   if (one.probability < kDoubtful) return Strength::weak;
@@ -60,10 +51,10 @@ void Detections::drop_repeats() {
   lay_out_grid();
   for (int index = 0; index < size(); ++index) {
     Measurement& one = all_[index];
-    for_each_near(one.box.centre, one.box.size * (1 - kRepeated), [&](int before) {
+    for_each_near(one.box.centre, one.box.size * (1 - kSamePlace), [&](int before) {
       Measurement& other = all_[before];
       if (one.index != kDropped && other.index != kDropped && are_alike(one, other) &&
-          overlap_of(one.box, other.box) > kRepeated)
+          overlap_of(one.box, other.box) > kSamePlace)
         (one.score > other.score ? other : one).index = kDropped;
     });
     if (one.index != kDropped) link(index);
@@ -78,7 +69,7 @@ void Detections::scale(Vec2 factor) {
 }
 
 void Detections::mark_crowded() {
-  for (int i = 0; i < size(); ++i) all_[i].crowded = covered(all_[i].box, i) > kCrowded;
+  for (int i = 0; i < size(); ++i) all_[i].crowded = covered(all_[i].box, i) > kCovered;
 }
 
 float Detections::covered(const Pose& box, int except) const {
@@ -92,15 +83,13 @@ float Detections::covered(const Pose& box, int except) const {
 Strength Detections::standing(int index, const std::function<bool(int)>& is_known) const {
   const Measurement& one = all_[index];
   Strength left = one.strength;
-  if (left == Strength::weak) return left;
-  for_each_near(one.box.centre, one.box.size * 2, [&](int near) {
+  if (left != Strength::confident) return left;
+  for_each_near(one.box.centre, one.box.size * (1 - kSamePlace), [&](int near) {
     const Measurement& other = all_[near];
     const bool is_stronger = std::pair(other.score, index) > std::pair(one.score, near);
     const bool counts = is_stronger || (other.track != kUnmatched && is_known(other.track));
     if (near == index || !counts) return;
-    const float overlap = overlap_of(one.box, other.box);
-    if (overlap > kStacked) left = std::min(left, Strength::doubtful);
-    if (are_alike(one, other) && overlap > kDoubled) left = Strength::weak;
+    if (overlap_of(one.box, other.box) > kSamePlace) left = Strength::doubtful;
   });
   return left;
 }
@@ -114,7 +103,7 @@ bool Detections::is_nested(int index) const {
     const Measurement& other = all_[near];
     const cv::Rect2f box = box_of(other.box);
     nested |= std::pair(other.score, index) > std::pair(one.score, near) && are_alike(one, other) &&
-              (own & box).area() > kCrowded * std::min(own.area(), box.area());
+              (own & box).area() > kCovered * std::min(own.area(), box.area());
   });
   return nested;
 }
@@ -122,9 +111,9 @@ bool Detections::is_nested(int index) const {
 int Detections::doubled_track(int index) const {
   const Pose& box = all_[index].box;
   int track = kUnmatched;
-  for_each_near(box.centre, box.size * (1 - kDoubled), [&](int near) {
+  for_each_near(box.centre, box.size * (1 - kSamePlace), [&](int near) {
     const Measurement& other = all_[near];
-    if (near != index && other.track != kUnmatched && overlap_of(box, other.box) > kDoubled)
+    if (near != index && other.track != kUnmatched && overlap_of(box, other.box) > kSamePlace)
       track = other.track;
   });
   return track;

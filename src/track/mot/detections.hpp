@@ -9,6 +9,7 @@
 #include "kcf/mot.hpp"
 #include "track/box.hpp"
 #include "track/mot/score_scale.hpp"
+#include "track/mot/thresholds.hpp"
 
 namespace kcf::mot {
 
@@ -86,8 +87,8 @@ class Detections {
   /// The largest such share among those that are not weak, and not number `except`.
   float covered(const Pose& box, int except = kUnmatched) const;
 
-  /// Once they are matched: what the measurements on top of one leave of its strength. Those count
-  /// that are stronger, or that continue a track which `is_known`.
+  /// Once they are matched: what those of other classes in a measurement's place leave of its
+  /// strength. Those count that are stronger, or that continue a track which `is_known`.
   Strength standing(int index, const std::function<bool(int)>& is_known) const;
 
   /// Whether it is not confident and lies on a surer one of its class. It may then be a part of

@@ -1,5 +1,7 @@
 #include "track/mot/noise_learner.hpp"
 
+#include "track/mot/thresholds.hpp"
+
 namespace kcf::mot {
 namespace {
 
@@ -9,30 +11,21 @@ struct Usual {
   float size;
 };
 
-/// What the noises start from, at 25 frames a second. They are smaller along the vertical.
+/// What the noises start from, at 25 frames a second.
 constexpr Usual kDetector{0.04F, 0.06F};
 constexpr Usual kWander{0.02F, 0.015F};
 constexpr Usual kAcceleration{0.005F, 0.002F};
 constexpr Usual kDrift{0.025F, 0.03F};
 constexpr Usual kFirstSpeed{0.1F, 0.015F};
-constexpr float kVertical = 0.6F;
 
 /// The degrees of freedom of the innovations' Student distribution.
 constexpr float kFreedom = 6;
-
-/// The first values count as so many innovations, and those of the past as this many at most.
-constexpr float kPriorCount = 7;
-constexpr float kMostCount = 700;
 
 /// The logarithm of the most that a variance may differ from its first value by.
 constexpr float kMostValue = 4;
 
 /// A detector's errors last for some frames, so a track that lags by this much is still right.
-constexpr float kLag = 0.25F;
-constexpr float kSlowLag = 0.15F;
-
-/// The weight of the newest innovation in what a track remembers.
-constexpr float kMemoryRate = 0.25F;
+constexpr float kLag = 0.2F;
 
 }  // namespace
 
@@ -49,18 +42,14 @@ Innovation::Innovation(const MotionModel& model, const Pose& detection, const No
 
 float Innovation::excess(int axis) const { return squared(deviations[axis]) - 1; }
 
-void NoiseLearner::learn_first_speed(const Innovation& coasted) {
-  for (int i = 0; i < 4; ++i) first_speed_.add(i, coasted.excess(i) * coasted.own_share[i]);
-}
-
 void NoiseLearner::learn(const Innovation& coasted, const std::optional<Innovation>& guided,
                          InnovationMemory& memory) {
   const Innovation& used = guided ? *guided : coasted;
   float lively = 0;
   for (int i = 0; i < 4; ++i) {
     const float now = used.deviations[i];
-    const float lag = now * memory.last[i] - (guided || i >= 2 ? kLag : kSlowLag);
-    const float slow_lag = 2 * (now * memory.mean[i] - kSlowLag);
+    const float lag = now * memory.last[i] - kLag;
+    const float slow_lag = 2 * (now * memory.mean[i] - kLag);
     const float share = used.own_share[i];
     detector_.add(i, (1 - share) * used.excess(i) - lag * std::min(1.0F, 2 * (1 - share)));
     const float level = coasted.own_share[i] * coasted.excess(i);
@@ -87,18 +76,19 @@ void NoiseLearner::Estimate::settle() {
 }
 
 void NoiseLearner::settle(std::optional<double> interval) {
-  // A frame's length in 25ths of a second.
-  const float tempo = clamped(static_cast<float>(interval.value_or(0.06)) * 25, 0.4F, 4);
+  const float tempo =
+      clamped(static_cast<float>(interval.value_or(kUsualInterval) / kUsualInterval), 0.4F, 4);
   const auto settled = [](Estimate& estimate, Usual usual, float factor) {
     estimate.settle();
-    Axes variances{usual.centre, usual.centre * kVertical, usual.size, usual.size * kVertical};
+    Axes variances{usual.centre, usual.centre, usual.size, usual.size};
     for (int i = 0; i < 4; ++i)
       variances[i] = squared(variances[i]) * factor * std::exp(estimate.value[i]);
     return variances;
   };
+  Estimate unlearnt;
   noise_ = {settled(detector_, kDetector, 1), settled(wander_, kWander, tempo),
             settled(acceleration_, kAcceleration, tempo * tempo * tempo),
-            settled(drift_, kDrift, tempo), settled(first_speed_, kFirstSpeed, tempo * tempo)};
+            settled(drift_, kDrift, tempo), settled(unlearnt, kFirstSpeed, tempo * tempo)};
 }
 
 }  // namespace kcf::mot

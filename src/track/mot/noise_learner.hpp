@@ -31,10 +31,7 @@ class NoiseLearner {
 
   const Noise& noise() const { return noise_; }
 
-  /// A track's second detection.
-  void learn_first_speed(const Innovation& coasted);
-
-  /// A later one. `guided` is against the model that its filter has led, if it has.
+  /// Takes a detection. `guided` is against the model that its track's filter has led, if it has.
   void learn(const Innovation& coasted, const std::optional<Innovation>& guided,
              InnovationMemory& memory);
 
@@ -62,7 +59,6 @@ class NoiseLearner {
   Estimate wander_;
   Estimate acceleration_;
   Estimate drift_;
-  Estimate first_speed_;
   Noise noise_{};
 };
 

@@ -118,8 +118,7 @@ void NoiseLearner::transfer(const Archive& archive) {
   for (const auto& [name, estimate] : {std::pair{"detector", &detector_},
                                        {"wander", &wander_},
                                        {"acceleration", &acceleration_},
-                                       {"drift", &drift_},
-                                       {"first_speed", &first_speed_}}) {
+                                       {"drift", &drift_}}) {
     const Archive fields = archive.group(name);
     transfer_floats(fields, "value", estimate->value, -20, 20);
     transfer_floats(fields, "pulls", estimate->pulls, -kFarthest, kFarthest);

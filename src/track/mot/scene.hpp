@@ -1,10 +1,17 @@
 #pragma once
 
+#include "core/clock.hpp"
 #include "track/mot/appearance.hpp"
 #include "track/mot/detections.hpp"
 #include "track/mot/noise_learner.hpp"
 
 namespace kcf::mot {
+
+/// The whole frames in so many seconds.
+inline float frames_in(const Clock& clock, float seconds) {
+  return std::round(seconds /
+                    static_cast<float>(clock.measured_interval().value_or(kUsualInterval)));
+}
 
 /// What has been learnt of one source and its detector.
 struct Scene {

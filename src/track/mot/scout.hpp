@@ -1,6 +1,7 @@
 #pragma once
 
 #include "track/box.hpp"
+#include "track/mot/thresholds.hpp"
 #include "track/target.hpp"
 
 namespace kcf::mot {
@@ -27,7 +28,6 @@ class Scout {
   /// Follows a search. If the filter is sure, it moves `box` there, and makes up for a share of the
   /// error in `velocity`.
   bool observe(float frames, float share) {
-    constexpr float kLeastPeak = 0.2F;
     const TargetState& state = target_.job.state;
     if (is_lost(state) || peak() < kLeastPeak) return false;
     const Pose found = scaled(state.pose, whole_ / state.frame_size);

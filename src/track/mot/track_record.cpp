@@ -3,22 +3,15 @@
 namespace kcf::mot {
 namespace {
 
-/// The filter is sure from the first peak on, and fully trusted from the second.
-constexpr float kLeastPeak = 0.25F;
+/// The filter is fully trusted from this peak on.
 constexpr float kFullPeak = 0.85F;
 
 /// The variances of a filter's box at a full peak, and the logarithm of their factor without one.
 constexpr Axes kFilterNoise{0.02F * 0.02F, 0.02F * 0.02F, 0.07F * 0.07F, 0.07F * 0.07F};
 constexpr float kWeakPeak = 4;
 
-/// The overlaps at which the filter's box and a detection, or a merged one, are the same object.
-constexpr float kSameObject = 0.4F;
-constexpr float kWithinMerged = 0.2F;
-
 /// A filter whose own box overlaps the track's by less has learnt the wrong thing.
 constexpr float kOnTarget = 0.75F;
-
-constexpr float kScoreRate = 0.25F;
 
 }  // namespace
 
@@ -122,23 +115,16 @@ MotionModel TrackRecord::guided(const Noise& noise) const {
 
 void TrackRecord::correct(const Measurement& detection, NoiseLearner& noises, bool smooth) {
   const Noise& noise = noises.noise();
-  const bool agrees = found && overlap_of(motion.box(), detection.box) >
-                                   (detection.merged ? kWithinMerged : kSameObject);
+  const bool agrees = found && overlap_of(motion.box(), detection.box) > kSameObject;
   // What a filter that disagrees has said since the last detection is not to be believed. Among
   // other objects it may follow the wrong one, so it only counts where nothing else is known.
   const bool is_guided =
       agrees && (frames_undetected > 1.5F || (!detection.crowded && !detection.merged));
   motion = is_guided ? guided(noise) : coasting;
-  if (misses == 0 && !detection.merged && detection.strength > Strength::weak) {
-    const Innovation coasted(coasting, detection.box, noise);
-    if (hits == 1) {
-      noises.learn_first_speed(coasted);
-    } else {
-      noises.learn(
-          coasted,
-          is_guided ? std::optional(Innovation(motion, detection.box, noise)) : std::nullopt,
-          innovations);
-    }
+  if (misses == 0 && hits > 1 && !detection.merged && detection.strength > Strength::weak) {
+    noises.learn(Innovation(coasting, detection.box, noise),
+                 is_guided ? std::optional(Innovation(motion, detection.box, noise)) : std::nullopt,
+                 innovations);
   }
   if (!detection.merged) motion.expect(detection.box, noise.detector);
   motion.update(detection.box, noise.detector, doubt_of(detection, probability));
@@ -162,7 +148,7 @@ void TrackRecord::correct(const Measurement& detection, NoiseLearner& noises, bo
   if (has_id()) life = Life::tracked;
   classes.add(detection.class_id, detection.probability);
   score = detection.score;
-  probability += kScoreRate * (detection.probability - probability);
+  probability += kMemoryRate * (detection.probability - probability);
 }
 
 void TrackRecord::go_on(float frames) {

@@ -3,21 +3,13 @@
 namespace kcf::mot {
 namespace {
 
-/// A missed track with more than this share of its box under a detection is behind another object,
-/// or the detector has merged the two.
-constexpr float kOccluded = 0.4F;
+/// The seconds after its last detection for which a missed track may be in another's.
+constexpr float kMergedSeconds = 1;
 
-/// The frames after its last detection for which a track is taken to be in such a merged one.
-constexpr float kMostFramesMerged = 10;
-
-/// A track without a confident detection has to be detected throughout so many frames, and longer
-/// if its detector thinks it likelier to be false, or it lies on a surer one.
-constexpr int kDoubtfulFrames = 3;
-constexpr int kFaintFrames = 15;
-constexpr float kEvenChance = 0.5F;
-
-/// The least probability with which a detection that lies on a surer one starts a track.
-constexpr float kLeastNested = 0.6F;
+/// A track without a confident detection has to be detected throughout so many frames, and so many
+/// seconds if its detector thinks it likelier to be false, or it lies on a surer one.
+constexpr float kDoubtfulFrames = 3;
+constexpr float kFaintSeconds = 0.6F;
 
 /// A track in the very place of an older one may be that object under another class. It needs so
 /// many detections in a row, or as many as the other has had.
@@ -26,8 +18,8 @@ constexpr std::int64_t kDoubledHits = 6;
 /// The weight of the newest look. Among other objects it is a tenth of that.
 constexpr float kLookRate = 0.1F;
 
-/// A late detection that overlaps its track's box of that time by this has moved as the track has.
-constexpr float kRides = 0.35F;
+/// A filter that rests still searches and learns in one frame of so many.
+constexpr std::int64_t kRestFrames = 4;
 
 }  // namespace
 
@@ -52,11 +44,27 @@ int TrackSet::predict(const Input& input) {
     track->rescale(size, source_.tick.stretch);
     track->predict(source_.tick.frames, scene_.noises.noise());
     track->job.frame = source_.frame;
-    if (!track->model || !size) continue;
+    if (!track->model || !size || may_rest(*track)) continue;
     track->aim(source_.expected);
     shell_.list(*track, track->misses > 0);
   }
   return unfit;
+}
+
+/// A detector that runs on every frame and is more exact than a filter needs none.
+bool TrackSet::may_rest(const TrackRecord& track) const {
+  constexpr float kExact = 0.03F;  // in box sides
+  if (delay_ > 0 || track.frames_undetected > 1.5F || options_.filter.rotation ||
+      scene_.noises.noise().detector[0] > squared(kExact) ||
+      (track.age + track.id) % kRestFrames == 0)
+    return false;
+  Pose box = track.motion.box();
+  box.centre = box.centre + source_.expected.at(box.centre);
+  bool detected = false;
+  detections_.for_each_near(box.centre, box.size * (1 - kSamePlace), [&](int index) {
+    detected |= overlap_of(box, detections_[index].box) > kSamePlace;
+  });
+  return detected;
 }
 
 int TrackSet::take_detections(const Input& input) {
@@ -169,11 +177,11 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
 void TrackSet::mark_merged_detections() {
   for (const auto& track : tracks_) {
     if (track->measurement != kUnmatched || !track->has_id() || track->before_cut ||
-        track->frames_undetected > kMostFramesMerged)
+        track->frames_undetected > frames_in(source_.clock, kMergedSeconds))
       continue;
     detections_.for_each_cover(
         track->since_detector.back(track->motion.box()),
-        [&](int index, float share) { detections_[index].merged |= share > kOccluded; });
+        [&](int index, float share) { detections_[index].merged |= share > kCovered; });
   }
 }
 
@@ -182,7 +190,7 @@ void TrackSet::count_miss(TrackRecord& track) {
   if (track.life == Life::lost) return;
   // The filter of an object that went behind another would follow the one in front.
   if (track.misses > options_.max_misses ||
-      detections_.covered(track.since_detector.back(track.motion.box())) > kOccluded) {
+      detections_.covered(track.since_detector.back(track.motion.box())) > kCovered) {
     track.lose();
   }
 }
@@ -196,7 +204,7 @@ void TrackSet::catch_up() {
     Measurement& one = detections_[index];
     const TrackRecord* track = one.track == kUnmatched ? nullptr : tracks_[one.track].get();
     if (track != nullptr && track->found &&
-        overlap_of(track->since_detector.ahead(one.box), track->motion.box()) > kRides) {
+        overlap_of(track->since_detector.ahead(one.box), track->motion.box()) > kSameObject) {
       one.box = track->since_detector.ahead(one.box);
     } else if (track != nullptr || standing(index) > Strength::weak) {
       strays.push_back(index);
@@ -265,7 +273,7 @@ void TrackSet::start_tracks() {
     const Strength strength = one.track == kUnmatched ? standing(index) : Strength::weak;
     if (strength == Strength::weak) continue;
     // Where a track was just missed, a nested box is likely what still shows of it.
-    if ((one.probability < kLeastNested || one.merged) && detections_.is_nested(index)) continue;
+    if ((one.probability < kFaint || one.merged) && detections_.is_nested(index)) continue;
     TrackRecord& track =
         *tracks_.emplace_back(std::make_unique<TrackRecord>(one, scene_.noises.noise()));
     track.confident = strength == Strength::confident;
@@ -291,8 +299,9 @@ bool TrackSet::has_earned_id(const TrackRecord& track) const {
   const int doubled = detections_.doubled_track(track.measurement);
   if (doubled != kUnmatched && track.hits < std::min(tracks_[doubled]->hits, kDoubledHits))
     return false;
-  const bool faint = track.probability < kEvenChance || detections_.is_nested(track.measurement);
-  return track.hits >= 2 && track.age + 1 >= (faint ? kFaintFrames : kDoubtfulFrames);
+  const bool faint = track.probability < 0.5F || detections_.is_nested(track.measurement);
+  const float frames = faint ? frames_in(source_.clock, kFaintSeconds) : 0;
+  return track.hits >= 2 && static_cast<float>(track.age + 1) >= std::max(frames, kDoubtfulFrames);
 }
 
 void TrackSet::forget_lost(float frames, std::size_t& most) {

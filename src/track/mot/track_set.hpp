@@ -51,6 +51,7 @@ class TrackSet {
   /// Of the frame that is under way, if it has pixels.
   std::optional<Vec2> frame_size() const;
 
+  bool may_rest(const TrackRecord& track) const;
   int take_detections(const Input& input);
   void ask_for_looks();
   void observe();
