@@ -132,12 +132,19 @@ TEST_F(NoisyDetector, AFaintObjectWaitsAsLongAtAnyFrameRate) {
   }
 }
 
-TEST_F(NoisyDetector, ObjectsKeepTheirIdsWhileTheirBoxesCountAsOne) {
-  Tracks tracks;
-  for (int i = 0; i < 80; ++i) tracks = detect({{at(60 + i, 100), 0.9F}, {at(140 - i, 102), 0.8F}});
-  ASSERT_THAT(ids(tracks), ElementsAre(0, 1));
-  EXPECT_NEAR(tracks[0].box.x, 139, 1);
-  EXPECT_NEAR(tracks[1].box.x, 61, 1);
+TEST_F(NoisyDetector, ObjectsThatGoOnSideBySideKeepTheirIds) {
+  for (int i = 0; i < 200; ++i) {
+    const Found found{{at(60 + i, 100), 0.9F}, {at(std::max(120, 67 + i), 100), 0.8F}};
+    ASSERT_THAT(ids(detect(found)), ElementsAre(0, 1)) << i;
+  }
+}
+
+TEST_F(NoisyDetector, AConfidentBoxOnAPartOfAnObjectGetsNoId) {
+  for (int i = 0; i < 100; ++i) {
+    Found found{{cv::Rect(60 + i, 100, 40, 80), 0.9F}};
+    if (i % 20 == 19) found.push_back({cv::Rect(60 + i, 100, 40, 48), 0.8F});
+    ASSERT_THAT(ids(detect(found)), ElementsAre(0)) << i;
+  }
 }
 
 TEST_F(NoisyDetector, AFilterThatRestedBesideAnExactDetectorTakesOverWhenThatStops) {

@@ -84,6 +84,15 @@ TEST_P(Offline, FillsGapsAndDropsFalseAlarmsThroughALongVideo) {
   }
 }
 
+TEST_P(Offline, FillsTheLongestGapWhereverItLies) {
+  for (int first = 50; first < 70; ++first) {
+    const auto answers = run(200, nullptr, [&](int i) {
+      return i > first && i < first + 50 ? Found() : Found{{at(10 + i, 100)}};
+    });
+    for (int i = 0; i < 200; ++i) ASSERT_THAT(ids(answers[i]), ElementsAre(0)) << first << ' ' << i;
+  }
+}
+
 TEST_P(Offline, KeepsWhatMostOfAShortClipShows) {
   const auto answers =
       run(3, nullptr, [](int i) { return i < 2 ? Found{{at(60, 100)}} : Found(); });

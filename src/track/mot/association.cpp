@@ -15,9 +15,10 @@ constexpr Axes kJump{0.27F, 0.27F, 0.5F, 0.5F};
 /// The longest jump, in box sides.
 constexpr float kMostSides = 6;
 
-/// The logarithm of the odds that a track is detected, and what it loses while it is young, by a
-/// miss, and as its misses outnumber its detections.
+/// The logarithm of the odds that a track is detected, and what it loses without an id, while it is
+/// young, by a miss, and as its misses outnumber its detections.
 constexpr float kOdds = 3.5F;
+constexpr float kTentativeCost = 4;
 constexpr float kYouthCost = 9;
 constexpr float kMissCost = 2;
 constexpr float kOutnumberedCost = 2.5F;
@@ -138,7 +139,7 @@ bool may_be_misnamed(const TrackRecord& track, float overlap) {
 float odds_of(const TrackRecord& track) {
   const auto hits = static_cast<float>(track.hits);
   const auto misses = static_cast<float>(track.misses);
-  const float odds = kOdds - kYouthCost / (hits + 3);
+  const float odds = kOdds - (track.has_id() ? 0 : kTentativeCost) - kYouthCost / (hits + 3);
   if (track.misses == 0) return odds;
   return odds - kMissCost - std::log(misses) - kOutnumberedCost * std::log1p(misses / hits);
 }

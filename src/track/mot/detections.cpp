@@ -8,6 +8,11 @@ constexpr float kWeak = 0.1F;
 constexpr float kDoubtful = 0.4F;
 constexpr float kConfident = 0.7F;
 
+/// By its overlap with a stronger one of its class, a measurement is dropped. By the second with
+/// one of any class, its track has to be seen again.
+constexpr float kRepeated = 0.85F;
+constexpr float kStacked = 0.55F;
+
 Strength strength_of(const Measurement& one, std::optional<float> start_score) {
   if (start_score) return one.score >= *start_score ? Strength::confident : Strength::weak;
   if (one.probability < kDoubtful) return Strength::weak;
@@ -51,10 +56,10 @@ void Detections::drop_repeats() {
   lay_out_grid();
   for (int index = 0; index < size(); ++index) {
     Measurement& one = all_[index];
-    for_each_near(one.box.centre, one.box.size * (1 - kSamePlace), [&](int before) {
+    for_each_near(one.box.centre, one.box.size * (1 - kRepeated), [&](int before) {
       Measurement& other = all_[before];
       if (one.index != kDropped && other.index != kDropped && are_alike(one, other) &&
-          overlap_of(one.box, other.box) > kSamePlace)
+          overlap_of(one.box, other.box) > kRepeated)
         (one.score > other.score ? other : one).index = kDropped;
     });
     if (one.index != kDropped) link(index);
@@ -83,13 +88,15 @@ float Detections::covered(const Pose& box, int except) const {
 Strength Detections::standing(int index, const std::function<bool(int)>& is_known) const {
   const Measurement& one = all_[index];
   Strength left = one.strength;
-  if (left != Strength::confident) return left;
-  for_each_near(one.box.centre, one.box.size * (1 - kSamePlace), [&](int near) {
+  if (left == Strength::weak) return left;
+  for_each_near(one.box.centre, one.box.size * 2, [&](int near) {
     const Measurement& other = all_[near];
     const bool is_stronger = std::pair(other.score, index) > std::pair(one.score, near);
     const bool counts = is_stronger || (other.track != kUnmatched && is_known(other.track));
     if (near == index || !counts) return;
-    if (overlap_of(one.box, other.box) > kSamePlace) left = Strength::doubtful;
+    const float overlap = overlap_of(one.box, other.box);
+    if (overlap > kStacked) left = std::min(left, Strength::doubtful);
+    if (are_alike(one, other) && overlap > kSamePlace) left = Strength::weak;
   });
   return left;
 }

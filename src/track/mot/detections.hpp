@@ -87,7 +87,7 @@ class Detections {
   /// The largest such share among those that are not weak, and not number `except`.
   float covered(const Pose& box, int except = kUnmatched) const;
 
-  /// Once they are matched: what those of other classes in a measurement's place leave of its
+  /// Once they are matched: what the measurements on top of one leave of its
   /// strength. Those count that are stronger, or that continue a track which `is_known`.
   Strength standing(int index, const std::function<bool(int)>& is_known) const;
 

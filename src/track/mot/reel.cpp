@@ -6,15 +6,13 @@
 namespace kcf::mot {
 namespace {
 
-/// So many frames are answered at once, and so many before them still have a say.
+/// So many frames are answered at once, and so many before them still have a say. That is the
+/// longest gap that is filled.
 constexpr std::int64_t kChunk = 20;
-constexpr std::int64_t kContext = 40;
+constexpr std::int64_t kContext = 50;
 
 /// The frames for which a filter runs backwards.
 constexpr std::int64_t kMostBack = 15;
-
-/// The longest gap that is filled without one, if the window holds it.
-constexpr float kGapSeconds = 2;
 
 /// The share of the way from a detection to a miss for which the object is taken to be there.
 constexpr float kPresence = 0.6F;
@@ -174,9 +172,7 @@ bool Reel::shows(const Path& path, std::int64_t frame) const {
   const Frame& picture = shots_[frame].frame;
   const bool in_view =
       picture.empty() || share_inside(path[frame].box, extent_of(picture.size())) > 0.3F;
-  const float most_gap = std::min<float>(frames_in(set_.source().clock, kGapSeconds),
-                                         OfflineTracker::kWindow - kChunk);
-  if (behind.detection + ahead.detection <= most_gap) return in_view;
+  if (behind.detection + ahead.detection <= kContext) return in_view;
   if (!path[frame].seen || shots_[frame].detector_ran) return false;
   // The object came or went somewhere between a detection and a miss.
   const auto nearer = [](const Reach& found, const Reach& missed) {

@@ -10,6 +10,7 @@ constexpr float kMergedSeconds = 1;
 /// seconds if its detector thinks it likelier to be false, or it lies on a surer one.
 constexpr float kDoubtfulFrames = 3;
 constexpr float kFaintSeconds = 0.6F;
+constexpr float kEvenChance = 0.5F;
 
 /// A track in the very place of an older one may be that object under another class. It needs so
 /// many detections in a row, or as many as the other has had.
@@ -54,9 +55,9 @@ int TrackSet::predict(const Input& input) {
 /// A detector that runs on every frame and is more exact than a filter needs none.
 bool TrackSet::may_rest(const TrackRecord& track) const {
   constexpr float kExact = 0.03F;  // in box sides
+  const Axes& noise = scene_.noises.noise().detector;
   if (delay_ > 0 || track.frames_undetected > 1.5F || options_.filter.rotation ||
-      scene_.noises.noise().detector[0] > squared(kExact) ||
-      (track.age + track.id) % kRestFrames == 0)
+      std::max(noise[0], noise[1]) > squared(kExact) || (track.age + track.id) % kRestFrames == 0)
     return false;
   Pose box = track.motion.box();
   box.centre = box.centre + source_.expected.at(box.centre);
@@ -252,6 +253,8 @@ void TrackSet::learn_look(TrackRecord& track) {
   }
   const Measurement& detection = detections_[track.measurement];
   const bool clear = !detection.crowded && !detection.merged;
+  // A filter that rests cannot notice that its object has changed.
+  if (!track.searched && scene_.looks.evidence(*track.look, seen) < 0) track.off_target = true;
   if (detection.strength > Strength::weak) {
     scene_.looks.learn(*track.look, seen, true);
     const auto other = static_cast<int>((track.measurement + 1 + track.age) % detections_.size());
@@ -299,7 +302,7 @@ bool TrackSet::has_earned_id(const TrackRecord& track) const {
   const int doubled = detections_.doubled_track(track.measurement);
   if (doubled != kUnmatched && track.hits < std::min(tracks_[doubled]->hits, kDoubledHits))
     return false;
-  const bool faint = track.probability < 0.5F || detections_.is_nested(track.measurement);
+  const bool faint = track.probability < kEvenChance || detections_.is_nested(track.measurement);
   const float frames = faint ? frames_in(source_.clock, kFaintSeconds) : 0;
   return track.hits >= 2 && static_cast<float>(track.age + 1) >= std::max(frames, kDoubtfulFrames);
 }
