@@ -12,6 +12,7 @@
 #include "core/text.hpp"
 #include "gstreamer/metadata.hpp"
 #include "gstreamer/settings.hpp"
+#include "pipeline/run_spacing.hpp"
 
 namespace kcf::gstreamer {
 namespace {
@@ -108,25 +109,38 @@ class Run {
   }
 
   std::optional<std::vector<mot::Detection>> detections_in(GstBuffer* buffer) {
+    ++frame_;
     for (std::size_t kind = 0; kind < kinds_.size(); ++kind) {
       if (auto found = kinds_[kind]->read(buffer)) {
         kind_ = kind;
         has_detected_ = true;
         frames_without_ = 0;
+        runs_.note(frame_);
+        tells_of_nothing_ |=
+            std::ranges::all_of(*found, [](const mot::Detection& one) { return one.box.empty(); });
         return found;
       }
     }
     if (!has_detected_ && !kReadsAnalytics) refuse_analytics(buffer);
-    if (detector_interval_ == 0 || ++frames_without_ < detector_interval_) return std::nullopt;
+    if (interval() == 0 || ++frames_without_ < interval()) return std::nullopt;
     frames_without_ = 0;
     return std::vector<mot::Detection>();
+  }
+
+  /// So many frames in a row without metadata are a run that found nothing; 0 is never.
+  std::int64_t interval() const {
+    if (detector_interval_ != Settings::kAutomatic) return detector_interval_;
+    return tells_of_nothing_ ? 0 : runs_.frames();
   }
 
   mot::Tracker tracker_;
   std::vector<std::unique_ptr<Metadata>> kinds_;
   std::size_t kind_ = 0;  // in which detections last came, and so tracks go
   int detector_interval_;
-  int frames_without_ = 0;
+  RunSpacing runs_;
+  std::int64_t frame_ = 0;
+  std::int64_t frames_without_ = 0;
+  bool tells_of_nothing_ = false;  // the detector, by its metadata
   bool has_detected_ = false;
   bool in_new_segment_ = false;
   double position_ = NAN;  // in the stream, in nanoseconds

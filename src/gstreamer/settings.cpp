@@ -48,8 +48,8 @@ void Settings::install_properties(GObjectClass* object_class) {
       object_class, kDetectorInterval,
       g_param_spec_int("detector-interval", "detector-interval",
                        "Take the Nth frame in a row without metadata as one in which the detector "
-                       "found nothing; 0 is never",
-                       0, G_MAXINT, 0, kFlags));
+                       "found nothing; 0 is never, and -1 goes by the spacing of its runs so far",
+                       kAutomatic, G_MAXINT, kAutomatic, kFlags));
   for (guint id = kFirstOption; const Option& option : option_table()) {
     g_object_class_install_property(object_class, id++, describe(option));
   }

@@ -13,6 +13,8 @@ namespace kcf::gstreamer {
 /// starts, as setting one cannot fail.
 class Settings {
  public:
+  static constexpr int kAutomatic = -1;  ///< Of the detector's interval.
+
   static void install_properties(GObjectClass* object_class);
   void set(guint property, const GValue* value);
   void get(guint property, GValue* value) const;
@@ -24,7 +26,7 @@ class Settings {
 
  private:
   std::string preset_ = "standard";
-  int detector_interval_ = 0;
+  int detector_interval_ = kAutomatic;
   std::map<guint, std::string> given_;  ///< The options that were set, as they are spelt.
 };
 

@@ -36,38 +36,27 @@ ListedDetections::ListedDetections(const std::filesystem::path& path, ListingOpt
   reader_.read(content, name_);
   note_frames();
   // Rows that are on other frames too are of a detector that ran more often.
-  const auto fits = [&](const auto& gap) { return gap.first % options_.every == 0; };
-  if (options_.every > 0 && !std::ranges::all_of(gaps_, fits)) phase_ = 0;
+  if (options_.every > 0 && !runs_.are_multiples_of(options_.every)) phase_ = 0;
 }
 
 void ListedDetections::note_frames() {
   const io::Detections& listed = reader_.detections();
   for (auto next = listed.lower_bound(last_ + 1); next != listed.end(); ++next) {
     const auto frame = static_cast<std::int64_t>(next->first);
-    if (last_ >= 0) ++gaps_[frame - last_];
+    runs_.note(frame);
     if (last_ < 0 && options_.every > 0) phase_ = frame % options_.every;
     last_ = frame;
   }
   complete_ = std::max(complete_, last_ - 1);
 }
 
-// Rows are evenly spaced if the shortest gap is the commonest, and the others are its multiples.
-// Otherwise nothing shows where the detector ran, and only a longer silence than any so far counts.
 std::int64_t ListedDetections::spacing() const {
   if (options_.every > 0) return options_.every;
-  if (gaps_.empty()) return is_of_every_frame_ ? 1 : 0;
-  const auto [shortest, count] = *gaps_.begin();
-  bool is_even = true;
-  for (const auto& [gap, times] : gaps_) {
-    is_even = is_even && gap % shortest == 0 && (times < count || gap == shortest);
-  }
-  if (is_even && (count > 1 || !is_of_every_frame_)) return shortest;
-  return is_of_every_frame_ ? 1 : gaps_.rbegin()->first;
+  return is_of_every_frame_ ? runs_.frames_or_one() : runs_.frames();
 }
 
 void ListedDetections::feed(std::string_view line) {
   if (lines_++ == 0) is_of_every_frame_ = line.starts_with(kOwnHeading);
-  if (line.ends_with('\r')) line.remove_suffix(1);
   if (line.empty()) {
     complete_ = last_;
     return;
@@ -88,8 +77,10 @@ bool ListedDetections::receive(std::chrono::milliseconds patience) {
   const std::size_t size = io::read_some(STDIN_FILENO, bytes.data(), bytes.size(), name_);
   unfinished_line_.append(bytes.data(), size);
   std::string_view rest = unfinished_line_;
-  for (std::size_t end = 0; (end = rest.find('\n')) != rest.npos; rest.remove_prefix(end + 1)) {
-    feed(rest.substr(0, end));
+  for (std::size_t end = 0; (end = rest.find_first_of("\r\n")) != rest.npos;
+       rest.remove_prefix(end + 1)) {
+    const bool follows_return = std::exchange(after_return_, rest[end] == '\r');
+    if (end > 0 || !follows_return) feed(rest.substr(0, end));
   }
   unfinished_line_ = std::string(rest);
   if (unfinished_line_.size() > kLongestLine) {

@@ -3,12 +3,12 @@
 #include <filesystem>
 #include <functional>
 #include <limits>
-#include <map>
 #include <optional>
 #include <string>
 
 #include "datasets/tables/detections.hpp"
 #include "kcf/pipeline.hpp"
+#include "pipeline/run_spacing.hpp"
 
 namespace kcf {
 
@@ -56,13 +56,14 @@ class ListedDetections {
   bool is_open_;  ///< Whether more may come.
   bool is_of_every_frame_ = false;
   std::string unfinished_line_;
+  bool after_return_ = false;  ///< Whether the last line ended in CR, which LF may follow.
   std::size_t lines_ = 0;
   std::int64_t last_ = -1;
   std::int64_t complete_ = -1;  ///< The last frame of which all rows have come.
   std::int64_t given_ = -1;     ///< The last frame whose rows were taken,
   std::int64_t heard_ = -1;     ///< and the frame from which the silence since then counts.
   std::int64_t phase_ = 0;
-  std::map<std::int64_t, std::int64_t> gaps_;  ///< How often each comes between frames with rows.
+  RunSpacing runs_;
 };
 
 }  // namespace kcf

@@ -43,8 +43,9 @@ class Pipeline(ProgramTest):
         self.assertLessEqual({line[6] for line in lines}, {"person"})
         return sorted([float(word) for word in line[:6]] for line in lines)
 
-    def on_clip(self, tracker, **options):
-        (self.root / "det.txt").write_text(joined_rows([(3, -1, *PATH[2], 0.9)]))
+    def on_clip(self, tracker, frames=(3,), more="", **options):
+        found = joined_rows((n, -1, *PATH[n - 1], 0.9) for n in frames)
+        (self.root / "det.txt").write_text(found + more)
         return self.launch(encode(self.root / "clip.mp4"), (WIDTH, HEIGHT, 25), tracker, **options)
 
     def test_carries_a_detection_through_frames_without_any(self):
@@ -76,6 +77,19 @@ class Pipeline(ProgramTest):
         tracks = self.on_clip("DETECTOR ! kcftrack detector-interval=4 max-misses=1")
         self.assertEqual([row[0] for row in tracks], list(range(3, 11)))
         self.on_clip("DETECTOR ! kcftrack preset=best", code=1, naming=["best", "standard"])
+
+    def test_tracks_end_when_a_detector_falls_silent(self):
+        def frames(properties="", **options):
+            return [row[0] for row in self.on_clip(f"DETECTOR ! kcftrack {properties}", **options)]
+
+        # The second run that is due and finds nothing hides the track.
+        self.assertEqual(frames(frames=range(1, 11)), list(range(1, 12)))
+        self.assertEqual(frames(frames=(1, 6, 11)), list(range(1, 21)))
+        self.assertEqual(frames("detector-interval=0", frames=(1, 6, 11)), list(range(1, 41)))
+
+    def test_silence_is_no_run_of_a_detector_that_says_when_it_finds_nothing(self):
+        tracks = self.on_clip("DETECTOR ! kcftrack", frames=(2, 3, 4), more="1,-1,0,0,0,0,1\n")
+        self.assertEqual(tracks[-1][0], len(PATH))
 
     def test_each_object_is_there_once(self):
         for kind in KINDS:
