@@ -295,6 +295,31 @@ TEST(Tables, RefuseCornersWithoutAHeading) {
   EXPECT_EQ(detections("frame,id,x,y,w,h\n" + file(",7,", 1, "")).size(), 9U);
 }
 
+TEST(Tables, RefuseTwoRowsOnlyIfTheirCornersMoveAsOne) {
+  EXPECT_THAT([] { parse_mot("1,1,10,20,50,80\n30,1,110,45,153,105\n", "k.txt"); },
+              refused_naming("corners"));
+  const std::vector<Target> grows = parse_mot("1,1,10,20,50,80\n2,1,30,25,65,90\n", "k.txt");
+  EXPECT_EQ(grows.at(0).labels.at(1), cv::Rect2d(30, 25, 65, 90));
+}
+
+TEST(Tables, RefuseOneTargetsCornersWithoutAHeading) {
+  const std::string rows = "10,20,50,80\n20,22,60,82\n30,24,71,85\n40,26,81,87\n";
+  EXPECT_THAT([&] { parse_labels(rows, "gt.txt"); },
+              refused_naming("gt.txt", "corners", "--columns x1,y1,x2,y2"));
+  EXPECT_EQ(parse_labels(rows, "", {}, "x1,y1,x2,y2").at(3), cv::Rect2d(40, 26, 41, 61));
+  EXPECT_EQ(parse_labels(rows, "", {}, "x,y,w,h").at(3), cv::Rect2d(40, 26, 81, 87));
+  EXPECT_EQ(parse_labels("x,y,w,h\n" + rows, "").at(3), cv::Rect2d(40, 26, 81, 87));
+}
+
+TEST(Tables, RefuseTheDetectionsOfSeveralStreams) {
+  for (const std::string url : {"rtsp://cam/***", "srt://cam:9000?***", "udp://cam:9000"}) {
+    const std::string first = text("image,x,y,w,h,score,frame\n", url, ",10,20,30,40,1,1\n");
+    EXPECT_EQ(detections(text(first, url, ",10,20,30,40,1,2\n")).size(), 2U);
+    EXPECT_THAT([&] { detections(text(first, url, " (input 2),10,20,30,40,1,2\n")); },
+                refused_naming("several sources"));
+  }
+}
+
 TEST(Tables, DoNotTakeARowForAComment) {
   const std::string row = "bus,1,10,20,30,40\n";
   for (const std::string& rows : {text("#", row, row), text(row, "#", row), text("#", row)}) {

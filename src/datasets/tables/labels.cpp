@@ -91,6 +91,7 @@ class LabelList {
 std::vector<Label> parse_labels(std::string_view content, std::string_view name,
                                 const CountFits& fits, std::string_view columns) {
   LabelList labels;
+  CornerTest corners;
   bool started = false;
   const auto add_label = [&](const Row& row) {
     if (!started && row.is_region()) refuse_doubtful_polygon(row.line());
@@ -101,10 +102,18 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name,
     }
     if (box && !started) refuse_normalised(*box, "the first box");
     started = started || box.has_value();
+    if (box && row.heading().names.empty() && row.is_region() &&
+        split_row(row.line()).size() == 4) {
+      corners.add({box->x, box->y, box->width, box->height});
+    }
     labels.add(box, row.has(&Columns::frame) ? to_number(row[&Columns::frame]) : std::nullopt,
                row.heading().from_zero);
   };
   for_each_row(content, name, Layout::region, columns, add_label, [&] { labels.add_empty_row(); });
+  if (corners.holds()) {
+    fail(name, ": its boxes look like corners, but without a heading its rows are x,y,w,h; add a ",
+         "heading, or for labels give --columns x1,y1,x2,y2 or --columns x,y,w,h");
+  }
   return std::move(labels).fitted(fits, name);
 }
 

@@ -39,13 +39,13 @@ void CornerTest::add(const cv::Vec4d& cells) {
 }
 
 bool CornerTest::holds() const {
-  constexpr std::size_t kLeastRows = 4;
+  constexpr std::size_t kFewRows = 4;   // below which sizes may follow positions by chance
   constexpr double kLeastVariance = 9;  // in square pixels
-  if (!in_order_ || rows_ < kLeastRows) return false;
+  if (!in_order_ || rows_ == 0) return false;
   const cv::Vec4d mean = sums_ / static_cast<double>(rows_);
   const cv::Vec4d variance = squares_ / static_cast<double>(rows_) - mean.mul(mean);
   const double moves = variance[0] + variance[1];
-  return moves > kLeastVariance && variance[2] + variance[3] < moves / 4;
+  return moves > kLeastVariance && variance[2] + variance[3] < moves / (rows_ < kFewRows ? 100 : 4);
 }
 
 NumberedRows::NumberedRows(std::string_view columns, std::size_t Columns::*wanted, Visit visit)
