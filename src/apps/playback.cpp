@@ -14,6 +14,21 @@ namespace kcf::apps {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::string short_name(const std::string& word) {
+  if (!io::is_url(word)) {
+    return (fs::is_directory(word) ? fs::canonical(word).filename() : fs::path(word).stem())
+        .string();
+  }
+  std::string name = io::url_host(word);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '-');
+  return name;
+}
+
+}  // namespace
+
 void add_decoder_flag(CommandLine& line, VideoOptions& options) {
   line.value(
       "decoder", "NAME",
@@ -69,25 +84,12 @@ Playback::Playback(const std::string& input, const io::OutputGuard& guard,
   footage_ = io::play_images(images_, video, files.fps);
 }
 
-std::string input_name(const std::string& word) {
-  if (!io::is_url(word)) {
-    return (fs::is_directory(word) ? fs::canonical(word).filename() : fs::path(word).stem())
-        .string();
-  }
-  const fs::path location = io::url_location(word);
-  return location.has_parent_path() && location.has_stem() ? location.stem().string()
-                                                           : long_input_name(word);
-}
-
-std::string long_input_name(const std::string& word) {
-  if (!io::is_url(word)) {
-    const fs::path path = fs::is_directory(word) ? fs::canonical(word) : fs::absolute(word);
-    return input_name(path.parent_path().string()) + "-" + input_name(word);
-  }
-  std::string name = io::url_location(word);
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '-');
-  return name;
+std::string input_name(const std::string& word, const Arguments& all) {
+  std::string name = short_name(word);
+  if (std::ranges::count(all, name, short_name) <= 1) return name;
+  if (io::is_url(word)) return text(name, "-", std::ranges::find(all, word) - all.begin() + 1);
+  const fs::path path = fs::is_directory(word) ? fs::canonical(word) : fs::absolute(word);
+  return short_name(path.parent_path().string()) + "-" + name;
 }
 
 std::optional<Picture> await_picture(io::Footage& footage) {

@@ -44,11 +44,9 @@ class Playback {
   std::unique_ptr<io::Footage> footage_;
 };
 
-/// A short name for an input's outputs: that of its folder, or of its file without the extension.
-std::string input_name(const std::string& word);
-
-/// The same with a file's folder, or a URL's host and whole path, for inputs that end alike.
-std::string long_input_name(const std::string& word);
+/// A name for an input's outputs: that of its folder, of its file without the extension, or of its
+/// URL's host. If others among `all` have it too, it gets the file's folder or the URL's number.
+std::string input_name(const std::string& word, const Arguments& all);
 
 /// As `footage.next()`, but empty once the program is interrupted.
 std::optional<Picture> await_picture(io::Footage& footage);

@@ -19,6 +19,8 @@ if(KCF_WITH_NETWORK)
   set(optional_tests hybrid)
 endif()
 if(TARGET kcf_video)
+  add_library(as_if_openssl MODULE as_if_openssl.c)
+  set_target_properties(as_if_openssl PROPERTIES LINK_OPTIONS "")  # which would add a sanitizer
   list(APPEND optional_tests gpu_decoding live outputs released secrets skipping streams video)
 endif()
 foreach(name eval faults fill kcf_vot model mot real_data toolkit vision window ${optional_tests})

@@ -144,7 +144,7 @@ class Http(LiveTest):
         self.assertEqual({r["source"] for r in self.written()}, {"1", "2"})
         names = [path.name for path in self.root.glob("shown*")]
         self.assertEqual(
-            [bool(re.fullmatch(r"shown-127.0.0.1-\d+-door.mp4", n)) for n in names], [True] * 2
+            [bool(re.fullmatch(r"shown-127.0.0.1-\d+.mp4", n)) for n in names], [True] * 2
         )
 
     def test_no_message_shows_a_password(self):

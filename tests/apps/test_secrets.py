@@ -76,6 +76,17 @@ class Certificates(ServerTest):
         self.assert_whole(self.track(f"{url}/v.m3u8", "--ca-file=own.pem"))
         self.track(f"{url}/v.m3u8", "--ca-file=none.pem", code=1, naming=["none.pem"])
 
+    def test_an_ffmpeg_that_would_take_any_hosts_certificate_needs_one_to_be_named(self):
+        encode(self.root / "a.ts")
+        tls, env = self.certify("own"), {"LD_PRELOAD": str(BIN.parent / "lib/libas_if_openssl.so")}
+        port, told = self.behind_tls(tls)
+        for scheme in ("https", "rtsps", "rtmps"):
+            self.vot(f"{scheme}://127.0.0.1:{port}/a/b", BOX, code=1, naming=["OpenSSL"], env=env)
+        self.assertEqual(told, [])
+        self.assert_whole(self.track(f"{self.serve(self.send_file)}/a.ts", env=env))
+        url = self.serve(self.send_file, tls)
+        self.assert_whole(self.track(f"{url}/a.ts", "--ca-file=own.pem", env=env))
+
     def test_no_output_replaces_the_authority(self):
         self.certify("own")
         before = (self.root / "own.pem").read_bytes()
@@ -111,7 +122,17 @@ class Certificates(ServerTest):
 
 
 class Messages(ServerTest):
-    def test_none_shows_a_user_or_a_parameter(self):
+    def test_outputs_of_one_hosts_streams_are_named_by_their_numbers(self):
+        clip = encode(self.root / "a.ts").read_bytes()
+        url = self.serve(lambda request: send(request, clip))
+        (self.root / "det.txt").write_text(f"1,-1,{joined(PATH[0])},1\n")
+        inputs = [f"{url}/{PASSWORD}{n}.ts" for n in "ab"]
+        self.kcf("mot", *inputs, *["--detections=det.txt"] * 2, "-oout")
+        host = url.removeprefix("http://").replace(":", "-")
+        names = sorted(path.name for path in (self.root / "out").iterdir())
+        self.assertEqual(names, [f"{host}-1.txt", f"{host}-2.txt"])
+
+    def test_none_shows_more_than_the_host(self):
         host = self.serve(lambda request: send(request, b"", 404)).removeprefix("http://")
         for place in (
             f"{PASSWORD}@{host}/clip",
@@ -120,6 +141,8 @@ class Messages(ServerTest):
             f"{host}/clip?anything={PASSWORD}",
             f"{host}/clip?a=b {PASSWORD}",
             f"{host}/clip#{PASSWORD}",
+            f"{host}/live/{PASSWORD}.flv",
+            f"{host}/me@{PASSWORD}/clip",
             f"{host}/user=me&word={PASSWORD}",
             f"{host}/clip;session={PASSWORD}",
         ):

@@ -1,6 +1,7 @@
 """Playlists, chunks, cameras without a clock, pipes, and files in parts."""
 
 import os
+import re
 import signal
 import threading
 import time
@@ -12,6 +13,7 @@ from test_live import SLOW_TRACKER, SWAY
 
 GROUPS = f"{H264} -bf 0 -g 10 -sc_threshold 0"
 SEGMENTS = f"{GROUPS} -hls_time 0.4 -hls_list_size 0"
+RECORDER = "-f segment -segment_time 0.3 -segment_list v.m3u8"
 
 
 class LivePlaylists(ServerTest):
@@ -33,7 +35,9 @@ class LivePlaylists(ServerTest):
             end = "#EXT-X-ENDLIST\n" * (count == 4)
             return send(request, f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n{parts}{end}".encode())
 
-        records = self.track(f"{self.serve(answer)}/live.m3u8", box=SWAY[0], naming=refused[:1])
+        url = self.serve(answer)
+        naming = [f"its part {url}/***"] if refused else []
+        records = self.track(f"{url}/live.m3u8", box=SWAY[0], naming=naming)
         self.assert_whole(records, SWAY * 2)
         self.assert_times([r["time"] for r in records], [n / FPS for n in range(len(records))])
 
@@ -150,8 +154,8 @@ class Parts(ServerTest):
             self.assert_whole(self.track("v.m3u8"))
             for spoil in (lambda file: file.write_bytes(b""), os.unlink):
                 spoil(self.root / part)
-                for source in ("v.m3u8", f"{url}/v.m3u8"):
-                    self.assert_stops(source, [20], part)
+                self.assert_stops("v.m3u8", [20], part)
+                self.assert_stops(f"{url}/v.m3u8", [20], f"its part {url}/***")
             self.assertEqual(len(self.track("v.m3u8", "--ignore-damage")), 30)
 
     def test_dash_stops_there_too(self):
@@ -178,8 +182,7 @@ class Parts(ServerTest):
         for frame in (15, 20):
             pause = f"-vf setpts=PTS+gte(N\\,{frame})*16 -vsync vfr"
             encode(self.root / "a.mkv", f"{GROUPS} {pause}")
-            segments = "-f segment -segment_time 0.3 -segment_list v.m3u8 v%d.ts"
-            self.ffmpeg(f"-y -i a.mkv -c copy {segments}")
+            self.ffmpeg(f"-y -i a.mkv -c copy {RECORDER} v%d.ts")
             parts = (part.read_bytes() for part in sorted(self.root.glob("v?.ts")))
             (self.root / "all.ts").write_bytes(b"".join(parts))
             for source in ("v.m3u8", "all.ts"):
@@ -188,15 +191,102 @@ class Parts(ServerTest):
                 self.assertAlmostEqual(float(records[-1]["time"]), (39 + 16) / FPS)
 
     def test_a_playlist_stops_where_it_omits_a_segment(self):
-        for kind, part in (("mpegts", "v2.ts"), ("fmp4", "v2.m4s")):
-            playlist = encode(self.root / "v.m3u8", f"{SEGMENTS} -hls_segment_type {kind}")
-            playlist.write_text(playlist.read_text().replace(f"#EXTINF:0.400000,\n{part}\n", ""))
-            self.assert_stops(playlist, [20], "missing")
+        playlist, url = self.root / "v.m3u8", self.serve(self.send_file)
+        for name, flags in (
+            ("v.m3u8", SEGMENTS),
+            ("v.m3u8", f"{SEGMENTS} -hls_segment_type fmp4"),
+            ("v%d.ts", GROUPS),
+        ):
+            if name == "v.m3u8":
+                encode(playlist, flags)
+            else:
+                encode(self.root / "a.mkv", flags)
+                self.ffmpeg(f"-y -i a.mkv -c copy {RECORDER} {name}")
+            whole = playlist.read_text()
+            for number in (1, 2):
+                playlist.write_text(re.sub(rf"#EXTINF.*\nv{number}\..*\n", "", whole))
+                for source in (playlist, f"{url}/v.m3u8"):
+                    with self.subTest(flags=flags, number=number, source=source):
+                        self.assert_stops(source, [10 * number], "missing")
+
+    def rename_segments(self, names):
+        playlist = self.root / "v.m3u8"
+        parts = re.findall(r"(?m)^v\d\..*", playlist.read_text())
+        for part, name in zip(parts, names, strict=True):
+            renamed = (self.root / part).with_stem(f"at-{name}")
+            (self.root / part).rename(renamed)
+            playlist.write_text(playlist.read_text().replace(part, renamed.name))
+        return playlist
+
+    def test_segments_that_are_named_by_their_times_may_pause(self):
+        encode(self.root / "a.mkv", f"{GROUPS} -vf setpts=PTS+gte(N\\,20)*16 -vsync vfr")
+        for times in ((400, 404, 414, 418), (0, 4, 14, 18)):
+            self.ffmpeg(f"-y -i a.mkv -c copy {RECORDER} v%d.ts")
+            self.assert_whole(self.track(self.rename_segments(times)))
+
+    def test_served_mp4_segments_show_a_gap_whatever_their_names(self):
+        url, flags = self.serve(self.send_file), f"{SEGMENTS} -hls_segment_type fmp4"
+        encode(self.root / "v.m3u8", f"{flags} -vf setpts=PTS+gte(N\\,20)*16 -vsync vfr")
+        self.rename_segments("abcd")
+        self.assert_whole(self.track(f"{url}/v.m3u8"))
+        encode(self.root / "v.m3u8", flags)
+        playlist = self.rename_segments("abcd")
+        playlist.write_text(re.sub(r"#EXTINF.*\nat-c.*\n", "", playlist.read_text()))
+        self.assert_stops(f"{url}/v.m3u8", [20], "missing")
 
     def test_a_playlist_stops_where_its_last_segment_is_cut(self):
         playlist, last = encode(self.root / "v.m3u8", SEGMENTS), self.root / "v3.ts"
-        last.write_bytes(last.read_bytes()[: int(probe(last, "packets")[3]["pos"]) + 2])
-        self.assert_stops(playlist, [33], "cut short")
+        data, starts = last.read_bytes(), [int(p["pos"]) for p in probe(last, "packets")]
+        url = self.serve(self.send_file)
+        for frames, more in ((3, 2), (3, 0), (8, 0)):
+            last.write_bytes(data[: starts[frames] + more])
+            for source in (playlist, f"{url}/v.m3u8"):
+                self.assert_stops(source, [30 + frames], "cut short")
+
+    def test_a_last_segment_may_be_rounded_up_or_end_with_sound_alone(self):
+        playlist = encode(self.root / "v.m3u8", SEGMENTS)
+        whole = playlist.read_text()
+        playlist.write_text(whole.replace("0.400000", "1.0"))
+        self.assert_whole(self.track(playlist))
+        encode(self.root / "a.mkv", GROUPS)
+        self.ffmpeg("-y -i a.mkv -f lavfi -i sine=d=2.6 -c:v copy -hls_time 0.4 v.m3u8")
+        playlist.write_text(whole.replace("0.400000,\nv3", "1.400000,\nv3"))
+        self.assert_whole(self.track(playlist))
+
+    def test_ogg_stops_at_a_missing_page(self):
+        clip = encode(self.root / "a.ogv", "-q:v 9 -g 10")
+        data = clip.read_bytes()
+        starts = [int(p["pos"]) for p in probe(clip, "packets")]
+        for rest in (data[starts[30] :], b"", bytes(starts[30] - starts[20]) + data[starts[30] :]):
+            clip.write_bytes(data[: starts[20]] + rest)
+            self.assert_stops(clip, [20], "damaged")
+        clip.write_bytes(data[: starts[0]] + data[starts[10] :])
+        self.assert_whole(self.track(clip, box=PATH[10]), PATH[10:])
+
+    def test_raw_h264_stops_at_a_gap_within_a_group_of_pictures(self):
+        clip = encode(self.root / "a.h264", GROUPS)
+        data, starts = clip.read_bytes(), [int(p["pos"]) for p in probe(clip, "packets")]
+        for first, end in ((13, 14), (13, 17), (10, 12)):
+            clip.write_bytes(data[: starts[first]] + data[starts[end] :])
+            self.assert_stops(clip, [first], "missing")
+
+    def test_raw_h264_may_start_anywhere(self):
+        for flags in (GROUPS, f"{H264} -g 10 -sc_threshold 0 -x264-params open-gop=1"):
+            clip = encode(self.root / "a.h264", flags)
+            self.assert_whole(self.track(clip))
+            start = int(probe(clip, "packets")[5]["pos"])
+            clip.write_bytes(clip.read_bytes()[start:])
+            self.assert_whole(self.track(clip, box=PATH[10]), PATH[10:])
+
+    def test_nut_stops_at_bytes_that_are_zeroed(self):
+        clip = encode(self.root / "a.nut", GROUPS)
+        self.assert_whole(self.track(clip))
+        data, packets = clip.read_bytes(), probe(clip, "packets")
+        ends = [int(p["pos"]) + int(p["size"]) for p in packets]
+        for first, end in ((13, 20), (20, 30), (35, 40)):
+            start, stop = ends[first - 1], ends[end - 1]
+            clip.write_bytes(data[:start] + bytes(stop - start) + data[stop:])
+            self.assert_stops(clip, [first], "damaged")
 
     def test_so_does_a_file_that_is_shorter_than_it_says(self):
         for name, flags in (("a.flv", GROUPS), ("a.wmv", "-q:v 2 -g 1")):

@@ -10,16 +10,17 @@
 namespace kcf::io {
 namespace {
 
-TEST(Address, LosesItsUserAndItsParameters) {
+TEST(Address, ShowsOnlyItsHost) {
   for (const auto& [url, shown] : std::vector<std::pair<const char*, const char*>>{
-           {"rtsp://cam:554/a", "rtsp://cam:554/a"},
-           {"rtsp://[::1]:554/a", "rtsp://[::1]:554/a"},
-           {"rtsp://me:secret@cam:554/a", "rtsp://***@cam:554/a"},
-           {"rtsp://me:s@c/rt@cam/a", "rtsp://***@cam/a"},
-           {"rtsp://token@cam:554/a?channel=1", "rtsp://***@cam:554/a?***"},
+           {"udp://cam:554", "udp://cam:554"},
+           {"rtmp://cam/live/key", "rtmp://cam/***"},
+           {"rtsp://[::1]:554/a", "rtsp://[::1]:554/***"},
+           {"rtsp://me:s@cret@cam:554/a", "rtsp://***@cam:554/***"},
+           {"rtsp://me:s@c/rt@cam/a", "rtsp://***"},
+           {"rtsp://token@cam:554/a?channel=1", "rtsp://***@cam:554/***"},
            {"srt://cam:9000?Passphrase=secret&latency=9", "srt://cam:9000?***"},
-           {"rtsp://cam/a/user=me&password=secret/b", "rtsp://cam/a/***"},
-           {"rtsp://me:my key=a&b@cam/a", "rtsp://***"},
+           {"rtsp://cam;password=secret/b", "rtsp://***"},
+           {"rtsp://me:my key=a&b@cam/a", "rtsp://***@cam/***"},
            {"http://cam:80/a?pwd=sec@ret", "http://***"},
            {"rtsp://me:secret/a", "rtsp://***"},
            {"a file?.mp4", "a file?.mp4"}}) {
@@ -27,8 +28,9 @@ TEST(Address, LosesItsUserAndItsParameters) {
     EXPECT_EQ(without_password(shown), shown);
   }
   EXPECT_EQ(without_passwords("no rtsp://a:b@c/d: see http://e?f, or g"),
-            "no rtsp://***@c/d: see http://e?***, or g");
-  EXPECT_EQ(url_location("rtsp://me:secret@cam:554/a?token=b"), "cam:554/a");
+            "no rtsp://***@c/***: see http://e?***, or g");
+  EXPECT_EQ(url_host("rtsp://me:secret@cam:554/a?token=b"), "cam:554");
+  EXPECT_EQ(shown_input("rtsp://cam/a", 1), "rtsp://cam/*** (input 2)");
 }
 
 TEST(Playlists, NameTheirParts) {
@@ -40,6 +42,19 @@ TEST(Playlists, NameTheirParts) {
   EXPECT_THAT(parse_playlist("<MPD><BaseURL>v/</BaseURL><S media='$Number%05d$.m4s'/></MPD>"),
               ElementsAre("v/", "v/%d.m4s"));
   EXPECT_THAT(parse_playlist("file a.mp4"), testing::IsEmpty());
+}
+
+TEST(Playlists, GiveTheLengthOfTheirLastSegmentIfItIsExact) {
+  const std::string first = "#EXTM3U\n#EXTINF:2.000,\na.ts\n";
+  const std::string both = first + "#EXTINF:0.440,title\nv/b.ts?k=1\n#EXT-X-ENDLIST\n";
+  EXPECT_EQ(seconds_of_last_segment(both, "http://cam/v/b.ts?k=1"), 0.44);
+  EXPECT_EQ(seconds_of_last_segment(both, "http://cam/a.ts"), std::nullopt);
+  EXPECT_EQ(seconds_of_last_segment("#EXTM3U\n#EXTINF:0.440,\na.ts\n", "a.ts"), std::nullopt);
+  const auto last = [&](const char* seconds) {
+    return seconds_of_last_segment(first + "#EXTINF:" + seconds + ",\nb.ts\n", "b.ts");
+  };
+  for (const char* rounded : {"2", "2.0", "2.5", "2.000"}) EXPECT_EQ(last(rounded), std::nullopt);
+  EXPECT_EQ(last("2.000000"), 2);
 }
 
 TEST(Annotation, GivesEachIdItsOwnColour) {

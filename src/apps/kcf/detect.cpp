@@ -76,9 +76,12 @@ std::vector<fs::path> picture_paths(const Settings& settings) {
   std::vector<fs::path> paths;
   if (settings.draw_folder.empty()) return paths;
   std::set<fs::path> taken;
+  Arguments videos = settings.images;
+  std::erase_if(videos, [&](const auto& input) { return !settings.videos.contains(input); });
   for (const std::string& image : settings.images) {
-    const fs::path name = settings.videos.contains(image) ? fs::path(input_name(image) + ".mp4")
-                                                          : fs::path(image).filename();
+    const fs::path name = settings.videos.contains(image)
+                              ? fs::path(input_name(image, videos) + ".mp4")
+                              : fs::path(image).filename();
     const fs::path& path = paths.emplace_back(settings.draw_folder / name);
     require(taken.insert(path).second, "two images would be drawn to ", path.string());
   }
@@ -87,7 +90,6 @@ std::vector<fs::path> picture_paths(const Settings& settings) {
 }
 
 std::string csv_field(std::string path) {
-  if (io::is_url(path)) path = io::without_password(path);
   // A spreadsheet would take such a name for a formula.
   if (path.find_first_of("=+-@\t\r") == 0) path = "./" + path;
   return io::quoted_cell(path);
@@ -141,8 +143,10 @@ void detect_in_video(const Settings& settings, Finder& finder, const std::string
   const std::unique_ptr<io::Footage> footage = io::play_video(input, settings.video);
   std::optional<VideoWriter> video;
   if (!drawn.empty()) video.emplace(drawn);
+  const std::size_t position = std::ranges::find(settings.images, input) - settings.images.begin();
+  const std::string name = io::is_url(input) ? io::shown_input(input, position) : input;
   while (const std::optional<Picture> picture = await_picture(*footage)) {
-    finder.print_boxes(*picture, input,
+    finder.print_boxes(*picture, name,
                        text(",", picture->index + 1, ",", io::time_text(picture->time)));
     if (!video) continue;
     Picture shown(finder.with_boxes(picture->image()));

@@ -22,8 +22,7 @@ struct Paths {
 Paths paths_of(const MotSettings& settings, const std::string& source) {
   const Arguments all = settings.sources();
   if (all.size() == 1) return {settings.output, settings.video_out};
-  const bool shared = std::ranges::count(all, input_name(source), input_name) > 1;
-  const std::string name = shared ? long_input_name(source) : input_name(source);
+  const std::string name = input_name(source, all);
   fs::path video = settings.video_out;
   if (!video.empty()) {
     video.replace_filename(video.stem().string() + "-" + name + video.extension().string());

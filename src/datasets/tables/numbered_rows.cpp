@@ -5,6 +5,7 @@
 #include "files/data_error.hpp"
 #include "files/limits.hpp"
 #include "files/lines.hpp"
+#include "files/secrets.hpp"
 #include "media/images/frame_list.hpp"
 
 namespace kcf::io {
@@ -60,7 +61,8 @@ void NumberedRows::take(const Row& row) {
          excerpt(row.unknown_column()), " holds them", kNameTheColumns);
   }
   const std::string_view image = row[&Columns::image];
-  const std::string_view own = is_video_name(image) ? image : row[&Columns::source];
+  const std::string_view own =
+      is_shown_url(image) || is_video_name(image) ? image : row[&Columns::source];
   if (source_ && *source_ != own) fail("the rows are of several sources; give each its own file");
   source_ = own;
   if (row.heading().frame == row.heading().time) note_time(row[&Columns::time]);

@@ -1,5 +1,6 @@
 #include "media/ffmpeg/connection.hpp"
 
+#include <arpa/inet.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
@@ -21,6 +22,9 @@ constexpr const char* kUntrusted =
     "its certificate is not for this host, or from no known authority; --ca-file names another";
 constexpr const char* kUncheckable =
     "it leads to TLS by way of DASH, ffconcat or RTSP, where FFmpeg checks no certificate";
+constexpr const char* kAnyHost =
+    "this FFmpeg is built with OpenSSL, and would take any host's certificate for this one's; use "
+    "one with GnuTLS, or name the server's own certificate with --ca-file";
 
 bool contains(std::string_view words, std::string_view part) {
   return words.find(part) != std::string_view::npos;
@@ -32,8 +36,19 @@ bool is_from_tls(const LogLine& line) {
          kind->item_name(line.context) == std::string_view("tls");
 }
 
+/// With OpenSSL, FFmpeg compares a certificate with the host from version 8 on, and only with a
+/// name.
+bool checks_host_of(const char* url) {
+  constexpr unsigned kVersion8 = AV_VERSION_INT(62, 3, 100);
+  if (!contains(avformat_configuration(), "--enable-openssl")) return true;
+  std::array<char, 1024> host{};
+  av_url_split(nullptr, 0, nullptr, 0, host.data(), host.size(), nullptr, nullptr, 0, url);
+  const bool is_number = contains(host.data(), ":") || ::inet_aton(host.data(), nullptr) != 0;
+  return avformat_version() >= kVersion8 && !is_number;
+}
+
 std::string shown_part(std::string_view url) {
-  return without_password(url.substr(url.starts_with("file:") ? 5 : 0));
+  return text("its part ", without_password(url.substr(url.starts_with("file:") ? 5 : 0)));
 }
 
 }  // namespace
@@ -80,11 +95,12 @@ void Connection::hear(const LogLine& line) {
   constexpr std::size_t kMostBreaks = 100'000;
   const std::string_view words = line.words;
   const std::int64_t position = context_ && context_->pb != nullptr ? avio_tell(context_->pb) : 0;
+  const bool is_own = context_ && line.context == context_.get();
+  const bool skips = words.starts_with("syncing from");  // as NUT's says it
+  if (is_own && (line.is_error || skips) && !signs_.first_error) signs_.first_error = position;
   if (line.is_error) {
     if (is_from_tls(line) && contains(words, "certificate")) distrust_ = kUntrusted;
-    if (contains(words, "'tls' on blacklist")) distrust_ = kUncheckable;
-    const bool is_own = context_ && line.context == context_.get();
-    if (is_own && !signs_.first_error) signs_.first_error = position;
+    if (contains(words, "'tls' on blacklist")) distrust_ = bars_tls_ ? kAnyHost : kUncheckable;
     signs_.has_cut_part |=
         !is_own && (contains(words, "partial file") || contains(words, "File ended prematurely"));
   }
@@ -124,7 +140,7 @@ int Connection::open() {
   }
   if (address.starts_with("rtsps:")) {
     Dictionary trust;
-    ask_for_trust(trust.get());
+    ask_for_trust(address.c_str(), trust.get());
     if (const int code = relay_.connect(address, trust.get()); code < 0) return code;
     options.set("rtsp_transport", "tcp");
   }
@@ -148,9 +164,29 @@ int Connection::open() {
   return code;
 }
 
-void Connection::ask_for_trust(AVDictionary** options) const {
+void Connection::ask_for_trust(const char* url, AVDictionary** options) const {
+  bars_tls_ = input_.ca_file.empty() && !checks_host_of(url);
+  if (bars_tls_) check(av_dict_set(options, "protocol_blacklist", "tls", 0));
   check(av_dict_set(options, "tls_verify", "1", 0));
   if (!input_.ca_file.empty()) check(av_dict_set(options, "ca_file", input_.ca_file.c_str(), 0));
+}
+
+int Connection::open_trusted(const AVFormatContext& context, AVIOContext** io, const char* url,
+                             int flags, AVDictionary** options) const {
+  Dictionary own;
+  if (options == nullptr) options = own.get();
+  ask_for_trust(url, options);
+  check(av_dict_set(options, "protocol_whitelist", context.protocol_whitelist, 0));
+  const int code = avio_open2(io, url, flags, &context.interrupt_callback, options);
+  // FFmpeg 5 would never free this copy. The protocol goes by its own.
+  if (code >= 0) av_freep(static_cast<void*>(&(*io)->protocol_blacklist));
+  return code;
+}
+
+IoPointer Connection::open_again(const std::string& url) const {
+  AVIOContext* io = nullptr;
+  open_trusted(*context_, &io, url.c_str(), AVIO_FLAG_READ, nullptr);
+  return IoPointer(io);
 }
 
 int Connection::should_stop(void* connection) {
@@ -166,6 +202,20 @@ bool Connection::needs_every_part(const AVFormatContext& context) const {
          (input_.kind == Kind::file || context.duration > 0 || context_ != nullptr);
 }
 
+void Connection::note_part(std::string_view url) {
+  constexpr std::size_t kKeptParts = 16;  // more than FFmpeg reads ahead
+  if (contains(url, ".m3u8")) {
+    signs_.playlist = url;
+    ++signs_.playlists;
+  } else {
+    if (signs_.latest_parts.size() == kKeptParts) signs_.latest_parts.pop_front();
+    signs_.latest_parts.emplace_back(url);
+    ++signs_.parts;
+    signs_.part_numbers.note(url);
+  }
+  part_ = url;
+}
+
 // FFmpeg goes on after a part that is lost. Here the later ones fail too, which ends the input
 // after the last frame whose number is known.
 int Connection::open_part(AVFormatContext* context, AVIOContext** io, const char* url, int flags,
@@ -173,16 +223,12 @@ int Connection::open_part(AVFormatContext* context, AVIOContext** io, const char
   auto& self = *static_cast<Connection*>(context->opaque);
   if (!self.signs_.lost_part.empty()) return AVERROR(EIO);
   try {
-    Dictionary own;
-    if (options == nullptr) options = own.get();
-    self.ask_for_trust(options);
-    check(av_dict_set(options, "protocol_whitelist", context->protocol_whitelist, 0));
     if (std::string_view(url).starts_with("file:")) note_input(url + 5);
-    const int code = avio_open2(io, url, flags, &context->interrupt_callback, options);
-    self.part_ = shown_part(url);
+    const int code = self.open_trusted(*context, io, url, flags, options);
+    self.note_part(url);
     const bool may_lack = contains(url, ".m3u8") || contains(url, ".vtt");  // other renditions
     if (code < 0 && self.needs_every_part(*context) && !may_lack) {
-      self.signs_.lost_part = text("its part ", self.part_, " is lost: ", error_text(code));
+      self.signs_.lost_part = text(shown_part(url), " is lost: ", error_text(code));
     }
     return code;
   } catch (...) {
@@ -197,7 +243,7 @@ int Connection::close_part(AVFormatContext* context, AVIOContext* io) {
   const bool is_cut = io != nullptr && io->eof_reached != 0 &&
                       (avio_tell(io) == 0 || (io->error < 0 && avio_tell(io) < avio_size(io)));
   if (is_cut && self.needs_every_part(*context) && self.signs_.lost_part.empty()) {
-    self.signs_.lost_part = text("its part ", self.part_, " is empty or cut short");
+    self.signs_.lost_part = text(shown_part(self.part_), " is empty or cut short");
   }
   constexpr int kTransportPacket = 188;
   if (io != nullptr && io->eof_reached != 0 && contains(self.part_, ".ts")) {

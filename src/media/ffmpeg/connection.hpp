@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <deque>
 #include <exception>
 #include <optional>
 #include <set>
@@ -10,6 +11,7 @@
 
 #include "files/file.hpp"
 #include "media/ffmpeg/handles.hpp"
+#include "media/ffmpeg/part_numbers.hpp"
 #include "media/ffmpeg/tls_relay.hpp"
 #include "media/video/codecs.hpp"
 
@@ -29,8 +31,13 @@ class Connection {
     bool has_cut_part = false;      ///< As the demuxer of that part has logged.
     bool ends_in_a_packet = false;  ///< The latest part that is a transport stream does.
     bool lost_playlist = false;     ///< A live one could not be read again.
-    bool in_chunks = false;         ///< HTTP's, which have no length,
-    bool had_last_chunk = false;    ///< but an end.
+    PartNumbers part_numbers;
+    std::string playlist;  ///< The URL of the latest that was opened.
+    std::size_t playlists = 0;
+    std::deque<std::string> latest_parts;  ///< The URLs of a few.
+    std::size_t parts = 0;
+    bool in_chunks = false;       ///< HTTP's, which have no length,
+    bool had_last_chunk = false;  ///< but an end.
   };
 
   /// `input` must outlive it.
@@ -38,6 +45,7 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
+  const VideoInput& input() const { return input_; }
   AVFormatContext& format() const { return *context_; }
   const Signs& signs() const { return signs_; }
   bool has_container(std::string_view name) const { return context_->iformat->name == name; }
@@ -51,6 +59,9 @@ class Connection {
   int probe();
   int read(AVPacket& packet);
 
+  /// A playlist or a part that has been opened before. Null if it cannot be any more.
+  IoPointer open_again(const std::string& url) const;
+
  private:
   static int should_stop(void* connection);
   static int open_part(AVFormatContext* context, AVIOContext** io, const char* url, int flags,
@@ -62,13 +73,17 @@ class Connection {
   int listening(const Call& call);
   void hear(const LogLine& line);
   int open();
-  void ask_for_trust(AVDictionary** options) const;
+  void ask_for_trust(const char* url, AVDictionary** options) const;
+  int open_trusted(const AVFormatContext& context, AVIOContext** io, const char* url, int flags,
+                   AVDictionary** options) const;
+  void note_part(std::string_view url);
   bool needs_every_part(const AVFormatContext& context) const;
 
   const VideoInput& input_;
   Clock::time_point deadline_ = Clock::time_point::max();
   Signs signs_;
   const char* distrust_ = nullptr;
+  mutable bool bars_tls_ = false;  // for the URL that is being opened
   std::exception_ptr refusal_;
   std::string part_;  // that was opened last
   Descriptor pipe_;

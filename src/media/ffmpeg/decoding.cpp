@@ -39,6 +39,7 @@ void Decoding::open_decoder(bool strict) {
   check(avcodec_parameters_to_context(decoder_.get(), &coding));
   decoder_->pkt_timebase = demuxer_.time_base();
   decoder_->thread_count = threads_;
+  if (counts_frames()) decoder_->thread_type = FF_THREAD_SLICE;  // whose log comes on this thread
   if (strict) {
     decoder_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
     // FFmpeg 5 aborts where this decoder reports damage from a frame's thread.
@@ -90,13 +91,28 @@ int Decoding::send_packet() {
     if (!starts_with_key_) starts_with_key_ = (packet->flags & AV_PKT_FLAG_KEY) != 0;
     last_decoded_ = packet->dts;
   }
-  const int code = avcodec_send_packet(decoder_.get(), packet.get());
+  const int code = send_new(packet.get());
   may_retry_ = may_retry_ && ++sent_ <= kRetriedPackets;
   if (may_retry_) {
     first_packets_.push_back(std::move(packet));
   } else {
     first_packets_.clear();
   }
+  return code;
+}
+
+/// Raw H.264 has no times, so only its pictures' own numbers show that some are missing.
+bool Decoding::counts_frames() const {
+  return !demuxer_.forgives_damage() && demuxer_.has_container("h264");
+}
+
+int Decoding::send_new(const AVPacket* packet) {
+  if (!counts_frames() || frames_ == 0) return avcodec_send_packet(decoder_.get(), packet);
+  bool has_gap = false;
+  const Quiet quiet(
+      [&](const LogLine& line) { has_gap |= line.words.starts_with("Frame num gap"); });
+  const int code = avcodec_send_packet(decoder_.get(), packet);
+  if (has_gap) fail("frames of the file are missing here; --ignore-damage reads on");
   return code;
 }
 

@@ -34,6 +34,8 @@ class Decoding {
   void open_decoder(bool strict);
   int receive(AVFrame& frame);
   int send_packet();
+  bool counts_frames() const;
+  int send_new(const AVPacket* packet);
   void check_decoded(int code);
   bool is_next(const AVFrame& frame) const;
 

@@ -28,6 +28,7 @@ class Demuxer {
     return stamps_ ? AVRational{1, AV_TIME_BASE} : stream_->time_base;
   }
 
+  bool has_container(std::string_view name) const { return connection_.has_container(name); }
   bool is_live() const { return live_; }
   bool forgives_damage() const { return live_ || reconnected_ || input_.ignore_damage; }
 

@@ -31,6 +31,7 @@ struct Freeing {
 using FramePointer = std::unique_ptr<AVFrame, Freeing<av_frame_free>>;
 using PacketPointer = std::unique_ptr<AVPacket, Freeing<av_packet_free>>;
 using CodecPointer = std::unique_ptr<AVCodecContext, Freeing<avcodec_free_context>>;
+using IoPointer = std::unique_ptr<AVIOContext, Freeing<avio_closep>>;
 using InputPointer = std::unique_ptr<AVFormatContext, Freeing<avformat_close_input>>;
 
 template <typename T>

@@ -15,39 +15,6 @@ constexpr std::int64_t kParserDelay = 2;
 
 constexpr const char* kJoined = "another video is joined to it; split the file, or encode it anew";
 
-/// What an MP4's outermost boxes show. FFmpeg skips a second file's header, and does not look at
-/// the numbers of fragments.
-struct Boxes {
-  explicit Boxes(AVIOContext* io) {
-    constexpr std::int64_t kBoxHeader = 8;
-    constexpr int kToFragmentNumber = 12;
-    const std::int64_t end = avio_size(io);
-    for (std::int64_t at = 0; end - at >= kBoxHeader && avio_seek(io, at, SEEK_SET) == at;) {
-      std::int64_t size = avio_rb32(io);
-      const unsigned type = avio_rb32(io);
-      if (size == 1) size = static_cast<std::int64_t>(avio_rb64(io));
-      is_cut = headers > 0 && size > end - at && type == MKBETAG('m', 'd', 'a', 't');
-      if (size < kBoxHeader || size > end - at) break;
-      if (type == MKBETAG('f', 't', 'y', 'p') && ++headers == 2) second_header = at;
-      if (type == MKBETAG('m', 'o', 'o', 'f')) {
-        avio_skip(io, kToFragmentNumber);
-        const unsigned number = avio_rb32(io);
-        if (fragment && number != *fragment + 1) breaks.insert(at);
-        if (!fragment) first_fragment = number;
-        fragment = number;
-      }
-      at += size;
-    }
-  }
-
-  int headers = 0;
-  std::optional<std::int64_t> second_header;
-  unsigned first_fragment = 0;
-  std::optional<unsigned> fragment;  ///< The number of the last.
-  std::set<std::int64_t> breaks;     ///< Where those jump.
-  bool is_cut = false;
-};
-
 }  // namespace
 
 Losses::Losses(const Connection& connection, AVStream& stream, int indexed_packets)
@@ -63,6 +30,7 @@ Losses::Losses(const Connection& connection, AVStream& stream, int indexed_packe
       second_header_ = boxes.second_header;
       has_second_file_ = second_header_ && !boxes.fragment;
     }
+    if (connection.has_container("ogg")) ogg_break_ = first_ogg_break(format.pb);
     if (connection.has_container("concat") || connection.has_container("hls"))
       survey_listed_parts();
     const double size = claimed_size();
@@ -75,15 +43,13 @@ Losses::Losses(const Connection& connection, AVStream& stream, int indexed_packe
 
 // FFmpeg goes on to the next part from wherever an MP4 is cut, and whatever its number.
 void Losses::survey_listed_parts() {
-  std::optional<unsigned> fragment;
   for_each_part(connection_.format().url + std::strlen("file:"), [&](const auto& part) {
     AVIOContext* io = nullptr;
     if (!is_file(part) || avio_open(&io, file_address(part).c_str(), AVIO_FLAG_READ) < 0) return;
-    const std::unique_ptr<AVIOContext, Freeing<avio_closep>> file(io);
+    const IoPointer file(io);
     const Boxes boxes(io);
     lists_a_cut_part_ |= boxes.is_cut && connection_.has_container("concat");
-    omits_fragments_ |= boxes.headers == 0 && fragment && boxes.first_fragment > *fragment + 1;
-    fragment = boxes.fragment;
+    fragments_.add(boxes);
   });
 }
 
@@ -144,6 +110,7 @@ void Losses::check(const AVPacket& packet, const Peek& peek) {
   if (is_hidden && second_header_ && packet.pos > *second_header_) fail(kJoined);
   const std::optional<std::int64_t>& error = connection_.signs().first_error;
   if (error && packet.pos >= *error) fail(kDamagedFile);
+  if (ogg_break_ && packet.pos >= *ogg_break_) fail(kDamagedFile);
   // The AVI demuxer steps over what is no chunk, and numbers the frames that it finds.
   if (connection_.has_container("avi") && packets_ + 1 < indexed_packets_ &&
       packet.pos >= avformat_index_get_entry(&stream_, static_cast<int>(packets_ + 1))->pos) {
@@ -168,12 +135,20 @@ void Losses::check_time(const AVPacket& packet, const Peek& peek) {
   steps_[packets_ % steps_.size()] = step;
 }
 
+bool Losses::omits_a_part() {
+  if (connection_.signs().part_numbers.has_skipped()) return true;
+  if (connection_.has_container("hls") && connection_.input().kind == VideoInput::Kind::url) {
+    fragments_.add_served(connection_);
+  }
+  return fragments_.has_skipped();
+}
+
 // A stream's own counter misses one gap in 16. Those of the tables, which come every few frames,
 // then still show it.
-bool Losses::is_broken_at(const AVPacket& packet, const Peek& peek) const {
+bool Losses::is_broken_at(const AVPacket& packet, const Peek& peek) {
   constexpr std::size_t kPacketsBetweenTables = 30;
   if (last_corrupt_ >= 0 && packets_ - last_corrupt_ <= kParserDelay) return true;
-  if (omits_fragments_ && (packet.flags & AV_PKT_FLAG_KEY) != 0) return true;
+  if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && omits_a_part()) return true;
   const auto lies_before = [&](const std::set<std::int64_t>& breaks, const AVPacket& end) {
     const auto next = breaks.upper_bound(last_position_);
     return next != breaks.end() && *next <= end.pos;
@@ -204,13 +179,18 @@ bool Losses::is_cut(std::size_t frames) const {
   const AVFormatContext& format = connection_.format();
   const Connection::Signs& signs = connection_.signs();
   if (signs.first_error || packets_ < indexed_packets_) return true;
-  if (signs.has_cut_part || lists_a_cut_part_) return true;
+  if (signs.has_cut_part || lists_a_cut_part_ || ogg_break_) return true;
+  const double step = std::ranges::max(steps_);
+  const double span = (static_cast<double>(last_time_) - static_cast<double>(first_time_)) *
+                      av_q2d(stream_.time_base);
+  const double claimed = static_cast<double>(format.duration) / AV_TIME_BASE;
+  if (connection_.has_container("hls") && step > 0 && span + 2.5 * step < claimed &&
+      seconds_that_the_last_part_lacks(connection_) > 1.5 * step) {
+    return true;
+  }
   if (is_short_ || (connection_.has_container("hls") && signs.ends_in_a_packet) ||
       (connection_.has_container("dash") && lacks_bytes())) {
-    const double span = (static_cast<double>(last_time_) - static_cast<double>(first_time_)) *
-                        av_q2d(stream_.time_base);
-    return span + 4 * std::ranges::max(steps_) <
-           static_cast<double>(format.duration) / AV_TIME_BASE;
+    return span + 4 * step < claimed;
   }
   if (signs.in_chunks && !signs.had_last_chunk && !connection_.is_in_segments()) {
     return indexed_packets_ == 0;

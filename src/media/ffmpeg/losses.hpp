@@ -7,6 +7,7 @@
 #include <set>
 
 #include "media/ffmpeg/connection.hpp"
+#include "media/ffmpeg/surveys.hpp"
 
 namespace kcf::io::ffmpeg {
 
@@ -43,7 +44,8 @@ class Losses {
   bool has_asf_header_at(double position) const;
   bool lacks_bytes() const;
   void check_time(const AVPacket& packet, const Peek& peek);
-  bool is_broken_at(const AVPacket& packet, const Peek& peek) const;
+  bool omits_a_part();
+  bool is_broken_at(const AVPacket& packet, const Peek& peek);
   bool is_cut(std::size_t frames) const;
   bool has_another_part() const;
 
@@ -59,8 +61,9 @@ class Losses {
   std::map<int, Extent> extents_;              // of the video streams
   std::set<std::int64_t> breaks_;              // among an MP4's fragments
   std::optional<std::int64_t> second_header_;  // of an MP4
+  std::optional<std::int64_t> ogg_break_;
+  Fragments fragments_;
   bool has_second_file_ = false;
-  bool omits_fragments_ = false;  // between the parts of a playlist
   bool lists_a_cut_part_ = false;
   bool is_short_ = false;  // of the size that its header gives
 };

@@ -29,7 +29,7 @@ class TlsRelay {
   int to_client(int client);
 
   AVIOInterruptCB waiting_;
-  std::unique_ptr<AVIOContext, Freeing<avio_closep>> server_;
+  IoPointer server_;
   Descriptor listener_;
   std::atomic<bool> stopping_ = false;
   std::thread thread_;

@@ -263,7 +263,7 @@ std::unique_ptr<Footage> play_video(const std::string& word, const VideoOptions&
   if (is_url(word)) {
     check_scheme(word);
     input.kind = Kind::url;
-    name = without_password(word);
+    name = shown_input(word, options.source);
   } else if (const std::optional<std::string> device = camera_device(word)) {
     enable_cameras();
     input.kind = Kind::camera;
