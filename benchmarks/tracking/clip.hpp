@@ -24,6 +24,16 @@ struct Clip {
             {labels.begin() + first, labels.begin() + first + count}};
   }
 
+  /// Every `step`th frame.
+  Clip thinned(int step) const {
+    Clip clip{name, {}, {}};
+    for (int i = 0; i < size(); i += step) {
+      clip.frames.push_back(frames[i]);
+      clip.labels.push_back(labels[i]);
+    }
+    return clip;
+  }
+
   int size() const { return static_cast<int>(frames.size()); }
 
   /// A box without area where the target is absent.

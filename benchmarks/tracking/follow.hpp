@@ -3,37 +3,48 @@
 #include <functional>
 #include <optional>
 
-#include "track/box.hpp"
 #include "track/long_term/long_term.hpp"
 #include "tracking/clip.hpp"
 
 namespace kcf::benchmark {
 
-/// Sees a target in frame `index`, after its filter has run and before long-term tracking does.
-using Observer = std::function<void(Engine& engine, const Target& target, int index)>;
+/// The searches of one absence that are observed. Later ones would only repeat them.
+constexpr int kLongestObserved = 50;
 
-/// Tracks as `Tracker` does, which has no switch for most of the parts. Without `parts` it is plain
-/// tracking.
-inline std::vector<Result> follow(const Options& options, const std::optional<LongTermParts>& parts,
-                                  const Clip& clip, const Observer& observe = {}) {
-  const std::unique_ptr<Engine> engine = make_engine(options);
+/// What sees the inside of a tracker, in the frame with that index.
+struct Observers {
+  std::function<void(int index, const Target&, const BeliefTerms&)> belief{};
+  std::function<void(int index, const Errand&)> search{};
+};
+
+/// Tracks as `Tracker` does, on an engine that was made from `options`.
+inline std::vector<Result> follow(Engine& engine, const Options& options, const Clip& clip,
+                                  const Observers& observers = {}) {
+  int index = 0;
   std::optional<LongTerm> long_term;
-  if (parts) long_term.emplace(*engine, *parts);
+  LongTerm::Observer observer;
+  if (observers.search) observer = [&](const Errand& errand) { observers.search(index, errand); };
+  if (options.long_term) long_term.emplace(engine, options, observer);
   const Vec2 size = extent_of(clip.frames[0].size());
-  engine->reserve(1, 1);
+  engine.reserve(1, 2);
   Target target;
-  target.begin(*engine, checked_pose(clip.box(0), size), size);
+  target.begin(engine, checked_pose(clip.box(0), size), size);
   const std::array targets{&target};
   const std::array jobs{&target.job};
   std::vector<Result> results;
-  for (int index = 0; index < clip.size(); ++index) {
+  for (; index < clip.size(); ++index) {
     const Frame frame = clip.frames[index];
-    engine->use_frames({&frame, 1}, nullptr);
-    index == 0 ? engine->start(jobs) : engine->track(jobs);
-    engine->wait();
-    if (observe && index > 0) observe(*engine, target, index);
-    if (long_term) index == 0 ? long_term->start(targets) : long_term->review(targets);
-    results.push_back(result_of(0, target.job.state));
+    engine.use_frames({&frame, 1}, nullptr);
+    index == 0 ? engine.start(jobs) : engine.track(jobs);
+    engine.wait();
+    if (index > 0) {
+      const BeliefTerms terms = target.belief.update(options, target.job);
+      if (observers.belief) observers.belief(index, target, terms);
+    }
+    const bool tires = observers.search && target.long_term && target.belief.is_lost() &&
+                       target.long_term->missing >= kLongestObserved;
+    if (long_term && !tires) index == 0 ? long_term->start(targets) : long_term->review(targets);
+    results.push_back(target.result());
   }
   return results;
 }

@@ -80,18 +80,36 @@ inline Clip hidden(Clip clip, Cover cover, cv::RNG& random) {
   return clip;
 }
 
-/// The start of a clip, stretched to 1280x720, in which the target is covered for good.
-inline Clip gone_at_720p(const Clip& whole) {
-  const cv::Size size(1280, 720);
-  Clip clip = whole.part(0, std::min(whole.size(), 2 * kTrialFrames));
+/// `clip` with frames of another size.
+inline Clip resized(Clip clip, cv::Size size) {
   const double x = 1.0 * size.width / clip.frames[0].cols;
   const double y = 1.0 * size.height / clip.frames[0].rows;
   for (int i = 0; i < clip.size(); ++i) {
-    const cv::Rect2d box = clip.box(i);
-    clip.labels[i] = cv::Rect2d(box.x * x, box.y * y, box.width * x, box.height * y);
     cv::Mat frame;
     cv::resize(clip.frames[i], frame, size);
-    clip.frames[i] = i < kLeadFrames ? frame : covered(frame, clip.box(i), Cover::mean_colour);
+    clip.frames[i] = frame;
+    if (Label& box = clip.labels[i]) {
+      box = cv::Rect2d(box->x * x, box->y * y, box->width * x, box->height * y);
+    }
+  }
+  return clip;
+}
+
+/// The first `kLeadFrames` of a clip, and then `other`, which has no target.
+inline Clip cut_to(const Clip& whole, const Clip& other) {
+  Clip clip = whole.part(0, kLeadFrames);
+  for (const cv::Mat& frame : resized(other, clip.frames[0].size()).frames) {
+    clip.frames.push_back(frame);
+    clip.labels.emplace_back();
+  }
+  return clip;
+}
+
+/// The start of a clip, stretched to 1280x720, in which the target is covered for good.
+inline Clip gone_at_720p(const Clip& whole) {
+  Clip clip = resized(whole.part(0, std::min(whole.size(), 2 * kTrialFrames)), {1280, 720});
+  for (int i = kLeadFrames; i < clip.size(); ++i) {
+    clip.frames[i] = covered(clip.frames[i], clip.box(i), Cover::mean_colour);
   }
   return clip;
 }

@@ -1,7 +1,7 @@
-// What long-term tracking and each of its parts gain, and what it costs. docs/long-term.md has the
-// method.
+// How often long-term tracking finds a covered target, how a cut is reported, and what it costs.
+// docs/long-term.md has the method.
 //
-//   long_term_benchmark accuracy|hidden|paused|cost SEQUENCES [BACKEND [PRESET]] [--parts]
+//   long_term_benchmark hidden|paused|cut|cost SEQUENCES [BACKEND [PRESET [NETWORK]]]
 
 #include <exception>
 
@@ -15,79 +15,7 @@
 namespace kcf::benchmark {
 namespace {
 
-struct Variant {
-  std::string name;
-  std::optional<LongTermParts> parts;  ///< Empty for plain tracking.
-};
-
-struct Outcome {
-  double auc;
-  double ending;  ///< The mean overlap over the last 20 frames.
-};
-
-Outcome outcome_of(const std::vector<Result>& results, const Clip& clip) {
-  constexpr int kEnding = 20;
-  std::vector<Label> boxes;
-  double ending = 0;
-  for (int i = 0; i < clip.size(); ++i) {
-    boxes.emplace_back(results[i].box);
-    if (i >= clip.size() - kEnding) ending += io::overlap(boxes[i], clip.labels[i]) / kEnding;
-  }
-  return {kcf::score(clip.labels, boxes).auc(), ending};
-}
-
-/// A variant's change in AUC, where plain tracking ends off target and where it does not.
-class Gain {
- public:
-  void add(const Outcome& own, const Outcome& plain) {
-    constexpr double kOffTarget = 0.1;
-    Sum& sum = plain.ending < kOffTarget ? off_ : rest_;
-    sum.change += own.auc - plain.auc;
-    ++sum.runs;
-  }
-
-  std::string show() const {
-    return cv::format("%+.3f on %d off target, %+.3f on %d", off_.change / std::max(off_.runs, 1),
-                      off_.runs, rest_.change / std::max(rest_.runs, 1), rest_.runs);
-  }
-
- private:
-  struct Sum {
-    double change = 0;
-    int runs = 0;
-  };
-  Sum off_;
-  Sum rest_;
-};
-
-void measure_accuracy(const std::filesystem::path& root, const Options& options,
-                      const std::vector<Variant>& variants) {
-  constexpr int kStarts = 3;
-  std::vector<Gain> as_labelled(variants.size());
-  std::vector<Gain> overall(variants.size());
-  for_each_clip(root, [&](const Clip& whole) {
-    for (int run = 0; run < 2 * kStarts; ++run) {
-      const int start = run / 2;
-      const Clip clip = (run % 2 == 0 ? whole : whole.reversed()).part(start, whole.size() - start);
-      if (!clip.labels[0]) continue;
-      const Outcome plain = outcome_of(follow(options, {}, clip), clip);
-      for (std::size_t i = 0; i < variants.size(); ++i) {
-        const Outcome own = outcome_of(follow(options, variants[i].parts, clip), clip);
-        overall[i].add(own, plain);
-        if (run == 0) as_labelled[i].add(own, plain);
-        if (run > 0 || i > 0) continue;
-        report(clip.name, cv::format("AUC %.3f, ends at %.2f", own.auc, own.ending),
-               cv::format("plain: AUC %.3f, ends at %.2f", plain.auc, plain.ending));
-      }
-    }
-  });
-  report("Change in AUC", "as labelled", "from 3 starts, forwards and backwards");
-  for (std::size_t i = 0; i < variants.size(); ++i) {
-    report(variants[i].name, as_labelled[i].show(), overall[i].show());
-  }
-}
-
-/// How a variant fares in trials.
+/// How a tracker fares in trials.
 class Finds {
  public:
   void add(const std::vector<Result>& results, const Clip& trial) {
@@ -122,40 +50,63 @@ bool is_followed(const std::vector<Result>& results, const Clip& clip) {
   return holds(kLeadFrames - 1) && holds(kLeadFrames + kCoveredFrames) && holds(kTrialFrames - 1);
 }
 
-void measure_hidden(const std::filesystem::path& root, const Options& options,
-                    std::vector<Variant> variants, bool pauses) {
+Options with_long_term(Options options) {
+  options.long_term = true;
+  return options;
+}
+
+void measure_hidden(const std::filesystem::path& root, const Options& options, bool pauses) {
   constexpr int kTrials = 12;
-  variants.push_back({"plain tracking", {}});
-  std::vector<Finds> followed(variants.size());
-  std::vector<Finds> all(variants.size());
+  const std::unique_ptr<Engine> engine = make_engine(options);
+  Finds plain;
+  Finds searching;
   for_each_clip(root, [&](const Clip& whole) {
     cv::RNG random(whole.size());
     for (int number = 0; number < kTrials && whole.size() >= kTrialFrames; ++number) {
       Clip clip = whole.part((whole.size() - kTrialFrames) * number / kTrials, kTrialFrames);
       if (pauses) clip = paused(clip);
       if (std::ranges::count(clip.labels, Label()) > 0) continue;
-      const bool fair = is_followed(follow(options, {}, clip), clip);
       const Clip trial = hidden(clip, static_cast<Cover>(number % 3), random);
-      for (std::size_t i = 0; i < variants.size(); ++i) {
-        const std::vector<Result> results = follow(options, variants[i].parts, trial);
-        all[i].add(results, trial);
-        if (fair) followed[i].add(results, trial);
-      }
+      if (!is_followed(follow(*engine, options, clip), clip)) continue;
+      plain.add(follow(*engine, options, trial), trial);
+      searching.add(follow(*engine, with_long_term(options), trial), trial);
     }
   });
-  report("Covered for 30 frames", "clips that plain tracking follows unaltered", "all clips");
-  for (std::size_t i = 0; i < variants.size(); ++i) {
-    report(variants[i].name, followed[i].show(), all[i].show());
-  }
+  report("Covered for 30 frames", searching.show(), "plain: " + plain.show());
+}
+
+bool is_same_video(const Clip& a, const Clip& b) {
+  return a.frames[0].size() == b.frames[0].size() && cv::PSNR(a.frames[0], b.frames[0]) > 30;
+}
+
+/// Cuts from the start of each clip to that of the one before.
+void measure_cuts(const std::filesystem::path& root, const Options& options) {
+  const std::unique_ptr<Engine> engine = make_engine(options);
+  std::array<double, 2> tracking{};
+  int frames = 0;
+  Clip other;
+  for_each_clip(root, [&](const Clip& whole) {
+    if (other.size() > 0 && whole.size() >= kLeadFrames && !is_same_video(whole, other)) {
+      const Clip clip = cut_to(whole, other);
+      frames += other.size();
+      for (const bool searches : {false, true}) {
+        const auto results = follow(*engine, searches ? with_long_term(options) : options, clip);
+        tracking[searches ? 1 : 0] += static_cast<double>(std::ranges::count(
+            results.begin() + kLeadFrames, results.end(), Status::tracking, &Result::status));
+      }
+    }
+    other = whole.part(0, std::min(whole.size(), kTrialFrames));
+  });
+  report("Called tracked after a cut",
+         cv::format("%.1f%% of %d frames", 100 * tracking[1] / frames, frames),
+         cv::format("plain: %.1f%%", 100 * tracking[0] / frames));
 }
 
 /// The times of the updates in which long-term tracking reports `status`, beside plain tracking's.
 struct Times {
   void add(const Options& options, const Clip& clip, Status status) {
-    Options searching = options;
-    searching.long_term = true;
     std::vector<bool> counts;
-    for (const Options& settings : {searching, options}) {
+    for (const Options& settings : {with_long_term(options), options}) {
       Tracker tracker(settings);
       tracker.init(clip.frames[0], clip.box(0));
       for (int i = 1; i < clip.size(); ++i) {
@@ -191,23 +142,18 @@ void measure_cost(const std::filesystem::path& root, const Options& options) {
   lost.print("while lost at 720p");
 }
 
-void measure(std::vector<std::string> words) {
-  std::vector<Variant> variants{{"long-term", LongTermParts()}};
-  if (std::erase(words, "--parts") > 0) {
-    variants.push_back({"without the appearance", LongTermParts{.appearance = false}});
-    variants.push_back({"without the scans", LongTermParts{.scans = false}});
-  }
+void measure(const std::vector<std::string>& words) {
   constexpr auto kUsage =
-      "usage: long_term_benchmark accuracy|hidden|paused|cost SEQUENCES [BACKEND [PRESET]] "
-      "[--parts]";
-  require(words.size() >= 2 && words.size() <= 4, kUsage);
+      "usage: long_term_benchmark hidden|paused|cut|cost SEQUENCES [BACKEND [PRESET [NETWORK]]]";
+  require(words.size() >= 2 && words.size() <= 5, kUsage);
   Options options(words.size() > 3 ? parse_preset(words[3]) : Preset::standard);
   options.backend = words.size() > 2 ? parse_backend(words[2]) : Backend::cpu;
   options.threads = 1;
+  if (words.size() > 4) options.network = words[4];
   std::printf("%s; host frames\n", describe_backend(options).c_str());
-  if (words[0] == "accuracy") return measure_accuracy(words[1], options, variants);
+  if (words[0] == "cut") return measure_cuts(words[1], options);
   if (words[0] == "hidden" || words[0] == "paused") {
-    return measure_hidden(words[1], options, variants, words[0] == "paused");
+    return measure_hidden(words[1], options, words[0] == "paused");
   }
   require(words[0] == "cost", kUsage);
   measure_cost(words[1], options);

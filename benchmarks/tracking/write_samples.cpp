@@ -1,120 +1,90 @@
-// Labelled samples of the logistic models' terms, for fit_weights.py. A line has the model, 1 for a
-// box on the target or 0 for one off it, and the terms in the order of their struct.
+// Labelled samples for fit_weights.py: of the belief's terms in each frame of plain tracking, or of
+// the terms of each close look of long-term tracking. A line has the sequence's number, the kind of
+// footage, the frame, the box's overlap with the label or -1 without one, and the terms in the
+// order of their structs.
 //
-//   write_samples SEQUENCES > samples.csv
+//   write_samples belief|match PRESET NETWORK SEQUENCES... > samples.csv
 
 #include <bit>
 #include <cstdio>
 #include <exception>
 
 #include "core/text.hpp"
-#include "datasets/score.hpp"
+#include "track/long_term/match.hpp"
 #include "tracking/follow.hpp"
-#include "tracking/hiding.hpp"
+#include "tracking/harder.hpp"
 
 namespace kcf::benchmark {
 namespace {
 
-/// Leaves out a box that is neither clearly on the target nor clearly off it.
-template <typename Terms>
-void write(const char* model, const Terms& terms, const Pose& pose, const Label& truth) {
-  const double share = io::overlap(box_of(pose), truth);
-  const bool on_target = share > io::ConfidenceScore::kGoodOverlap;
-  if (!on_target && share >= io::ConfidenceScore::kBadOverlap) return;
-  std::printf("%s,%d", model, on_target ? 1 : 0);
-  for (const float term : std::bit_cast<std::array<float, sizeof(Terms) / sizeof(float)>>(terms)) {
-    std::printf(",%.4g", term);
-  }
-  std::printf("\n");
-}
+struct LookTerms {
+  MatchTerms match;
+  FindTerms find;
+};
 
-bool is_in_frame(const Clip& clip, int index) {
-  return !(clip.box(index) & cv::Rect2d({}, cv::Size2d(clip.frames[index].size()))).empty();
-}
-
-/// Every frame of plain tracking.
-void write_confidence(const Clip& clip) {
-  float mean_peak = 0;
-  follow(Options(), {}, clip, [&](Engine&, const Target& target, int index) {
-    const Job& job = target.job;
-    write("Confidence", confidence_terms(job.seen, mean_peak, visibility(job.state, job.seen.pose)),
-          job.seen.pose, clip.labels[index]);
-    mean_peak = job.state.mean_peak;
-  });
-}
-
-/// Searches for an uncertain target beside long-term tracking, on a copy of its state.
-class Search {
+class Writer {
  public:
-  explicit Search(Engine& engine)
-      : sampler_(engine),
-        detector_(engine, sampler_, true),
-        redetector_(engine, sampler_, detector_) {}
+  explicit Writer(const Options& options) : options_(options), engine_(make_engine(options)) {}
 
-  void write_samples(const Target& target, const Label& truth) {
-    Job job = target.job;
-    LongTermState memory = *target.long_term;
-    detector_.describe(memory.gallery, model_);
-    if (model_.is_stale(memory.gallery, true)) detector_.train(memory.gallery, job, model_);
-    memory.detector = model_;
-
-    const Candidate own{job.state, job.seen,
-                        detector_.compare(job.frame, {&job.seen.pose, 1}, model_)[0]};
-    write("Continuity", continuity_terms(own, memory), own.seen.pose, truth);
-
-    // The target is rarely in a tile of the sweep, so one region is put where it is.
-    Pose expected = memory.last_good;
-    std::vector regions{sweep_.next(expected, job.state.frame_size)};
-    if (truth) {
-      expected.centre = checked_pose(*truth, job.state.frame_size).centre;
-      regions.push_back(region_around(expected, kBoxesAcross, job.state.frame_size));
+  void write(const Clip& whole) {
+    // Cuts lead to the sequence before, and in the first one to its own picture upside down.
+    if (other_.frames.empty()) {
+      other_ = whole.part(0, 1);
+      other_.frames[0] = cv::Mat();
+      cv::flip(whole.frames[0], other_.frames[0], -1);
     }
-    for (const Region& region : regions) {
-      const std::optional<Candidate> found = redetector_.find({job, memory}, {&region, 1}, {});
-      if (found) write("Detection", detection_terms(*found, memory), found->seen.pose, truth);
-      for (const Proposal& proposal : redetector_.proposals()) {
-        write("Ranking", ranking_terms(proposal), proposal.pose, truth);
-      }
-    }
+    for_each_kind(whole, other_, [&](const char* kind, const Clip& clip) { write(kind, clip); });
+    other_ = whole;
+    ++sequence_;
   }
 
  private:
-  static constexpr float kBoxesAcross = 6;
+  void write(const char* kind, const Clip& clip) {
+    const auto line = [&]<typename Terms>(int index, const Pose& pose, const Terms& terms) {
+      const Label& truth = clip.labels[index];
+      std::printf("%d,%s,%d,%.3f", sequence_, kind, index,
+                  truth ? overlap(cv::Rect2d(box_of(pose)), *truth) : -1);
+      for (const float term :
+           std::bit_cast<std::array<float, sizeof(Terms) / sizeof(float)>>(terms)) {
+        std::printf(",%.4g", term);
+      }
+      std::printf("\n");
+    };
+    // Once a tracker has trusted something else, it searches for that, which tells nothing.
+    bool misled = false;
+    follow(*engine_, options_, clip,
+           {[&](int index, const Target& target, const BeliefTerms& terms) {
+              if (is_trusted(target))
+                misled = overlap(cv::Rect2d(target.result().box), clip.box(index)) < 0.2;
+              if (!options_.long_term) line(index, target.job.state.pose, terms);
+            },
+            [&](int index, const Errand& errand) {
+              if (misled) return;
+              for (const Look& look : errand.looks) {
+                if (is_own(look, *errand.target)) continue;
+                line(index, look.pose(),
+                     LookTerms{match_terms(look, *errand.target->long_term),
+                               find_terms(look, errand)});
+              }
+            }});
+  }
 
-  Sampler sampler_;
-  OnlineDetector detector_;
-  Redetector redetector_;
-  DetectorModel model_;
-  Sweep sweep_;
+  Options options_;
+  std::unique_ptr<Engine> engine_;
+  Clip other_;
+  int sequence_ = 0;
 };
 
-/// Every third frame in which long-term tracking is uncertain, since neighbours are much alike.
-void write_searches(const Clip& clip) {
-  std::optional<Search> search;
-  int uncertain = 0;
-  follow(Options(), LongTermParts(), clip, [&](Engine& engine, const Target& target, int index) {
-    if (!search) search.emplace(engine);
-    if (is_uncertain(target.job, *target.long_term) && uncertain++ % 3 == 0) {
-      search->write_samples(target, is_in_frame(clip, index) ? clip.labels[index] : Label());
-    }
-  });
-}
-
-/// The clip forwards and backwards, and a trial with each kind of cover.
-void write_clip(const Clip& whole) {
-  for (const Clip& clip : {whole, whole.reversed()}) {
-    if (!is_in_frame(clip, 0)) continue;
-    write_confidence(clip);
-    write_searches(clip);
-  }
-  constexpr int kTrials = 3;
-  cv::RNG random(whole.size());
-  for (int number = 0; number < kTrials && whole.size() >= kTrialFrames; ++number) {
-    const Clip clip = whole.part((whole.size() - kTrialFrames) * number / kTrials, kTrialFrames);
-    if (std::ranges::count(clip.labels, Label()) > 0) continue;
-    Clip trial = hidden(clip, static_cast<Cover>(number), random);
-    std::fill_n(trial.labels.begin() + kLeadFrames, kCoveredFrames, Label());
-    write_searches(trial);
+void write_samples(const std::vector<std::string>& words) {
+  require(words.size() >= 4 && (words[0] == "belief" || words[0] == "match"),
+          "usage: write_samples belief|match PRESET NETWORK SEQUENCES...");
+  Options options(parse_preset(words[1]));
+  options.long_term = words[0] == "match";
+  options.network = words[2];
+  options.threads = 1;
+  Writer writer(options);
+  for (const std::string& root : std::span(words).subspan(3)) {
+    for_each_clip(root, [&](const Clip& clip) { writer.write(clip); });
   }
 }
 
@@ -122,8 +92,7 @@ void write_clip(const Clip& whole) {
 }  // namespace kcf::benchmark
 
 int main(int argc, char** argv) try {
-  kcf::require(argc == 2, "usage: write_samples SEQUENCES");
-  kcf::benchmark::for_each_clip(argv[1], kcf::benchmark::write_clip);
+  kcf::benchmark::write_samples({argv + 1, argv + argc});
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "write_samples: %s\n", error.what());

@@ -61,16 +61,16 @@ class KCF_API Options {
   /// Whether to follow turns in the image plane. Without it every angle is 0.
   bool rotation;
 
-  /// A target is lost once its confidence falls below this, in [0, 1]; 0 means never. It is
-  /// tracked again once the confidence is clearly above it.
+  /// A target is reported as lost once its confidence falls below this, in [0, 1]; 0 means never.
+  /// It is tracked again once the confidence is clearly above it. The default is 0.5.
   float lost_threshold;
 
-  /// Whether to search the whole frame for lost targets, and to check a target against its earlier
-  /// looks before it is tracked again. All targets share a fixed amount of that work in each frame,
-  /// so they then affect how soon the others are found.
+  /// Whether to search the whole frame for targets that are reported as lost. No box changes until
+  /// a search wins. All targets share a fixed amount of that work in each frame, so they then
+  /// affect how soon the others are found.
   bool long_term = false;
 
-  /// Whether `long_term` also moves a doubtful target's place with the camera. It
+  /// Whether `long_term` also moves a lost target's place with the camera. It
   /// serves cameras that jerk by more than a search window, and gains nothing on other footage.
   bool follow_camera = false;
 
@@ -86,8 +86,8 @@ class KCF_API Options {
   /// reads them when it is made. docs/hybrid.md says where to get them. Other presets ignore it.
   std::filesystem::path network;
 
-  /// For `hybrid`: the most frames between a target's network passes, at least 1. A doubtful target
-  /// gets one in every frame. Lower is more accurate, and slower.
+  /// For `hybrid`: the most frames between a target's network passes, at least 1. A target that is
+  /// in doubt or changes fast gets them sooner. Lower is more accurate, and slower.
   int network_interval = 5;
 
   /// @throws InvalidArgument naming the first wrong setting. Trackers call it.

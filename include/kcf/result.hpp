@@ -12,8 +12,8 @@ using TargetId = std::int64_t;
 
 enum class Status {
   tracking,
-  /// The box is a guess. The target keeps its size and learns nothing, unless only `long_term`
-  /// doubts it: its filter may then go on as it would without that option.
+  /// The confidence is below `Options::lost_threshold`: by default, the box is more likely off the
+  /// target than on it. It is still the tracker's best guess.
   lost
 };
 
@@ -31,8 +31,8 @@ struct Result {
   /// Degrees clockwise since the start, as in `cv::RotatedRect`, in [-180, 180].
   float angle = 0;
 
-  /// How sure the tracker is that the box is on the target, in 0..1. Comparable between targets,
-  /// sequences and back ends.
+  /// About the chance that the box is on the target, in 0..1, by this frame and the earlier ones.
+  /// Comparable between targets, sequences, presets and back ends.
   float confidence = 1;
 
   Status status = Status::tracking;

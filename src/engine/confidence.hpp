@@ -2,7 +2,7 @@
 
 #include "sampling/geometry.hpp"
 
-// How sure the tracker is of what it saw: a logistic model.
+// How well one frame matches a target: a logistic model. It steers the filter and its learning.
 
 namespace kcf {
 
@@ -14,6 +14,17 @@ struct Observation {
   float confident_similarity;  ///< The same for the mean of the confident frames.
   float colour_overlap;        ///< Bhattacharyya's coefficient with the colours of those frames.
   float colour_contrast;       ///< How much likelier its colours are than those around it.
+
+  // The rest lasts only for its frame, and is not saved.
+
+  // Correlations of grey cells. See kernels/likeness-inl.hpp.
+  float given_likeness;   ///< Of the box, with the box that was given.
+  float box_likeness;     ///< Of the box, with the last one that was learnt.
+  float window_likeness;  ///< Of the whole windows, if all in them has moved as the box has.
+
+  float score;        ///< The position score where it seems to be.
+  float rival_score;  ///< The highest one outside its box.
+  float jump;         ///< From where it was expected, in box sides.
 };
 
 /// The terms of the model, or their weights.
@@ -48,7 +59,7 @@ KCF_HOST_DEVICE ConfidenceTerms confidence_terms(const Observation& seen, float 
           .out_of_view = fmaxf(kMostlyVisible - visible, 0)};
 }
 
-/// benchmarks/tracking/fit_weights.py compares the weights with a fit.
+/// The weights are settings of the filter, chosen for its accuracy like its learning rate.
 KCF_HOST_DEVICE float confidence_from(const ConfidenceTerms& terms) {
   constexpr ConfidenceTerms kConfidenceWeights{.bias = -4.45F,
                                                .peak = 1.5F,

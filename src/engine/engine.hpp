@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <span>
 #include <string>
@@ -8,11 +7,8 @@
 #include "engine/job.hpp"
 #include "engine/network_schedule.hpp"
 #include "kcf/options.hpp"
-#include "kcf/suppression.hpp"
 
 namespace kcf {
-
-struct ScaledCascade;
 
 namespace network {
 struct Model;
@@ -27,30 +23,7 @@ struct Patch {
 
 struct SampleJob {
   Patch patch;
-  Pixel* pixels;          ///< In host memory.
-  Pixel* copy = nullptr;  ///< An optional second place for them.
-};
-
-/// The best boxes of a cascade in a patch, in its pixels.
-struct Proposals {
-  static constexpr int kMost = 16;
-  static constexpr float kMaxOverlap = 0.4F;
-
-  std::array<Detection, kMost> boxes{};
-  int count = 0;
-
-  /// Where a cascade writes them. `view` is `View::on_host` or `View::on_device`.
-  template <typename MakeView>
-  DetectionList list(const MakeView& view) {
-    constexpr int kColumns = sizeof(Detection) / sizeof(float);
-    return {view(&boxes, {kColumns, kMost}, CV_32FC1, 0, 1, 0),
-            view(&count, {1, 1}, CV_32SC1, 0, 1, 0)};
-  }
-};
-
-struct ScanJob {
-  Patch patch;
-  Proposals found{};
+  Pixel* pixels;  ///< In host memory.
 };
 
 /// A model and its copy in host memory: `model_floats(recipe)` values, the same on every back end.
@@ -104,7 +77,7 @@ class Engine {
   void start(JobList jobs) { run(Operation::start, jobs); }
 
   /// Finds each target near its state, moves the state there and learns from what it found.
-  /// A recipe's network runs on its schedule, and on the filter's or the caller's doubt.
+  /// A recipe's network runs on its schedule, on change, and on the filter's or the caller's doubt.
   void track(JobList jobs) {
     spread_network_passes(recipe_, jobs);
     run(Operation::track, jobs);
@@ -118,11 +91,11 @@ class Engine {
   virtual void read(std::span<const ModelCopy> copies) = 0;
   virtual void write(std::span<const ModelCopy> copies) = 0;
 
+  /// Overwrites one model with another.
+  virtual void copy_model(const float* from, float* to) = 0;
+
   /// Copies patches out of the frames, as the filters see them.
   virtual void sample(std::span<const SampleJob> jobs) = 0;
-
-  /// Runs one cascade over patches of the frames.
-  virtual void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) = 0;
 
   /// Returns once every output is written and the frames are read no more.
   virtual void wait() {}

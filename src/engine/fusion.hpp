@@ -12,6 +12,7 @@ struct NetworkState {
   /// target has a place in the schedule.
   int countdown = 0;
   int frames_since_pass = 0;
+  float change = 0;   ///< The sum of 1 less the box's likeness over those frames.
   float odds = 5;     ///< The logarithm of the odds that the network gave its last box.
   float overlap = 1;  ///< Of that box and the filter's.
   Vec2 offset{0, 0};  ///< From the filter's peak to the box's centre, as a share of the box.
@@ -22,8 +23,7 @@ KCF_HOST_DEVICE float log_odds(float probability) {
   return logf(bounded / (1 - bounded));
 }
 
-/// A logistic model on the odds of the filter's confidence and of the network's last score. The
-/// bias is set so that the default threshold calls about 1% of good frames lost, as in `accurate`.
+/// A logistic model on the odds of the filter's confidence and of the network's last score.
 KCF_HOST_DEVICE float fused_confidence(float filter_confidence, const NetworkState& network) {
   constexpr float kBias = -2.5F;
   constexpr float kFilterWeight = 0.6F;

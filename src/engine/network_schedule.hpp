@@ -25,7 +25,9 @@ KCF_HOST_DEVICE bool needs_network(const Recipe& recipe, const Work& work) {
   const bool doubtful = job.doubted || job.state.frames_lost > 0 ||
                         job.seen.peak < recipe.network.doubtful_peak * job.state.mean_peak ||
                         job.state.network.overlap < recipe.network.doubtful_overlap;
-  return doubtful || job.state.network.countdown <= 1;
+  const bool changed =
+      job.state.network.change + 1 - job.seen.box_likeness > recipe.network.most_change;
+  return doubtful || changed || job.state.network.countdown <= 1;
 }
 
 /// The network searches where the filter did, so that its opinion does not depend on the peak.

@@ -1,5 +1,7 @@
 #include "kcf/options.hpp"
 
+#include <algorithm>
+
 #include "core/option_table.hpp"
 #include "core/text.hpp"
 #include "engine/recipe.hpp"
@@ -8,6 +10,8 @@ namespace kcf {
 namespace {
 
 constexpr std::array kPresetNames{"classic", "standard", "accurate", "hybrid"};
+
+constexpr float kEvenOdds = 0.5F;
 
 int to_cells(int pixels) { return (pixels + kCell / 2) / kCell; }
 
@@ -25,7 +29,7 @@ Options::Options(Preset preset) : preset_(preset) {
   patch_size = {recipe.grid.width * kCell, recipe.grid.height * kCell};
   learning_rate = recipe.filter.learning_rate;
   rotation = recipe.pyramid.angles > 1 || recipe.scale_filter.axes > 2;
-  lost_threshold = recipe.lost_threshold;
+  lost_threshold = kEvenOdds;
 }
 
 void Options::validate() const {
@@ -51,7 +55,7 @@ Recipe make_recipe(const Options& options) {
   recipe.filter.learning_rate = options.learning_rate;
   if (recipe.scale_filter.axes > 0) recipe.scale_filter.axes = options.rotation ? 3 : 2;
   if (!options.rotation) recipe.pyramid.angles = 1;
-  recipe.lost_threshold = options.lost_threshold;
+  recipe.lost_threshold = std::min(recipe.lost_threshold, options.lost_threshold);
   if (recipe.has_network()) recipe.network.interval = options.network_interval;
   return recipe;
 }

@@ -110,6 +110,9 @@ struct NetworkSettings {
   /// and while the network's last box overlapped the filter's by less than this.
   float doubtful_overlap = 0.75F;
 
+  /// A target that has changed by this much since its last pass is due for the next.
+  float most_change = 0.05F;
+
   bool operator==(const NetworkSettings&) const = default;
 };
 
@@ -125,6 +128,8 @@ struct Recipe {
 
   /// A peak below the target's mean one slows learning by their ratio to this power.
   float reliability_power = 1;
+
+  /// Below this confidence in a frame, the filter has no match and learns nothing.
   float lost_threshold = 0.05F;
 
   KCF_HOST_DEVICE constexpr int channels() const { return features.channels(); }

@@ -12,25 +12,23 @@ namespace kcf {
 struct TargetState {
   Pose pose;
   Vec2 frame_size;
-  Vec2 last_seen;   ///< Its centre when it was last tracked.
-  Vec2 given_size;  ///< The size that the user last gave.
-  Vec2 context;     ///< The search window's size over the box's. It never changes.
-  Vec2 velocity;    ///< Smoothed, in pixels a frame.
-  float mean_peak;  ///< The running mean of the filter's peak; 0 before the first update.
-  float confidence;
-  int frames_lost;     ///< 0 while it is tracked.
+  Vec2 last_seen;      ///< Its centre when it was last tracked.
+  Vec2 given_size;     ///< The size that the user last gave.
+  Vec2 context;        ///< The search window's size over the box's. It never changes.
+  Vec2 velocity;       ///< Smoothed, in pixels a frame.
+  float mean_peak;     ///< The running mean of the filter's peak; 0 before the first update.
+  float confidence;    ///< By the last frame alone. `Belief` gathers the frames.
+  int frames_lost;     ///< 0 while the filter has a match.
   float given_inside;  ///< The share of the user's last box that lay in the frame.
   bool settled;        ///< Whether the last frame left the box as good as unchanged.
   NetworkState network{};
   MotionPrediction prediction{};
 
-  /// Whether long-term tracking has it reported as lost. The filter takes no notice.
-  bool rejected = false;
+  /// From the middle of the window that it last learnt from to its centre there, in cells.
+  Vec2 learnt_offset{0, 0};
 };
 
-KCF_HOST_DEVICE bool is_lost(const TargetState& state) {
-  return state.frames_lost > 0 || state.rejected;
-}
+KCF_HOST_DEVICE bool is_lost(const TargetState& state) { return state.frames_lost > 0; }
 
 /// Forgets how the target moved, so that a tracked one's next window lies exactly at its pose.
 KCF_HOST_DEVICE void clear_motion(TargetState& state) {
@@ -80,7 +78,6 @@ inline TargetState corrected(TargetState state, const Pose& pose) {
   if (state.frames_lost > 0 || state.prediction.frames_behind > 0) clear_motion(state);
   state.confidence = 1;
   state.frames_lost = 0;
-  state.rejected = false;
   return state;
 }
 
@@ -137,9 +134,12 @@ KCF_HOST_DEVICE float peak_reliability(const Recipe& recipe, const TargetState& 
   return powf(clamped(peak / state.mean_peak, 0, 1), recipe.reliability_power);
 }
 
-/// A lost target is tracked again once its confidence has climbed this share of the way from the
-/// threshold to 1, which keeps the status from flickering.
-constexpr float kHysteresis = 0.08F;
+/// A lost target is tracked again once its confidence has climbed a part of the way from the
+/// threshold to 1, which keeps the status from flickering. With a threshold of 0 none is lost.
+KCF_HOST_DEVICE float needed_confidence(float threshold, bool lost) {
+  constexpr float kHysteresis = 0.08F;
+  return lost ? threshold + kHysteresis * (1 - threshold) : threshold;
+}
 
 /// `pose`, with a box that touches the frame and has not just become tiny or far too large.
 KCF_HOST_DEVICE Pose within_frame(Pose pose, Vec2 last_size, Vec2 frame) {
@@ -191,7 +191,6 @@ inline TargetState placed(TargetState state, const Pose& pose) {
   state.last_seen = state.pose.centre;
   clear_motion(state);
   state.frames_lost = 0;
-  state.rejected = false;
   state.settled = false;
   return state;
 }
@@ -215,9 +214,7 @@ KCF_HOST_DEVICE TargetState next_state(const Recipe& recipe, TargetState state,
       confidence_from(confidence_terms(seen, state.mean_peak, visibility(state, seen.pose)));
   if (recipe.has_network()) state.confidence = fused_confidence(state.confidence, state.network);
   if (state.prediction.in_doubt && seen.peak < kMissedPeak * state.mean_peak) state.confidence = 0;
-  const float threshold = recipe.lost_threshold;
-  const float needed =
-      state.frames_lost == 0 ? threshold : threshold + kHysteresis * (1 - threshold);
+  const float needed = needed_confidence(recipe.lost_threshold, is_lost(state));
   const Pose last = state.pose;
   if (state.confidence < needed) return as_missed(recipe, state, seen);
   state.pose = within_frame(seen.pose, last.size, state.frame_size);

@@ -23,10 +23,11 @@ enum class Transform { forward_features, inverse_features, forward_plane, invers
 
 /// Where the cells of the box that was given put the target. See kernels/anchor-inl.hpp.
 struct Anchor {
-  float pull;    ///< Its share of the estimate; 0 if the target does not look as it did.
-  Vec2 shift;    ///< From the peak, in cells.
-  float growth;  ///< Against the window's box, as a share of its size.
-  float turn;    ///< The same in radians.
+  float likeness;  ///< The correlation of the two boxes' cells.
+  float pull;      ///< Its share of the estimate; 0 if the target does not look as it did.
+  Vec2 shift;      ///< From the peak, in cells.
+  float growth;    ///< Against the window's box, as a share of its size.
+  float turn;      ///< The same in radians.
 };
 
 /// What one stage leaves for the later ones, for a job.

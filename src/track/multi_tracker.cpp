@@ -78,8 +78,7 @@ class MultiTracker::Impl {
   const std::vector<Result>& collect() {
     shell_.collect();
     results_.clear();
-    for (const Target& target : targets_)
-      results_.push_back(result_of(target.id, target.job.state));
+    for (const Target& target : targets_) results_.push_back(target.result());
     return results_;
   }
 

@@ -11,7 +11,7 @@ namespace kcf {
 
 Shell::Shell(const Options& options) : options_(options), engine_(make_engine(options)) {
   if (!options.network.empty()) options_.network = std::filesystem::absolute(options.network);
-  if (options.long_term) long_term_.emplace(*engine_, LongTermParts());
+  if (options.long_term) long_term_.emplace(*engine_, options);
 }
 
 Source& Shell::source(int number) {
@@ -35,7 +35,7 @@ void Shell::reserve(std::size_t targets, std::size_t new_models) {
   jobs_.reserve(std::bit_ceil(targets));
   frames_.reserve(std::bit_ceil(sources_.size()));
   offers_.reserve(std::bit_ceil(sources_.size()));
-  engine_->reserve(targets, new_models);
+  engine_->reserve(targets, long_term_ ? 2 * new_models : new_models);
 }
 
 void Shell::begin(const char* call) {
@@ -95,7 +95,7 @@ void Shell::list(Target& target, bool doubted) {
   const Source& own = *sources_[target.source];
   target.rescale(extent_of(own.size));
   target.job.frame = own.frame;
-  target.job.doubted = doubted || (target.long_term && !target.long_term->may_learn);
+  target.job.doubted = doubted;
   target.job.rate = target.job.doubted ? 0 : 1;
   listed_.push_back(&target);
 }
@@ -120,19 +120,20 @@ void Shell::collect() {
   }
   run_tasks(static_cast<int>(watched_.size()), options_.threads,
             [&](int i) { watched_[i]->camera.estimate(); });
+  for (Target* target : listed_) target->belief.update(options_, target->job);
   if (!long_term_) return;
   if (options_.follow_camera) {
     for (Target* target : listed_)
       target->long_term->shift =
-          sources_[target->source]->camera.motion().at(target->long_term->before.pose.centre);
+          sources_[target->source]->camera.motion().at(target->long_term->trusted.pose.centre);
   }
   long_term_->review(listed_);
 }
 
 void Shell::start(TargetList targets) {
   engine_->start(jobs_of(targets));
-  engine_->release_frames();
   if (long_term_) long_term_->start(targets);
+  engine_->release_frames();
 }
 
 JobList Shell::jobs_of(TargetList targets) {
@@ -145,7 +146,6 @@ void Shell::transfer(const Archive& archive) {
   require_idle("save");
   transfer_layout(archive, engine_->recipe());
   archive.counter("next_id", next_id_);
-  if (long_term_) archive.field("long_term", *long_term_);
 }
 
 void Shell::transfer(const Archive& archive, Source& source) {

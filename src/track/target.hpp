@@ -4,6 +4,8 @@
 
 #include "engine/engine.hpp"
 #include "kcf/result.hpp"
+#include "track/belief.hpp"
+#include "track/box.hpp"
 #include "track/long_term/long_term_state.hpp"
 
 namespace kcf {
@@ -17,12 +19,21 @@ struct Target {
     job = {.state = first_state(engine.recipe(), pose, frame_size),
            .model = model.get(),
            .frame = job.frame};
+    belief = {};
   }
 
   /// Moves it to a box that the user gave.
   void correct(const Pose& pose) {
     job.state = corrected(job.state, pose);
-    if (long_term) long_term->restart_from(job.state);
+    belief.restart(1, 0);
+    if (long_term) long_term->restart_from(job.state.pose);
+  }
+
+  Result result() const {
+    Result reported = result_of(id, job.state);
+    reported.confidence = belief.confidence();
+    reported.status = belief.is_lost() ? Status::lost : Status::tracking;
+    return reported;
   }
 
   /// For frames of that size from now on. The model does not depend on it.
@@ -37,6 +48,7 @@ struct Target {
   int source = 0;
   Job job{};  ///< Its state, and what the last search saw.
   Engine::OwnedModel model;
+  Belief belief;
   std::unique_ptr<LongTermState> long_term;  ///< Null without that option.
 };
 

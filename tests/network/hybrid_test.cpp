@@ -50,9 +50,10 @@ class Hybrid : public EveryTracker {
   }
 
   /// An engine that doubts no target by itself.
-  static std::unique_ptr<Engine> trusting(int interval) {
+  static std::unique_ptr<Engine> trusting(int interval, float most_change = INFINITY) {
     Recipe recipe = make_recipe(with(interval, kV2));
     recipe.network.doubtful_peak = recipe.network.doubtful_overlap = 0;
+    recipe.network.most_change = most_change;
     return make_engine(with(interval, kV2), recipe);
   }
 
@@ -111,6 +112,22 @@ TEST_P(Hybrid, AJobInDoubtGetsAPassAndAProbeNone) {
   EXPECT_FALSE(had_a_pass(one.run(&Engine::probe, scene.shifted(7.5F, 0))));
   EXPECT_TRUE(had_a_pass(one.run(&Engine::track, scene.shifted(7.5F, 0))));
   EXPECT_EQ(one.model(), model);
+}
+
+TEST_P(Hybrid, ATargetThatChangesFasterGetsMorePasses) {
+  const auto passes = [&](double change) {
+    Started one(trusting(100, NetworkSettings().most_change), scene);
+    int count = 0;
+    for (int i = 1; i <= 8; ++i) {
+      const cv::Rect box = cv::Rect(scene.box()) + cv::Point(2 * i, 0);
+      cv::Mat frame = scene.frame(box);
+      cv::addWeighted(frame(box), 1 - change, texture(box.size(), 20 + i), change, 0, frame(box));
+      count += had_a_pass(one.run(&Engine::track, frame)) ? 1 : 0;
+    }
+    return count;
+  };
+  EXPECT_LE(passes(0), 4);
+  EXPECT_EQ(passes(0.4), 8);
 }
 
 TEST_P(Hybrid, AVanishedTargetGetsAPassAndIsLost) {

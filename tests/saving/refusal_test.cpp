@@ -113,10 +113,10 @@ TEST_F(Refusal, NamesTheFieldThatIsWrong) {
   EXPECT_THAT(loading_with("/targets/0/frames/format", "cmyk"), throws_naming("format", "cmyk"));
   EXPECT_THAT(loading_with("/targets/0/model/label", Json::binary({1, 2})),
               throws_naming("model.label has 2 bytes, not 160"));
-  EXPECT_THAT(loading_with("/targets/0/long_term/detector/levels/0/trees/0/root/right", 99),
-              throws_naming("trees[0].root.right is 99"));
+  EXPECT_THAT(loading_with("/targets/0/belief/confidence", 99),
+              throws_naming("belief.confidence is 99"));
   EXPECT_THAT(loading_with("/targets/0/long_term", Json::object()),
-              throws_naming("long_term.gallery is missing"));
+              throws_naming("long_term.model is missing"));
   EXPECT_THAT(loading_with("/layout/fhog_channels", 18), throws_naming("fhog_channels 18", "12"));
   EXPECT_THAT(loading_with("/options/patch_width", 1 << 20), throws_naming("patch_size"));
 }

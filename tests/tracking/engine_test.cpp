@@ -120,20 +120,18 @@ TEST_P(KeptFrames, LeaveTheirSamplesToTheNextWait) {
   const Patch patch{0, {{160, 120}, {1, 0}, {0, 1}}, kGrid};
   std::vector<Pixel> at_once(kGrid.pixels());
   std::vector<Pixel> later = at_once;
-  std::vector<Pixel> copy = at_once;
   {
     const DeviceImage image(scene.frame());
     const Frame frame = image.frame(PixelFormat::bgr8);
     one.engine->use_frames({&frame, 1}, nullptr);
     one.engine->sample(std::array{SampleJob{patch, at_once.data()}});
     one.engine->wait();
-    one.engine->sample(std::array{SampleJob{patch, later.data(), copy.data()}});
+    one.engine->sample(std::array{SampleJob{patch, later.data()}});
     one.engine->release_frames();
   }
   one.run(&Engine::track, scene.shifted(5, 3));
   EXPECT_NE(at_once, std::vector<Pixel>(kGrid.pixels()));
   EXPECT_EQ(later, at_once);
-  EXPECT_EQ(copy, at_once);
 }
 
 }  // namespace

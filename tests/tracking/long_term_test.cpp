@@ -1,9 +1,8 @@
 // Finding lost targets again.
 
-#include "track/long_term/long_term.hpp"
 #include "support/device_image.hpp"
 #include "track/box.hpp"
-#include "track/long_term/decision.hpp"
+#include "track/long_term/scan.hpp"
 #include "tracking/fixtures.hpp"
 
 namespace kcf::test {
@@ -45,52 +44,43 @@ class LongTerm : public EveryTracker {
 
 KCF_INSTANTIATE_BACKENDS(LongTerm);
 
-TEST(Challenge, FromAfarFailsWhileTheFilterProbablyHoldsItsTarget) {
-  const auto switches = [](float confidence, float sides_away, Frames missing) {
-    Candidate own{};
-    own.state.confidence = confidence;
-    own.state.pose = own.seen.pose = {{100, 100}, {40, 40}, 0};
-    own.state.frame_size = {640, 480};
-    own.appearance = AppearanceDistance{1, 1};
-    Candidate found = own;
-    found.state.pose.centre.x = found.seen.pose.centre.x = 100 + 40 * sides_away;
-    found.seen.peak = found.seen.colour_overlap = found.seen.colour_contrast = 1;
-    LongTermState memory;
-    memory.last_good = own.seen.pose;
-    memory.missing = missing;
-    challenge(own, found, memory);
-    return challenge(own, found, memory).has_value();
+TEST(Sketch, ConcordanceIsLinsAndFallsWithAnyDifference) {
+  Sketch wanted;
+  cv::RNG(1).fill(cv::Mat(wanted.values, false), cv::RNG::NORMAL, 0, 100);
+  const auto with = [&](float gain, float offset) {
+    Sketch seen = wanted;
+    for (float& value : seen.values) value = gain * value + offset;
+    return concordance(wanted, seen);
   };
-  EXPECT_FALSE(switches(0.7F, 4, 3));
-  EXPECT_TRUE(switches(0.3F, 4, 3));
-  EXPECT_TRUE(switches(0.7F, 2, 3));
-  EXPECT_TRUE(switches(0.7F, 4, 30));
+  EXPECT_NEAR(with(1, 0), 1, 0.01F);
+  EXPECT_NEAR(with(-1, 0), -1, 0.1F);
+  EXPECT_NEAR(with(0.5F, 0), 0.8F, 0.02F);
+  EXPECT_NEAR(with(1, 100), 2.0F / 3, 0.06F);
 }
 
-TEST(Gallery, FillsInEachOfTwoCrowdsThatTakeTurns) {
-  const Scene scene({480, 320}, {140, 100, 40, 40});
-  const cv::Mat image = scene.frame();
-  const Frame frame = image;
-  const Vec2 size{480, 320};
+TEST(Scanner, FindsABoxWhereverItIsAmongTheTiles) {
+  const Scene scene({900, 500}, {100, 100, 30, 24});
   const std::unique_ptr<Engine> engine = make_engine(Options());
-  engine->reserve(40, 40);
-  kcf::LongTerm long_term(*engine, {});
-  std::array<Target, 40> targets;
-  std::array<std::vector<Target*>, 2> crowds;
-  std::array<std::vector<Job*>, 2> jobs;
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    targets[i].id = static_cast<TargetId>(i);
-    targets[i].begin(*engine, checked_pose(scene.box(), size), size);
-    crowds[i % 2].push_back(&targets[i]);
-    jobs[i % 2].push_back(&targets[i].job);
+  Scanner scanner(*engine, 1, 1);
+  const auto show = [&](const Frame& frame) { engine->use_frames({&frame, 1}, nullptr); };
+  const cv::Mat first = scene.frame();
+  show(first);
+  Job job{};
+  job.state.pose = pose_of(scene.box());
+  const Sketch wanted = scanner.sketch(std::array{&job})[0];
+  const Tiling tiling(extent_of(first.size()), job.state.pose.size);
+  ASSERT_GT(tiling.size(), 3);
+  for (int step = 0; step <= 20; ++step) {
+    const cv::Rect2f box(43.5F * step, 23.8F * step, 30, 24);
+    const cv::Mat frame = scene.frame(box);
+    show(frame);
+    Spots spots;
+    for (int i = 0; i < tiling.size(); ++i)
+      scanner.scan(std::array{ScanJob{0, tiling[i], &wanted, &spots}});
+    EXPECT_TRUE(std::ranges::any_of(spots.best, [&](const Spot& spot) {
+      return overlap(box_of(spot.pose), box) > 0.7F;
+    })) << box;
   }
-  for (int call = 0; call < 2 + 2 * 8; ++call) {
-    engine->use_frames({&frame, 1}, nullptr);
-    call < 2 ? engine->start(jobs[call % 2]) : engine->track(jobs[call % 2]);
-    engine->wait();
-    call < 2 ? long_term.start(crowds[call % 2]) : long_term.review(crowds[call % 2]);
-  }
-  for (const Target& target : targets) EXPECT_EQ(target.long_term->gallery.version(), 1U + 8 / 4);
 }
 
 TEST_P(LongTerm, FindsATargetThatReturns150PixelsAway) {
@@ -300,37 +290,10 @@ TEST_P(Searching, FollowsAJerkOfTheCamera) {
     Tracker tracker(settings);
     tracker.init(world(view), box);
     for (int i = 0; i < 6; ++i) tracker.update(world(view));
+    // The wide window of `accurate` finds it without, since nothing else looks like it.
+    if (!follows && preset() == Preset::accurate) continue;
     EXPECT_EQ(finds(tracker, world(view + jerk), box - jerk, 1), follows);
   }
-}
-
-/// From too small a guess the box grows with each look, at the second into another target's box.
-TEST(Redetector, KeepsAFindWhoseSecondLookIsADistractor) {
-  const Scene scene;
-  const cv::Mat image = scene.frame();
-  const Frame frame = image;
-  const Vec2 size = extent_of(image.size());
-  const Pose truth = checked_pose(scene.box(), size);
-  const std::unique_ptr<Engine> engine = make_engine(Options());
-  engine->reserve(Redetector::kMostJobs, 1);
-  Target target;
-  target.begin(*engine, truth, size);
-  engine->use_frames({&frame, 1}, nullptr);
-  engine->start(std::array{&target.job});
-  kcf::LongTerm(*engine, {}).start(std::array{&target});
-
-  Sampler sampler(*engine);
-  OnlineDetector detector(*engine, sampler, true);
-  detector.describe(target.long_term->gallery, target.long_term->detector);
-  Redetector redetector(*engine, sampler, detector);
-  const auto find = [&](std::span<const Pose> neighbours) {
-    const Pose guess{truth.centre, truth.size * 0.8F, 0};
-    return redetector.find({target.job, *target.long_term, neighbours}, {}, guess).value();
-  };
-  const Pose second = find({}).seen.pose;
-  const Candidate found = find(std::array{Pose{second.centre, second.size * 1.41F, 0}});
-  EXPECT_FALSE(found.distractor);
-  EXPECT_LT(found.seen.pose.size.x, second.size.x);
 }
 
 TEST(FollowCamera, NeedsLongTerm) {

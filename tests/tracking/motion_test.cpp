@@ -119,11 +119,11 @@ TEST_P(Motion, HoldsABoxWithoutTextureBesideStrongEdges) {
 }
 
 TEST_P(Motion, IsLostBelowTheThresholdGiven) {
-  for (const float threshold : {0.0F, 0.2F}) {
+  for (const float threshold : {0.0F, 0.7F}) {
     Options settings = options();
     settings.lost_threshold = threshold;
     const Result result = started(settings).update(scene.background());
-    EXPECT_LT(result.confidence, 0.1F);
+    EXPECT_LT(result.confidence, 0.7F);
     EXPECT_EQ(result.status, threshold > 0 ? Status::lost : Status::tracking);
   }
 }

@@ -5,8 +5,6 @@
 #include "cuda/engine/kernels.hpp"
 #include "cuda/engine/model_pool.hpp"
 #include "engine/engine.hpp"
-#include "vision/cascade/scaled_cascade.hpp"
-#include "vision/engines.hpp"
 
 namespace kcf {
 namespace gpu {
@@ -35,7 +33,6 @@ class CudaEngine final : public Engine {
     queue_.reserve(kFirstQueueBytes);
     load_sampling();
     load_levels();
-    if (options.long_term) load_cascade_kernels();
   }
 
   ~CudaEngine() override {
@@ -91,37 +88,24 @@ class CudaEngine final : public Engine {
     });
   }
 
+  void copy_model(const float* from, float* to) override {
+    guarded([&] { copy(to, from, model_floats(recipe())); });
+  }
+
   /// The CPU samples a frame that is not on the GPU sooner than it could be sent there.
   void sample(std::span<const SampleJob> jobs) override {
     guarded([&] {
       samplings_.clear();
-      for (const auto& [patch, pixels, second] : jobs) {
-        const int count = patch.grid.pixels();
+      for (const auto& [patch, pixels] : jobs) {
         if (feeder_.is_only_on_host(patch.frame)) {
-          sample_here(patch, pixels);
-          if (second != nullptr) std::copy_n(pixels, count, second);
+          sample_on_host_(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
         } else {
-          samplings_.push_back(sampling(patch, queue_.take_for(pixels, count)));
-          if (second != nullptr) queue_.deliver(samplings_.back().pixels, second, count);
+          samplings_.push_back({feeder_.whole_image(patch.frame), patch.place, patch.grid,
+                                queue_.take_for(pixels, patch.grid.pixels())});
         }
       }
       launch_sampling(samplings_, queue_.stream());
       if (!samplings_.empty()) queue_.note_work();
-    });
-  }
-
-  void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) override {
-    guarded([&] {
-      if (!cascade_) cascade_.reset(kcf_cuda_make_cascade({}, Proposals::kMaxOverlap));
-      cascade_->load(cascade, queue_.stream());
-      proposals_.reserve(1);
-      int pixels = 0;
-      for (const ScanJob& job : jobs) pixels += job.patch.grid.pixels();
-      for (auto& [patch, found] : jobs) {
-        cascade_->detect(to_device(patch, pixels), {cv::Rect({}, size_of(patch.grid))},
-                         proposals_.data()->list(View::on_device), queue_.stream());
-        copy(queue_.take_for(&found, 1), proposals_.data(), 1);
-      }
     });
   }
 
@@ -197,41 +181,6 @@ class CudaEngine final : public Engine {
     }
   }
 
-  Sampling sampling(const Patch& patch, Pixel* pixels) {
-    return {feeder_.whole_image(patch.frame), patch.place, patch.grid, pixels};
-  }
-
-  void sample_here(const Patch& patch, Pixel* pixels) const {
-    sample_on_host_(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
-  }
-
-  /// A patch in device memory, until the next. It is one of a list with so many `pixels` in all,
-  /// which decides whether its frame is worth uploading.
-  View to_device(const Patch& patch, int pixels) {
-    constexpr int kUploadsPerSample = 10;
-    scanned_.reserve(patch.grid.pixels());
-    if (feeder_.is_only_on_host(patch.frame) &&
-        feeder_.frame(patch.frame).size().area() >= kUploadsPerSample * pixels) {
-      auto* staged = queue_.take<Pixel>(patch.grid.pixels());
-      sample_here(patch, staged);
-      copy(scanned_.data(), staged, patch.grid.pixels());
-    } else {
-      const Sampling one = sampling(patch, scanned_.data());
-      launch_sampling({&one, 1}, queue_.stream());
-    }
-    return View::on_device(scanned_.data(), size_of(patch.grid), CV_8UC4);
-  }
-
-  /// Scans a blank patch with a cascade of one tree, which loads every kernel of a scan.
-  void load_cascade_kernels() {
-    const cv::Mat blank(1, 1, CV_8UC1, cv::Scalar());
-    const Frame frame(blank);
-    ScanJob job{{0, {{0, 0}, {1, 0}, {0, 1}}, {4, 4}}};
-    use_frames({&frame, 1}, nullptr);
-    scan({.levels = {{kCell, kCell, 1, 1, 0, 1}}, .trees = {{}}}, {&job, 1});
-    wait();
-  }
-
   template <typename T>
   void copy(T* to, const T* from, std::size_t count) {
     gpu::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, queue_.stream()),
@@ -251,9 +200,6 @@ class CudaEngine final : public Engine {
   ModelPool models_;
   std::string description_;
   std::vector<Sampling> samplings_;
-  std::unique_ptr<CascadeEngine> cascade_;
-  Buffer<Pixel> scanned_;
-  Buffer<Proposals> proposals_;
 };
 
 }  // namespace

@@ -29,14 +29,8 @@ class Queue {
   template <typename T>
   T* take_for(T* to, std::size_t count) {
     T* from = take<T>(count);
-    deliver(from, to, count);
-    return from;
-  }
-
-  /// Has the next wait copy memory that was taken.
-  template <typename T>
-  void deliver(const T* from, T* to, std::size_t count) {
     copies_.push_back({from, to, count * sizeof(T)});
+    return from;
   }
 
   /// Says that `slots` were launched last. The next wait gives their outcomes to `jobs`, which may

@@ -7,7 +7,6 @@
 
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "engine/cpu/host_scanner.hpp"
 #include "engine/cpu/stages.hpp"
 #include "network/network.hpp"
 
@@ -64,20 +63,13 @@ class CpuEngine final : public Engine {
     for (const auto& [model, values] : copies) std::copy_n(values, model_floats(recipe()), model);
   }
 
-  void sample(std::span<const SampleJob> jobs) override {
-    for (const auto& [patch, pixels, copy] : jobs) {
-      sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels);
-      if (copy != nullptr) std::copy_n(pixels, patch.grid.pixels(), copy);
-    }
+  void copy_model(const float* from, float* to) override {
+    std::copy_n(from, model_floats(recipe()), to);
   }
 
-  void scan(const ScaledCascade& cascade, std::span<ScanJob> jobs) override {
-    scanner_.load(cascade);
-    for (auto& [patch, found] : jobs) {
-      pixels_.resize(std::max<std::size_t>(pixels_.size(), patch.grid.pixels()));
-      sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels_.data());
-      found =
-          scanner_.scan(View::on_host(pixels_.data(), size_of(patch.grid), CV_8UC4), patch.grid);
+  void sample(std::span<const SampleJob> jobs) override {
+    for (const auto& [patch, pixels] : jobs) {
+      sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels);
     }
   }
 
@@ -106,8 +98,6 @@ class CpuEngine final : public Engine {
   std::vector<FftWorkspace> workspaces_;  ///< One for each thread.
   std::unordered_map<float*, Matrix<float>> models_;
   std::vector<ImageView> images_;
-  HostScanner scanner_;
-  std::vector<Pixel> pixels_;
 };
 
 }  // namespace

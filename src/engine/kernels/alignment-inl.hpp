@@ -22,13 +22,14 @@ struct Misalignment {
 /// The whole team makes it, and calls its functions.
 class Alignment {
  public:
-  /// Compares the cells of `kept` within `half` of the grid's middle with those of `now` that lie
-  /// `offset` further.
-  KCF_INLINE Alignment(Grid grid, const float* kept, const float* now, Vec2 half, Vec2 offset)
+  /// Compares the cells of `kept` within `half` of `centre`, which counts from the grid's middle,
+  /// with those of `now` that lie `offset` further.
+  KCF_INLINE Alignment(Grid grid, const float* kept, const float* now, Vec2 half, Vec2 offset,
+                       Vec2 centre = {0, 0})
       : pitch_(grid.width),
         fraction_{offset.x - floorf(offset.x), offset.y - floorf(offset.y)},
-        columns_(span(grid.width, half.x, offset.x)),
-        rows_(span(grid.height, half.y, offset.y)),
+        columns_(span(grid.width, half.x, offset.x, centre.x)),
+        rows_(span(grid.height, half.y, offset.y, centre.y)),
         kept_(kept),
         now_(now),
         shift_(static_cast<int>(floorf(offset.y)) * pitch_ + static_cast<int>(floorf(offset.x))) {
@@ -119,12 +120,12 @@ class Alignment {
   };
 
   /// The cells along one axis that have all the neighbours which are read.
-  static KCF_INLINE Span span(int size, float half, float offset) {
+  static KCF_INLINE Span span(int size, float half, float offset, float centre) {
     const float middle = 0.5F * static_cast<float>(size - 1);
     const auto shift = static_cast<int>(floorf(offset));
-    const auto outside = static_cast<int>(fmaxf(middle + 1 - half, 1));
-    const int first = std::max(outside, -shift);
-    const int end = std::min(size - outside, size - 1 - shift);
+    const int first = std::max(static_cast<int>(fmaxf(middle + 1 - half + centre, 1)), -shift);
+    const int after = static_cast<int>(fmaxf(middle + 1 - half - centre, 1));
+    const int end = std::min(size - after, size - 1 - shift);
     return {first, std::max(end - first, 0), middle};
   }
 

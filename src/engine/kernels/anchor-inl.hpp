@@ -22,12 +22,13 @@ KCF_INLINE Anchor find_anchor(const Recipe& recipe, const Work& work, int hypoth
   const Alignment alignment(recipe.grid, work.model.given_grey, cells_of(work, hypothesis),
                             box_cells(recipe, state) * 0.5F, offset);
   const float similarity = (alignment.correlation() - kAnchorLoose) / (kAnchorTight - kAnchorLoose);
-  if (similarity <= 0) return {};
+  if (similarity <= 0) return {alignment.correlation(), 0, {0, 0}, 0, 0};
   const Misalignment error = alignment.misalignment(cell_aspect(recipe, state));
   // Along an edge or round a disc, a step is all noise. None is believed past where it is linear.
   constexpr float kMostCells = 0.5F;
   constexpr float kMostChange = 0.1F;
-  return {kAnchorPull * fminf(similarity, 1),
+  return {alignment.correlation(),
+          kAnchorPull * fminf(similarity, 1),
           {clamped(error.shift.x, -kMostCells, kMostCells),
            clamped(error.shift.y, -kMostCells, kMostCells)},
           clamped(error.growth, -kMostChange, kMostChange),

@@ -130,6 +130,7 @@ KCF_INLINE void fuse(const Recipe& recipe, const Work& work) {
   const Vec2 peak = pose.centre;
   memory.offset = memory.offset * kOffsetDecay;
   pose.centre = peak + memory.offset * pose.size;
+  memory.change = asked ? 0 : memory.change + 1 - work.job->seen.box_likeness;
   if (!asked) return;
 
   const float* factors = work.model.network_size_factors;

@@ -8,6 +8,7 @@
 
 #include "engine/kernels/anchor-inl.hpp"
 #include "engine/kernels/colour/score-inl.hpp"
+#include "engine/kernels/likeness-inl.hpp"
 #include "engine/kernels/scale/pyramid-inl.hpp"
 #include "engine/kernels/stillness-inl.hpp"
 
@@ -92,6 +93,21 @@ KCF_INLINE Peak refine_peak(Grid grid, int x, int y, const Value& value) {
   return {{across.offset, down.offset}, middle + across.rise + down.rise};
 }
 
+/// The highest score outside the box at the position (column, row).
+KCF_INLINE float rival_score(Grid grid, const float* score, Vec2 box, int column, int row) {
+  Floats highest = all(0.0F);
+  for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
+    const Floats outside = Max(Abs(counting(x - column)) - all(fmaxf(0.5F * box.x, 2)),
+                               all(fabsf(static_cast<float>(y - row)) - fmaxf(0.5F * box.y, 2)));
+    const Floats value = load(score + y * grid.width + x, count);
+    highest = Max(highest, IfThenElse(outside > all(0.0F), value, all(0.0F)));
+  });
+  float best = lane_max(highest);
+  int unused = 0;
+  team_best(best, unused);
+  return best;
+}
+
 /// Starts the job's observation and progress from its responses.
 KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   const Grid grid = recipe.grid;
@@ -111,6 +127,9 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
       refine_peak(grid, x, y, [&](int i, int j) KCF_LAMBDA { return score[j * grid.width + i]; });
   const Vec2 found = Vec2{from_middle(x, grid.width), from_middle(y, grid.height)} + top.offset;
   const Anchor anchor = still ? Anchor{} : find_anchor(recipe, work, best, found);
+  const bool measures = work.operation == Operation::track && !still;
+  const Likeness likeness = measures ? find_likeness(recipe, work, best, found) : Likeness{1, 1};
+  const float rival = rival_score(grid, score, box_cells(recipe, work.job->state), x, y);
   if (!is_leader()) return;
 
   const Peak filter = refine_peak(
@@ -125,9 +144,15 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   pose = anchored(recipe, pose, searched, anchor);
   pose.centre = placement_of(recipe, state, searched).to_image(reported * kCell);
 
-  work.job->seen = {};
-  work.job->seen.pose = still ? state.pose : pose;
-  work.job->seen.peak = filter.height;
+  Observation& seen = work.job->seen;
+  seen = {};
+  seen.pose = still ? state.pose : pose;
+  seen.peak = filter.height;
+  seen.given_likeness = still ? 1 : anchor.likeness;
+  seen.box_likeness = likeness.box;
+  seen.window_likeness = likeness.window;
+  seen.score = top.height;
+  seen.rival_score = rival;
   work.progress->still = still;
   work.progress->anchor = anchor;
   // After a pyramid, the patch to learn from is sampled afresh at the pose.

@@ -83,6 +83,8 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
       cosine_similarity(sums[kConfidentProduct], sums[kOwnSquare], sums[kConfidentSquare]);
   seen.colour_overlap = sums[kEdgeSums];
   seen.colour_contrast = fmaxf(sums[kEdgeSums + 1], 0);
+  seen.jump =
+      length_of((seen.pose.centre - search_pose(recipe, state, 0, 0).centre) / state.pose.size);
   const float reliability = peak_reliability(recipe, state, seen.peak);
   if (recipe.scale_filter.axes > 0 && !progress.still) {
     const float in_view = clamped(2 * visibility(state, seen.pose) - 1, 0, 1);
@@ -94,6 +96,7 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
   // The cells to compare with are kept along with what is learnt.
   if (progress.weight == 0 && !progress.still) state.settled = false;
   progress.confident = state.confidence > kConfident;
+  if (progress.weight > 0) state.learnt_offset = progress.offset;
 }
 
 /// Learns all but the translation filter.

@@ -1,234 +1,232 @@
 #include "track/long_term/long_term.hpp"
 
 #include <algorithm>
+#include <bit>
 
-#include "track/long_term/decision.hpp"
-#include "track/long_term/distractors.hpp"
+#include "track/box.hpp"
+#include "track/long_term/match.hpp"
 
 namespace kcf {
 namespace {
 
-constexpr Frames kTemplateEvery = 2;
-constexpr Frames kContextEvery = 16;
+/// Above these confidences a target's place is kept, and its model.
+constexpr float kPlaced = 0.9F;
+constexpr float kTrusted = 0.97F;
 
-/// Sampling costs a GPU a launch and a wait, so a crowd takes its templates together, in one frame
-/// of this many. Searches do as well with a template every 12 frames as with one every 2.
-constexpr Frames kCrowdEvery = 4;
+/// The frames from one copy of a model to the next, and from one survey to the next.
+constexpr Frames kCopyEvery = 6;
+constexpr Frames kSurveyEvery = 16;
 
-/// The box sides across the neighbourhood that is scanned in every search.
-constexpr float kNeighbourhood = 6;
-constexpr int kMostTilesInASearch = 3;
+/// The copies of one frame, whatever the number of targets.
+constexpr std::size_t kMostCopies = 8;
 
-/// Takes one from `left`, if there is any.
-bool spend(int& left) { return std::exchange(left, std::max(left - 1, 0)) > 0; }
+/// The share of a copy in the sketch, and of a frame in the usual contrast.
+constexpr float kSketchRate = 0.5F;
+constexpr float kUsualRate = 0.05F;
 
-std::span<Target*> first_of(std::span<Target*> targets, std::size_t count) {
-  return targets.first(std::min(targets.size(), count));
+/// What a look-alike's odds lose with each survey, and by how much a find must beat them.
+constexpr float kFading = 0.5F;
+constexpr float kOverLookAlike = 0.5F;
+
+/// A find wins with this chance that it holds the target and the filter's own box does not.
+constexpr float kEnough = 0.6F;
+
+/// A loss of so many frames may be only a few bad ones. It is more while the filter has a match.
+constexpr Frames kFramesInDoubt = 2;
+constexpr Frames kFramesWithMatch = 10;
+
+/// A target must be back for so long before its absence ends, and its model is trusted again.
+constexpr Frames kProbation = 12;
+
+/// Whether the filter has a match, and the box is on the target with at least that confidence.
+bool is_sure(const Target& target, float confidence) {
+  return target.belief.confidence() > confidence && !target.belief.is_lost() &&
+         !is_lost(target.job.state);
 }
 
-/// Moves what is known of the target's place with the picture. If that is far from where its filter
-/// looked, the place counts as the first frame of a tentative track.
-void follow_camera(Target& target) {
-  LongTermState& memory = *target.long_term;
-  const Vec2 shift = memory.shift;
-  if (length_of(shift) == 0) return;
-  const auto moved = [&](const Pose& pose) {
-    return within_frame({pose.centre + shift, pose.size, pose.angle}, pose.size,
-                        target.job.state.frame_size);
-  };
-  memory.last_good = moved(memory.last_good);
-  const Vec2 boxes = shift / memory.before.pose.size;
-  if (memory.tentative && memory.is_challenged()) {
-    memory.tentative->pose = moved(memory.tentative->pose);
-  } else if (std::hypot(boxes.x, boxes.y) > 0.25F) {
-    memory.tentative = {moved(memory.before.pose), 1};
+/// Whether another target has been at `pose`, and tracked, for all of this one's absence.
+bool is_taken(const Pose& pose, const Target& target, TargetList all) {
+  return std::ranges::any_of(all, [&](const Target* other) {
+    return other->source == target.source &&
+           other->long_term->since_lost >= target.long_term->missing &&
+           overlap_of(other->job.state.pose, pose) > 0.5F;
+  });
+}
+
+/// The chance that the filter's own box is still on a lost target, or soon will be.
+float plausibility(const Target& target) {
+  constexpr float kFrames = 20;
+  return std::max(target.belief.confidence(), target.job.state.confidence) *
+         std::exp(-static_cast<float>(target.long_term->missing) / kFrames);
+}
+
+bool is_home(const Pose& pose, const LongTermState& memory) {
+  return overlap_of(pose, memory.trusted.pose) > 0.3F;
+}
+
+/// Away from the target's place, a find must wait until the loss is real, and beat the look-alike.
+bool may_be_look_alike(const Look& look, const Target& target) {
+  const LongTermState& memory = *target.long_term;
+  if (is_home(look.pose(), memory)) return false;
+  if (memory.missing <= (is_lost(target.job.state) ? kFramesInDoubt : kFramesWithMatch))
+    return true;
+  return memory.look_alike && match_odds(look, memory) < memory.look_alike->odds + kOverLookAlike;
+}
+
+/// Whether the filter has left the target's place for that of something that could pass for it.
+bool is_on_look_alike(const Pose& pose, const LongTermState& memory) {
+  return memory.look_alike && memory.look_alike->odds > 0 && !is_home(pose, memory) &&
+         overlap_of(pose, memory.look_alike->pose) > 0.3F;
+}
+
+void note_look_alike(const Errand& survey) {
+  LongTermState& memory = *survey.target->long_term;
+  if (memory.look_alike) memory.look_alike->odds -= kFading;
+  for (const Look& look : survey.looks) {
+    const float odds = match_odds(look, memory);
+    if (!memory.look_alike || odds > memory.look_alike->odds)
+      memory.look_alike = {look.pose(), odds};
+    memory.surveyed.add(look.sketch);
   }
+}
+
+/// Keeps the place of a target that is tracked, and how well it matches.
+void note_presence(const Target& target, LongTermState& memory) {
+  const float rate = memory.trusted.mean_peak > 0 ? kUsualRate : 1;
+  memory.trusted.pose = target.job.state.pose;
+  memory.trusted.mean_peak = target.job.state.mean_peak;
+  memory.usual_contrast += rate * (target.job.seen.colour_contrast - memory.usual_contrast);
+}
+
+/// Moves what is known of a lost target's place with the picture.
+void follow_camera(LongTermState& memory) {
+  if (length_of(memory.shift) == 0) return;
+  memory.trusted = placed(memory.trusted, {memory.trusted.pose.centre + memory.shift,
+                                           memory.trusted.pose.size, memory.trusted.pose.angle});
+  if (memory.look_alike)
+    memory.look_alike->pose.centre = memory.look_alike->pose.centre + memory.shift;
+  if (memory.lead) memory.lead->pose.centre = memory.lead->pose.centre + memory.shift;
 }
 
 }  // namespace
 
-LongTerm::LongTerm(Engine& engine, const LongTermParts& parts)
+bool is_trusted(const Target& target) { return is_sure(target, kTrusted); }
+
+void begin_long_term(Engine& engine, Target& target) {
+  Engine::OwnedModel model =
+      target.long_term ? std::move(target.long_term->model) : engine.make_model();
+  target.long_term = std::make_unique<LongTermState>();
+  target.long_term->model = std::move(model);
+  target.long_term->trusted = target.job.state;
+  target.long_term->since_survey = kSurveyEvery;
+  engine.copy_model(target.job.model, target.long_term->model.get());
+}
+
+LongTerm::LongTerm(Engine& engine, const Options& options, Observer observer)
     : engine_(engine),
-      parts_(parts),
-      sampler_(engine),
-      detector_(engine, sampler_, parts.appearance),
-      redetector_(engine, sampler_, detector_) {
-  filling_.reserve(budget_.templates);
+      threshold_(options.lost_threshold),
+      observer_(std::move(observer)),
+      search_(engine) {
+  listed_.reserve(kMostCopies);
 }
 
 void LongTerm::start(TargetList targets) {
-  // Bounds the memory in which a GPU hands the pixels over.
-  constexpr std::size_t kMostAtOnce = 64;
-  for (std::size_t done = 0; done < targets.size(); done += kMostAtOnce) {
-    const TargetList some = targets.subspan(done, std::min(targets.size() - done, kMostAtOnce));
-    samples_.clear();
-    for (Target* target : some) {
-      target->long_term = std::make_unique<LongTermState>();
-      target->long_term->restart_from(target->job.state);
-      target->long_term->gallery.take_template(target->job, false, samples_);
-      target->long_term->gallery.take_context(target->job, samples_);
-    }
-    engine_.sample(samples_);
-    engine_.wait();
-    for (Target* target : some) target->long_term->gallery.spread_first_template();
+  for (Target* target : targets) begin_long_term(engine_, *target);
+  sketch(targets, 1);
+}
+
+template <typename Due>
+void LongTerm::choose(TargetList targets, Frames LongTermState::*waited, std::size_t most,
+                      const Due& due) {
+  const std::size_t before = chosen_.size();
+  for (Target* target : targets) {
+    if (due(*target, ++(*target->long_term.*waited))) chosen_.push_back(target);
   }
+  const std::span all = std::span(chosen_).subspan(before);
+  const std::span first = all.first(std::min(all.size(), most));
+  std::ranges::partial_sort(all, all.begin() + std::ssize(first), {}, [&](const Target* target) {
+    return std::pair(-(*target->long_term.*waited), target->id);
+  });
+  for (Target* target : first) *target->long_term.*waited = 0;
+  chosen_.resize(before + first.size());
 }
 
 void LongTerm::review(TargetList targets) {
-  ++now_;
-  budget_ = {};
-  filling_.clear();
-  due_.clear();
   for (Target* target : targets) {
-    ++target->long_term->age;
-    target->job.state.rejected = false;
-    if (is_uncertain(target->job, *target->long_term)) {
-      due_.push_back(target);
+    LongTermState& memory = *target->long_term;
+    if (is_on_look_alike(target->job.state.pose, memory)) target->belief.restart(0, threshold_);
+    if (target->belief.is_lost()) {
+      ++memory.missing;
+      memory.since_lost = 0;
+      follow_camera(memory);
     } else {
-      target->long_term->tentative.reset();
+      memory.lead.reset();
+      if (++memory.since_lost >= kProbation) memory.end_absence();
+      if (is_sure(*target, kPlaced)) note_presence(*target, memory);
     }
   }
-  // Those that have waited longest go first.
-  std::ranges::sort(due_, {}, [](const Target* target) {
-    return std::tuple(target->long_term->searched_at, target->long_term->swept_at, target->id);
-  });
-  // The same goes for the tiles, among those that get a search.
-  std::ranges::sort(first_of(due_, budget_.searches), {}, [](const Target* target) {
-    return std::pair(target->long_term->swept_at, target->id);
-  });
-  for (Target* target : due_) reconsider(*target, targets);
-  end_frame(targets);
-  take_templates(targets);
-}
-
-/// The other targets in its frame that were tracked throughout its absence.
-std::span<const Pose> LongTerm::neighbours_of(const Target& target, TargetList all) {
-  neighbours_.clear();
-  for (const Target* other : all) {
-    const LongTermState& memory = *other->long_term;
-    if (other != &target && other->source == target.source &&
-        memory.age - memory.missed_at > target.long_term->missing &&
-        !is_uncertain(other->job, memory)) {
-      neighbours_.push_back(other->job.state.pose);
-    }
-  }
-  return neighbours_;
-}
-
-/// Decides where an uncertain target is, and whether it is reported as lost.
-void LongTerm::reconsider(Target& target, TargetList all) {
-  LongTermState& memory = *target.long_term;
-  if (memory.missing == 0) memory.vanished = has_vanished(target.job, memory);
-  follow_camera(target);
-  Candidate own{target.job.state, target.job.seen, {}};
-  std::optional<Candidate> found;
-  if (spend(budget_.searches)) {
-    const Query query{target.job, memory, neighbours_of(target, all)};
-    own.appearance = appearance_of(query);
-    own.distractor = is_distractor(own, query, sampler_);
-    found = search(query);
-    count_agreement(own, found, memory);
-    if (const std::optional<Candidate> winner = challenge(own, found, memory)) {
-      own = *winner;
-      target.job.state = own.state;
-      target.job.seen = own.seen;
-    }
-  }
-  if (!accept(own, found, memory)) reject(target.job.state);
-}
-
-std::optional<Candidate> LongTerm::search(const Query& target) {
-  plan_scans(target);
-  const std::optional<TentativeTrack>& tentative = target.memory.tentative;
-  return redetector_.find(target, regions_,
-                          tentative ? std::optional(tentative->pose) : std::nullopt);
-}
-
-/// Begins a target's search, and compares the box that its filter found with its gallery.
-AppearanceDistance LongTerm::appearance_of(const Query& target) {
-  LongTermState& memory = target.memory;
-  memory.searched_at = now_;
-  detector_.describe(memory.gallery, memory.detector);
-  const bool missing = memory.missing > 0 || target.job.state.frames_lost > 0;
-  if (memory.detector.is_stale(memory.gallery, missing) && spend(budget_.trainings)) {
-    detector_.train(memory.gallery, target.job, memory.detector);
-  }
-  return detector_.compare(target.job.frame, {&target.job.seen.pose, 1}, memory.detector)[0];
-}
-
-/// Fills `regions_` with the target's neighbourhood and, from its second uncertain frame, the next
-/// tiles of its sweep.
-void LongTerm::plan_scans(const Query& target) {
-  LongTermState& memory = target.memory;
-  const Vec2 frame = target.job.state.frame_size;
-  regions_.clear();
-  if (memory.detector.cascade.levels.empty() || !parts_.scans) return;
-  const Pose expected{memory.last_good.centre, memory.last_good.size, memory.before.pose.angle};
-  regions_.push_back(region_around(expected, kNeighbourhood, frame));
-  if (memory.missing == 0) return;
-  for (int tiles = 0; tiles < kMostTilesInASearch && budget_.sweep_cells > 0; ++tiles) {
-    regions_.push_back(memory.sweep.next(expected, frame));
-    budget_.sweep_cells -= regions_.back().grid.cells();
-    memory.swept_at = now_;
-  }
-}
-
-/// Has a target reported as lost whatever its filter believes, unless targets are never lost.
-void LongTerm::reject(TargetState& state) const {
-  const float threshold = engine_.recipe().lost_threshold;
-  if (threshold == 0 || state.frames_lost > 0) return;
-  state.rejected = true;
-  state.confidence = std::min(state.confidence, std::nextafter(threshold, 0.0F));
-}
-
-/// Ends a frame for every target, and leaves those that are worth a template in `due_`.
-void LongTerm::end_frame(TargetList targets) {
-  due_.clear();
-  for (Target* target : targets) {
-    Job& job = target->job;
-    LongTermState& memory = *target->long_term;
-    if (memory.missing == 0) {
-      const bool certain = !is_uncertain(job, memory);
-      update_means(job, memory);
-      if (certain && is_seen_well(job)) {
-        memory.last_good = job.state.pose;
-        if (memory.age - memory.template_at >= kTemplateEvery) due_.push_back(target);
-      }
-    }
-    memory.may_learn = may_learn(job.state, memory);
-    memory.before = job.state;
-    memory.last_peak = job.seen.peak;
-  }
-}
-
-/// Takes templates, and a context, of the targets that have waited longest for them.
-void LongTerm::take_templates(TargetList targets) {
-  // A target's age counts the frames; the number of calls would not, where sources take turns.
-  const bool crowded = std::ssize(due_) > budget_.templates / kTemplateEvery;
-  if (due_.empty() || (crowded && targets.front()->long_term->age % kCrowdEvery != 0)) return;
-  const auto by_wait = [](Frames LongTermState::*last) {
-    return [last](const Target* target) {
-      return std::pair(*target->long_term.*last - target->long_term->age, target->id);
-    };
+  const auto lost = [](const Target& target, Frames) { return target.belief.is_lost(); };
+  const auto to_copy = [](const Target& target, Frames waited) {
+    return waited >= kCopyEvery && target.long_term->missing == 0 && is_trusted(target);
   };
-  const std::span<Target*> chosen = first_of(due_, budget_.templates);
-  std::ranges::partial_sort(due_, due_.begin() + std::ssize(chosen), {},
-                            by_wait(&LongTermState::template_at));
-  std::ranges::sort(chosen, {}, by_wait(&LongTermState::context_at));
-  samples_.clear();
-  for (Target* target : chosen) {
-    LongTermState& memory = *target->long_term;
-    const bool confident = target->job.state.confidence > kConfident;
-    memory.gallery.take_template(target->job, confident, samples_);
-    memory.template_at = memory.age;
-    if (confident && memory.age - memory.context_at >= kContextEvery && spend(budget_.contexts)) {
-      memory.gallery.take_context(target->job, samples_);
-      memory.context_at = memory.age;
-    }
-    filling_.push_back(memory.gallery);
+  const auto to_survey = [](const Target& target, Frames waited) {
+    return waited >= kSurveyEvery && is_sure(target, kPlaced);
+  };
+  chosen_.clear();
+  chosen_.reserve(std::bit_ceil(targets.size()));
+  choose(targets, &LongTermState::since_copy, kMostCopies, to_copy);
+  keep_copies(chosen_);
+  chosen_.clear();
+  choose(targets, &LongTermState::since_search, Search::kMostLost, lost);
+  choose(targets, &LongTermState::since_survey, Search::kMostSurveys, to_survey);
+  for (const Errand& errand : search_.run(chosen_)) {
+    errand.is_survey() ? note_look_alike(errand) : judge(errand, targets);
   }
-  engine_.sample(samples_);
-  engine_.release_frames();
+}
+
+void LongTerm::keep_copies(TargetList targets) {
+  for (Target* target : targets) {
+    engine_.copy_model(target->job.model, target->long_term->model.get());
+    target->long_term->trusted = target->job.state;
+  }
+  sketch(targets, kSketchRate);
+}
+
+void LongTerm::sketch(TargetList targets, float rate) {
+  if (targets.empty()) return;
+  listed_.clear();
+  for (Target* target : targets) listed_.push_back(&target->job);
+  const std::span<const Sketch> sketches = search_.scanner().sketch(listed_);
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    auto& values = targets[i]->long_term->sketch.values;
+    std::ranges::transform(values, sketches[i].values, values.begin(),
+                           [&](float kept, float now) { return std::lerp(kept, now, rate); });
+  }
+}
+
+/// Moves a lost target to the best of its looks, if that is likely enough to hold it.
+void LongTerm::judge(const Errand& errand, TargetList all) {
+  Target& target = *errand.target;
+  LongTermState& memory = *target.long_term;
+  if (observer_) observer_(errand);
+  const auto chance_for = [&](const Look& look) {
+    const bool is_out = is_own(look, target) || may_be_look_alike(look, target) ||
+                        is_taken(look.pose(), target, all);
+    return is_out ? 0 : chance_of(find_odds(look, errand));
+  };
+  const Look& best = *std::ranges::max_element(errand.looks, {}, chance_for);
+  const float chance = chance_for(best);
+  if (chance * (1 - plausibility(target)) > kEnough && !observer_) {
+    engine_.copy_model(memory.model.get(), target.job.model);
+    target.job.seen = best.job.seen;
+    target.job.state = placed(best.job.state, best.pose());
+    target.belief.restart(chance, threshold_);
+    return;
+  }
+  const auto rank_of = [&](const Look& look) {
+    return std::pair(!is_taken(look.pose(), target, all), match_odds(look, memory));
+  };
+  take_as_lead(*std::ranges::max_element(errand.looks, {}, rank_of), memory);
 }
 
 }  // namespace kcf

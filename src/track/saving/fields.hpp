@@ -26,7 +26,6 @@ void transfer_frame_size(const Archive& archive, Vec2& size, float least = 1);
 void transfer(const Archive& archive, Pose& pose);
 void transfer(const Archive& archive, Observation& seen);
 void transfer(const Archive& archive, TargetState& state);
-void transfer(const Archive& archive, LongTermState& memory);
 
 /// The options of the filter, or with `of_tracks` all. Those that are loaded are for a tracker that
 /// is to run `where`.

@@ -11,7 +11,7 @@ namespace kcf {
 /// Moves a tracker's models out of its engine or into it, in order, with one wait for each batch.
 class ModelBatches {
  public:
-  /// It waits for the engine, which also brings the galleries' newest pixels.
+  /// It waits for the engine.
   explicit ModelBatches(Engine& engine)
       : engine_(&engine),
         floats_(model_floats(engine.recipe())),

@@ -1,11 +1,15 @@
 // The saved fields of a target.
 
 #include "engine/model.hpp"
+#include "track/long_term/long_term.hpp"
 #include "track/saving/fields.hpp"
 #include "track/saving/model_batches.hpp"
 
 namespace kcf {
 namespace {
+
+/// Leaves a count room to be multiplied.
+constexpr Frames kLongestCount = Frames{1} << 48;
 
 void transfer_within(const Archive& archive, Vec2& vector, float low, float high) {
   archive.field("x", vector.x, low, high);
@@ -21,6 +25,7 @@ void transfer_pose(const Archive& archive, Pose& pose, float shortest) {
 void transfer_network(const Archive& archive, NetworkState& network) {
   archive.field("countdown", network.countdown, 0, std::numeric_limits<int>::max());
   archive.counter("frames_since_pass", network.frames_since_pass);
+  if (archive.version() > 1) archive.field("change", network.change);
   archive.field("odds", network.odds);
   archive.field("overlap", network.overlap);
   archive.field("offset", network.offset);
@@ -34,16 +39,15 @@ void transfer_prediction(const Archive& archive, MotionPrediction& prediction) {
   archive.field("in_doubt", prediction.in_doubt);
 }
 
-void transfer_model(const Archive& archive, Engine& engine, Target& target) {
+void transfer_model(const Archive& archive, Engine& engine, Engine::OwnedModel& model) {
   if (!archive.shared().has_value()) archive.shared().emplace<ModelBatches>(engine);
   auto& batches = std::any_cast<ModelBatches&>(archive.shared());
   float* values = batches.room();
   if (archive.loading()) {
     engine.reserve(0, 1);
-    target.model = engine.make_model();
-    target.job.model = target.model.get();
+    model = engine.make_model();
   }
-  const std::size_t index = batches.add(target.model.get());
+  const std::size_t index = batches.add(model.get());
   for (const ModelArray& array : arrays_of(engine.recipe(), values)) {
     if (array.values.empty()) continue;
     if (archive.loading()) {
@@ -56,6 +60,50 @@ void transfer_model(const Archive& archive, Engine& engine, Target& target) {
     }
   }
   if (archive.loading()) batches.write_last();
+}
+
+void transfer_long_term(const Archive& archive, Engine& engine, LongTermState& memory) {
+  transfer_model(archive.group("model"), engine, memory.model);
+  archive.field("trusted", memory.trusted);
+  archive.field("usual_contrast", memory.usual_contrast);
+  archive.bytes("sketch", std::as_writable_bytes(std::span(memory.sketch.values)));
+  if (archive.has("look_alike", memory.look_alike.has_value())) {
+    const Archive fields = archive.group("look_alike");
+    LookAlike& other = memory.look_alike ? *memory.look_alike : memory.look_alike.emplace();
+    fields.field("pose", other.pose);
+    fields.field("odds", other.odds);
+  }
+  archive.bytes("surveyed", std::as_writable_bytes(std::span(memory.surveyed.pages)));
+  archive.bytes("leads", std::as_writable_bytes(std::span(memory.leads.pages)));
+  archive.field("tiles", memory.tiles, 0, kLongestCount);
+  archive.counter("missing", memory.missing);
+  archive.field("searches", memory.searches, 0, kLongestCount);
+  archive.field("clutter", memory.clutter);
+  if (archive.has("lead", memory.lead.has_value())) {
+    const Archive fields = archive.group("lead");
+    Lead& lead = memory.lead ? *memory.lead : memory.lead.emplace();
+    fields.field("pose", lead.pose);
+    fields.field("odds", lead.odds);
+    fields.field("evidence", lead.evidence);
+  }
+  archive.counter("since_lost", memory.since_lost);
+  archive.counter("since_copy", memory.since_copy);
+  archive.counter("since_survey", memory.since_survey);
+  archive.counter("since_search", memory.since_search);
+}
+
+/// Version 1 had no belief, and searched by templates. Its filter's model is the trusted one now.
+void upgrade_target(const Archive& archive, Engine& engine, Target& target, bool long_term) {
+  bool rejected = false;
+  archive.group("state").field("rejected", rejected);
+  const TargetState& state = target.job.state;
+  target.belief = Belief::of_one_frame(state.confidence, rejected || is_lost(state));
+  if (!long_term) return;
+  engine.reserve(0, 1);
+  begin_long_term(engine, target);
+  const Archive fields = archive.group("long_term");
+  fields.field("last_good", target.long_term->trusted.pose);
+  fields.counter("missing", target.long_term->missing);
 }
 
 }  // namespace
@@ -98,7 +146,9 @@ void transfer(const Archive& archive, TargetState& state) {
   archive.field("settled", state.settled);
   transfer_network(archive.group("network"), state.network);
   transfer_prediction(archive.group("prediction"), state.prediction);
-  archive.field("rejected", state.rejected);
+  if (archive.version() == 1) return;
+  constexpr float kMostCells = kMaxPatchSide;
+  transfer_within(archive.group("learnt_offset"), state.learnt_offset, -kMostCells, kMostCells);
 }
 
 void transfer_layout(const Archive& archive, const Recipe& recipe) {
@@ -146,13 +196,13 @@ std::vector<ModelArray> arrays_of(const Recipe& recipe, float* model) {
 void transfer_filter(const Archive& archive, Engine& engine, Target& target, bool long_term) {
   archive.field("state", target.job.state);
   archive.field("seen", target.job.seen);
-  transfer_model(archive.group("model"), engine, target);
+  transfer_model(archive.group("model"), engine, target.model);
+  target.job.model = target.model.get();
+  if (archive.version() == 1) return upgrade_target(archive, engine, target, long_term);
+  archive.field("belief", target.belief);
   if (!long_term) return;
   if (archive.loading()) target.long_term = std::make_unique<LongTermState>();
-  archive.field("long_term", *target.long_term);
-  float rate = target.long_term->may_learn ? 1 : 0;
-  archive.field("rate", rate, 0, 1);
-  target.long_term->may_learn = rate > 0;
+  transfer_long_term(archive.group("long_term"), engine, *target.long_term);
 }
 
 }  // namespace kcf
