@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures `kcf fill` on labelled sequences, beside linear interpolation of the same keyframes.
 
-DATASET holds folders with img/ and groundtruth.txt. Flags that are not listed go to `kcf fill`.
+DATASET holds folders with groundtruth.txt, or with MOTChallenge's gt/gt.txt. Flags that are not
+listed go to `kcf fill`.
 """
 
 import argparse
@@ -34,22 +35,37 @@ def overlaps(a: Boxes, b: Boxes) -> Boxes:
     return np.asarray(shared / (a[:, 2:].prod(1) + b[:, 2:].prod(1) - shared))
 
 
+def read_rows(folder: Path) -> Boxes:
+    """Rows of frame, id, x, y, w, h, by frame."""
+    if (folder / "gt/gt.txt").exists():
+        rows = np.loadtxt(folder / "gt/gt.txt", delimiter=",")
+        rows = rows[rows[:, 6] != 0, :6]
+    else:
+        boxes = read_labels(folder / "groundtruth.txt")
+        rows = np.column_stack([1 + np.arange(len(boxes)), np.ones(len(boxes)), boxes])
+    rows = rows[(rows[:, 4:] > 0).all(1)]
+    return np.asarray(rows[np.argsort(rows[:, 0], kind="stable")])
+
+
 def measure(command: list[str], folder: Path, every: int) -> Boxes:
-    """For each labelled frame between keyframes: the two overlaps, and the confidence."""
-    labels = read_labels(folder / "groundtruth.txt")
-    present = np.flatnonzero(~np.isnan(labels[:, 0]))
-    keys = present[present % every == 0]
-    between = np.setdiff1d(present[(present > keys[0]) & (present < keys[-1])], keys)
+    """For each label between keyframes: the two overlaps, and the confidence."""
+    labels = read_rows(folder)
+    is_key = (labels[:, 0] - 1) % every == 0
     with tempfile.NamedTemporaryFile("w") as file:
-        np.savetxt(
-            file.name, np.column_stack([keys + 1, np.ones(len(keys)), labels[keys]]), "%.10g", ","
-        )
-        flags = [str(folder), "--keyframes", file.name, "--review=0", "-o-"]
+        np.savetxt(file.name, labels[is_key], "%.10g", ",")
+        footage = next(folder.glob("*.mp4"), folder)
+        flags = [str(footage), "--keyframes", file.name, "--review=0", "-o-"]
         output = subprocess.check_output([*command, *flags], text=True)
-    filled = np.loadtxt(output.splitlines(), delimiter=",", ndmin=2)[between - keys[0]]
-    line = np.column_stack([np.interp(between, keys, column) for column in labels[keys].T])
-    truth = labels[between]
-    return np.column_stack([overlaps(filled[:, 2:6], truth), overlaps(line, truth), filled[:, 6]])
+    rows = np.loadtxt(output.splitlines(), delimiter=",", ndmin=2)
+    tables = []
+    for number in np.unique(labels[is_key, 1]):
+        keys, truth = (labels[(labels[:, 1] == number) & kind] for kind in (is_key, ~is_key))
+        truth = truth[(truth[:, 0] > keys[0, 0]) & (truth[:, 0] < keys[-1, 0])]
+        filled = rows[rows[:, 1] == number][(truth[:, 0] - keys[0, 0]).astype(int)]
+        line = np.column_stack([np.interp(truth[:, 0], keys[:, 0], side) for side in keys.T[2:]])
+        scores = [overlaps(boxes, truth[:, 2:]) for boxes in (filled[:, 2:6], line)]
+        tables.append(np.column_stack([*scores, filled[:, 6]]))
+    return np.concatenate(tables)
 
 
 def main() -> None:
@@ -59,7 +75,7 @@ def main() -> None:
     parser.add_argument("--every", type=int, default=30, help="frames from keyframe to keyframe")
     arguments, flags = parser.parse_known_args()
     tables = []
-    for folder in sorted(arguments.dataset.iterdir()):
+    for folder in sorted(filter(Path.is_dir, arguments.dataset.iterdir())):
         table = measure([arguments.kcf, "fill", *flags], folder, arguments.every)
         if len(table) > 0:
             tables.append(table)

@@ -3,7 +3,7 @@ kcf_add_test(tracking_test engine_test.cpp input_test.cpp kernels_test.cpp limit
 target_sources(tracking_test PRIVATE
   bacf_test.cpp belief_test.cpp camera_motion_test.cpp colour_test.cpp confidence_test.cpp scale_filter_test.cpp)
 target_sources(tracking_test PRIVATE motion_prediction_test.cpp drift_test.cpp levels_test.cpp
-  formats_test.cpp)
+  fill_test.cpp formats_test.cpp)
 if(KCF_WITH_CUDA)
   # Apart, so that nvcc compiles the transforms as it does in the library.
   add_library(block_fft_test OBJECT block_fft_test.cu)

@@ -1,8 +1,11 @@
 #include "track/fill/blend.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/overlap.hpp"
 
@@ -17,13 +20,34 @@ constexpr double kLeastDrift = 0.01;
 /// A run that misses the keyframe opposite has its weight divided by e to this power.
 constexpr double kMissPenalty = 4;
 
-/// One that overlaps it by this much has stayed on the object, and this share of its error in size
-/// is taken out along the way.
+/// One that overlaps it by this much has stayed on the object, and this share of its error is taken
+/// out along the way.
 constexpr double kArrived = 0.2;
-constexpr double kSizeCorrection = 0.5;
+constexpr double kCorrection = 0.5;
 
-/// The share of a size that is interpolated between the keyframes.
-constexpr double kInterpolatedSize = 0.2;
+/// What speaks for the straight path against the runs in a frame, or the weights of that.
+struct LineTerms {
+  double bias;
+  double arrival;       ///< The runs' overlap with the keyframes opposite.
+  double confidence;    ///< The runs'.
+  double covered;       ///< By another object.
+  double ever_covered;  ///< The mean of that over the gap.
+  double bend;
+  double meeting;  ///< The overlap of the forward runs with the backward ones.
+  double support;  ///< The straight path's mean overlap with the nearest run.
+};
+
+constexpr LineTerms kCentreWeights{-1.1, -4.5, -6.1, 1.1, 5.3, -3.1, -4.0, 6.9};
+constexpr LineTerms kSizeWeights{-3.0, 0.3, -0.6, 1.0, 2.3, -1.8, -1.1, 0.9};
+
+/// The straight path's share of a box, by a logistic model.
+double line_share(const LineTerms& weights, const LineTerms& terms) {
+  using Vector = std::array<double, sizeof(LineTerms) / sizeof(double)>;
+  const auto factors = std::bit_cast<Vector>(weights);
+  const auto values = std::bit_cast<Vector>(terms);
+  return 1 /
+         (1 + std::exp(-std::inner_product(factors.begin(), factors.end(), values.begin(), 0.0)));
+}
 
 /// A box as its centre and the logarithms of its sides, in which boxes are averaged.
 using Point = cv::Vec4d;
@@ -54,6 +78,8 @@ struct Vote {
   Point point;
   double weight;
   double confidence;
+  double arrival = 0;
+  bool backward = false;
 };
 
 /// A vote for each of a run's results. `goal` is the keyframe that it ends on, if any.
@@ -68,19 +94,30 @@ std::vector<Vote> votes_of(const Run& run, const std::optional<cv::Rect2d>& goal
   }
   // A run that nothing checks counts as one that has half arrived.
   const double arrival = goal ? overlap(box_of(votes.back().point), *goal) : 0.5;
-  const Point error =
-      goal && arrival > kArrived ? size_of(point_of(*goal) - votes.back().point) : Point();
+  const Point error = goal && arrival > kArrived ? point_of(*goal) - votes.back().point : Point();
   for (std::size_t i = 0; i < votes.size(); ++i) {
-    votes[i].point += error * (kSizeCorrection * variances[i] / variance);
+    votes[i].point += error * (kCorrection * variances[i] / variance);
     votes[i].weight *= std::exp(-kMissPenalty * (1 - arrival));
+    votes[i].arrival = arrival;
+    votes[i].backward = run.backward;
   }
   return votes;
 }
 
+/// What all runs say about one frame.
+struct Consensus {
+  Point point;
+  double confidence = 0;
+  double arrival = 0;
+  double meeting = 0.5;  ///< As in `LineTerms`. It stays so unless both directions have a say.
+};
+
 /// The weighted mean of the votes, in which those that the others agree with count for more. Its
 /// confidence is theirs, times their agreement.
-Vote consensus(const std::vector<Vote>& votes) {
-  Vote mean{{}, 0, 0};
+Consensus consensus(const std::vector<Vote>& votes) {
+  Consensus mean;
+  std::array<Point, 2> points;  // By direction.
+  std::array<double, 2> weights{};
   double agreement = 0;
   for (const Vote& vote : votes) {
     double support = 0;
@@ -91,18 +128,35 @@ Vote consensus(const std::vector<Vote>& votes) {
       plain_support += shared / static_cast<double>(votes.size());
     }
     const double weight = std::max(vote.weight * support * support, 1e-100);
-    mean.point += vote.point * weight;
+    points[vote.backward ? 1 : 0] += vote.point * weight;
+    weights[vote.backward ? 1 : 0] += weight;
     mean.confidence += vote.confidence * weight;
+    mean.arrival += vote.arrival * weight;
     agreement += plain_support * weight;
-    mean.weight += weight;
   }
-  return {mean.point / mean.weight, mean.weight,
-          mean.confidence * agreement / (mean.weight * mean.weight)};
+  const double total = weights[0] + weights[1];
+  mean.point = (points[0] + points[1]) / total;
+  mean.confidence *= agreement / (total * total);
+  mean.arrival /= total;
+  if (weights[0] > 0 && weights[1] > 0) {
+    mean.meeting = overlap(box_of(points[0] / weights[0]), box_of(points[1] / weights[1]));
+  }
+  return mean;
+}
+
+/// The runs' box after the straight path has had its share. Boxes that do not touch are not
+/// averaged.
+Point with_line(const Point& tracked, const cv::Rect2d& line, const LineTerms& terms) {
+  double share = line_share(kCentreWeights, terms);
+  if (overlap(box_of(tracked), line) == 0) share = std::round(share);
+  const Point way = point_of(line) - tracked;
+  return tracked + (way - size_of(way)) * share + size_of(way) * line_share(kSizeWeights, terms);
 }
 
 }  // namespace
 
-std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs) {
+std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs,
+                            const StraightPath& path) {
   const std::size_t gap = keyframe.gap();
   std::vector<std::vector<Vote>> by_run;
   for (const Run& run : runs) {
@@ -111,9 +165,10 @@ std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& ru
                                    : run.backward ? keyframe.box
                                                   : keyframe.next));
   }
-  const Point first = point_of(keyframe.box);
-  const Point last = point_of(keyframe.next.value_or(keyframe.box));
-  std::vector<Estimate> estimates;
+  const bool has_line = !path.boxes.empty();
+  double support = 0;
+  double ever_covered = 0;
+  std::vector<Consensus> means;
   std::vector<Vote> votes;
   for (std::size_t i = 0; i < gap; ++i) {
     votes.clear();
@@ -121,11 +176,25 @@ std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& ru
       const std::size_t step = runs[r].backward ? gap - 1 - i : i;
       if (step < by_run[r].size()) votes.push_back(by_run[r][step]);
     }
-    const Point line = first + (last - first) * (static_cast<double>(i + 1) / (gap + 1));
     // No run starts on a box outside the frame.
-    Vote mean = votes.empty() ? Vote{line, 0, 0} : consensus(votes);
-    if (keyframe.next) mean.point += size_of(line - mean.point) * kInterpolatedSize;
-    estimates.push_back({box_of(mean.point), mean.confidence});
+    means.push_back(votes.empty() ? Consensus{point_of(has_line ? path.boxes[i] : keyframe.box)}
+                                  : consensus(votes));
+    if (!has_line) continue;
+    double nearest = 0;
+    for (const Vote& vote : votes)
+      nearest = std::max(nearest, overlap(box_of(vote.point), path.boxes[i]));
+    support += nearest / static_cast<double>(gap);
+    ever_covered += path.covered[i] / static_cast<double>(gap);
+  }
+  std::vector<Estimate> estimates;
+  for (std::size_t i = 0; i < gap; ++i) {
+    auto [point, confidence, arrival, meeting] = means[i];
+    if (has_line) {
+      point = with_line(
+          point, path.boxes[i],
+          {1, arrival, confidence, path.covered[i], ever_covered, path.bend, meeting, support});
+    }
+    estimates.push_back({box_of(point), confidence});
   }
   return estimates;
 }

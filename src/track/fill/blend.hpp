@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kcf/result.hpp"
-#include "track/fill/labelling.hpp"
+#include "track/fill/straight_path.hpp"
 
 namespace kcf::filling {
 
@@ -14,6 +14,7 @@ struct Run {
 };
 
 /// An estimate for each frame of the gap. docs/fill.md has the method.
-std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs);
+std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs,
+                            const StraightPath& path);
 
 }  // namespace kcf::filling

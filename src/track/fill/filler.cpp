@@ -75,9 +75,14 @@ void Filler::Batch::clear() {
 }
 
 Filler::Filler(Objects& objects, const Options& options, std::size_t memory)
-    : memory_(memory), forward_(adapted(options), false), backward_(adapted(options), true) {
+    : objects_(objects),
+      bend_(mean_bend(objects)),
+      memory_(memory),
+      forward_(adapted(options), false),
+      backward_(adapted(options), true) {
   for (Object& object : objects) {
-    for (Keyframe& keyframe : object.keyframes) waiting_.emplace(keyframe.frame, &keyframe);
+    for (Keyframe& keyframe : object.keyframes)
+      waiting_.emplace(keyframe.frame, Gap{&object, &keyframe});
   }
 }
 
@@ -93,8 +98,8 @@ void Filler::take(const cv::Mat& frame) {
   std::vector<Gap*> starting;
   for (; !waiting_.empty() && waiting_.begin()->first == frames_;
        waiting_.erase(waiting_.begin())) {
-    Keyframe* keyframe = waiting_.begin()->second;
-    if (keyframe->gap() > 0) starting.push_back(&open_.emplace_back(Gap{keyframe}));
+    const Gap& gap = waiting_.begin()->second;
+    if (gap.keyframe->gap() > 0) starting.push_back(&open_.emplace_back(gap));
   }
   forward_.start(frame, starting);
   keep(frame);
@@ -124,7 +129,8 @@ void Filler::close(std::list<Gap>& gaps, const cv::Mat& frame) {
     backward_.step(kept_[age], frames_ - 1 - age);
   backward_.clear();
   for (Gap& gap : gaps) {
-    gap.keyframe->filled = blend(*gap.keyframe, {gap.runs.begin(), gap.runs.end()});
+    gap.keyframe->filled = blend(*gap.keyframe, {gap.runs.begin(), gap.runs.end()},
+                                 straight_path(objects_, *gap.object, *gap.keyframe, bend_));
   }
 }
 

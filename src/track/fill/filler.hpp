@@ -39,6 +39,7 @@ class Filler {
  private:
   /// A gap that is being tracked.
   struct Gap {
+    const Object* object;
     Keyframe* keyframe;
     std::list<Run> runs{};
   };
@@ -71,10 +72,12 @@ class Filler {
   void close(std::list<Gap>& gaps, const cv::Mat& frame);
   void keep(const cv::Mat& frame);
 
+  const Objects& objects_;
+  double bend_;
   std::size_t memory_;
   std::size_t memory_needed_ = 0;
   std::size_t frames_ = 0;
-  std::multimap<std::size_t, Keyframe*> waiting_;  ///< By their frames.
+  std::multimap<std::size_t, Gap> waiting_;  ///< By their frames.
   std::list<Gap> open_;
   std::deque<cv::Mat> kept_;  ///< The newest first.
   Batch forward_;
