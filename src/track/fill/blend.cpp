@@ -25,6 +25,11 @@ constexpr double kMissPenalty = 4;
 constexpr double kArrived = 0.2;
 constexpr double kCorrection = 0.5;
 
+/// Runs that arrive from both ends and meet in every frame have seen the object all the way. As the
+/// least of those overlaps rises between these, the most that the straight path gets falls to 0.
+constexpr double kUnconfirmed = 0.6;
+constexpr double kConfirmed = 0.85;
+
 /// What speaks for the straight path against the runs in a frame, or the weights of that.
 struct LineTerms {
   double bias;
@@ -110,6 +115,9 @@ struct Consensus {
   double confidence = 0;
   double arrival = 0;
   double meeting = 0.5;  ///< As in `LineTerms`. It stays so unless both directions have a say.
+
+  /// The least of `meeting` and each direction's arrival, or 0 with only one direction.
+  double confirmation = 0;
 };
 
 /// The weighted mean of the votes, in which those that the others agree with count for more. Its
@@ -118,6 +126,7 @@ Consensus consensus(const std::vector<Vote>& votes) {
   Consensus mean;
   std::array<Point, 2> points;  // By direction.
   std::array<double, 2> weights{};
+  std::array<double, 2> arrivals{};
   double agreement = 0;
   for (const Vote& vote : votes) {
     double support = 0;
@@ -131,26 +140,29 @@ Consensus consensus(const std::vector<Vote>& votes) {
     points[vote.backward ? 1 : 0] += vote.point * weight;
     weights[vote.backward ? 1 : 0] += weight;
     mean.confidence += vote.confidence * weight;
-    mean.arrival += vote.arrival * weight;
+    arrivals[vote.backward ? 1 : 0] += vote.arrival * weight;
     agreement += plain_support * weight;
   }
   const double total = weights[0] + weights[1];
   mean.point = (points[0] + points[1]) / total;
   mean.confidence *= agreement / (total * total);
-  mean.arrival /= total;
+  mean.arrival = (arrivals[0] + arrivals[1]) / total;
   if (weights[0] > 0 && weights[1] > 0) {
     mean.meeting = overlap(box_of(points[0] / weights[0]), box_of(points[1] / weights[1]));
+    mean.confirmation =
+        std::min({mean.meeting, arrivals[0] / weights[0], arrivals[1] / weights[1]});
   }
   return mean;
 }
 
-/// The runs' box after the straight path has had its share. Boxes that do not touch are not
-/// averaged.
-Point with_line(const Point& tracked, const cv::Rect2d& line, const LineTerms& terms) {
-  double share = line_share(kCentreWeights, terms);
+/// The runs' box after the straight path has had its share, up to `most`. Boxes that do not
+/// touch are not averaged.
+Point with_line(const Point& tracked, const cv::Rect2d& line, const LineTerms& terms, double most) {
+  double share = std::min(line_share(kCentreWeights, terms), most);
+  const double size_share = std::min(line_share(kSizeWeights, terms), most);
   if (overlap(box_of(tracked), line) == 0) share = std::round(share);
   const Point way = point_of(line) - tracked;
-  return tracked + (way - size_of(way)) * share + size_of(way) * line_share(kSizeWeights, terms);
+  return tracked + (way - size_of(way)) * share + size_of(way) * size_share;
 }
 
 }  // namespace
@@ -168,6 +180,7 @@ std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& ru
   const bool has_line = !path.boxes.empty();
   double support = 0;
   double ever_covered = 0;
+  double confirmation = 1;
   std::vector<Consensus> means;
   std::vector<Vote> votes;
   for (std::size_t i = 0; i < gap; ++i) {
@@ -180,21 +193,25 @@ std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& ru
     means.push_back(votes.empty() ? Consensus{point_of(has_line ? path.boxes[i] : keyframe.box)}
                                   : consensus(votes));
     if (!has_line) continue;
+    confirmation = std::min(confirmation, means.back().confirmation);
     double nearest = 0;
     for (const Vote& vote : votes)
       nearest = std::max(nearest, overlap(box_of(vote.point), path.boxes[i]));
     support += nearest / static_cast<double>(gap);
     ever_covered += path.covered[i] / static_cast<double>(gap);
   }
+  const double most =
+      std::clamp((kConfirmed - confirmation) / (kConfirmed - kUnconfirmed), 0.0, 1.0);
   std::vector<Estimate> estimates;
   for (std::size_t i = 0; i < gap; ++i) {
-    auto [point, confidence, arrival, meeting] = means[i];
-    if (has_line) {
-      point = with_line(
-          point, path.boxes[i],
-          {1, arrival, confidence, path.covered[i], ever_covered, path.bend, meeting, support});
-    }
-    estimates.push_back({box_of(point), confidence});
+    const Consensus& mean = means[i];
+    Estimate& estimate = estimates.emplace_back(Estimate{box_of(mean.point), mean.confidence});
+    if (!has_line) continue;
+    const LineTerms terms{1,         mean.arrival, mean.confidence, path.covered[i], ever_covered,
+                          path.bend, mean.meeting, support};
+    estimate.box = box_of(with_line(mean.point, path.boxes[i], terms, most));
+    // The runs vouch only for their own box.
+    estimate.confidence *= overlap(estimate.box, box_of(mean.point));
   }
   return estimates;
 }

@@ -12,6 +12,23 @@ namespace {
 constexpr double kLeastBend = 0.05;
 constexpr double kUnknownBend = 1;
 
+/// An object that moves less than this many box sides stands still.
+constexpr double kLeastMove = 0.25;
+
+/// Labels do not say what is in front. An object with over this many times the area is more likely
+/// the background, such as a table, and covers less in proportion.
+constexpr double kLargestCover = 3;
+
+/// How far apart the centres are, in sides of `box`.
+double distance(const cv::Rect2d& box, const cv::Rect2d& other) {
+  const cv::Point2d off = centre_of(other) - centre_of(box);
+  return std::hypot(off.x / box.width, off.y / box.height);
+}
+
+double covered_share(const cv::Rect2d& box, const cv::Rect2d& other) {
+  return (box & other).area() / std::max(box.area(), other.area() / kLargestCover);
+}
+
 /// The box in `frame`, on the line from `first` to `last`, which is in frame `end`.
 cv::Rect2d between(const Keyframe& first, const cv::Rect2d& last, std::size_t end,
                    std::size_t frame) {
@@ -32,9 +49,12 @@ double mean_bend(const Objects& objects) {
       const Keyframe& middle = object.keyframes[i];
       // Keyframes in a row lie on a line whatever the path.
       if (!first.next || !middle.next || first.gap() == 0 || middle.gap() == 0) continue;
-      const cv::Point2d off =
-          centre_of(between(first, *middle.next, middle.end, middle.frame)) - centre_of(middle.box);
-      sum += std::log(std::hypot(off.x / middle.box.width, off.y / middle.box.height) + kLeastBend);
+      // So do those of an object that stands still, which says nothing of how the others move.
+      if (std::max(distance(middle.box, first.box), distance(middle.box, *middle.next)) <
+          kLeastMove)
+        continue;
+      const cv::Rect2d on_line = between(first, *middle.next, middle.end, middle.frame);
+      sum += std::log(distance(middle.box, on_line) + kLeastBend);
       ++count;
     }
   }
@@ -56,8 +76,8 @@ StraightPath straight_path(const Objects& objects, const Object& object, const K
       const std::size_t end = std::min(from->end, keyframe.end);
       for (std::size_t frame = std::max(from->frame, keyframe.frame + 1); frame < end; ++frame) {
         const std::size_t i = frame - keyframe.frame - 1;
-        const cv::Rect2d shared = path.boxes[i] & between(*from, *from->next, from->end, frame);
-        path.covered[i] = std::max(path.covered[i], shared.area() / path.boxes[i].area());
+        const cv::Rect2d box = between(*from, *from->next, from->end, frame);
+        path.covered[i] = std::max(path.covered[i], covered_share(path.boxes[i], box));
       }
     }
   }
