@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 
@@ -42,10 +43,14 @@ class Engine {
  public:
   struct ModelReturn {
     Engine* engine = nullptr;
-    void operator()(float* model) const noexcept { engine->release_model(model); }
+    void operator()(float* model) const noexcept {
+      const std::scoped_lock lock(engine->returning_);
+      engine->release_model(model);
+    }
   };
 
-  /// Owns the memory of a model. It must not outlive its engine.
+  /// Owns the memory of a model. It must not outlive its engine. Several threads may free models
+  /// at once.
   using OwnedModel = std::unique_ptr<float, ModelReturn>;
 
   explicit Engine(const Recipe& recipe) : recipe_(recipe) {}
@@ -100,11 +105,11 @@ class Engine {
   /// Returns once every output is written and the frames are read no more.
   virtual void wait() {}
 
+  /// Returns once the patches of `sample` are written. What was queued after them goes on.
+  virtual void wait_for_samples() {}
+
   /// Makes the later work on `stream` come after all that is queued.
   virtual void precede(Stream /*stream*/) {}
-
-  /// Queues a copy of a frame for the engine to own, so that later operations need no wait for it.
-  virtual void keep_frame(int /*frame*/) {}
 
   /// Stands in for `wait` where no output is needed yet. It waits only if the caller's pixels are
   /// still to be read. Outputs are written by the next `wait`.
@@ -116,6 +121,7 @@ class Engine {
   virtual void release_model(float* model) noexcept = 0;
 
   Recipe recipe_;
+  std::mutex returning_;
 };
 
 /// @throws InvalidArgument for wrong options, and Unavailable if their back end cannot run.

@@ -40,7 +40,9 @@ struct Job {
   int query_count = 0;
   float* response_map = nullptr;
 
-  ImageView image{};  ///< For the engine's own use.
+  /// For the engine's own use: the job's frame, or its window if that is sampled already.
+  ImageView image{};
+  const Pixel* sampled = nullptr;
 
   /// Takes what a search changed in a copy of this job.
   void take_outcome(const Job& done) {

@@ -195,7 +195,7 @@ class MultiTracker::Impl {
     shell_.advance();
     for (const auto& [number, count] : counts_) {
       Source& source = shell_.source(number);
-      if (options().follow_camera && source.frame != Source::kNoFrame) shell_.watch_camera(source);
+      if (options().follow_camera && source.frame != Source::kNoFrame) source.watch_camera();
     }
     for (Target& target : targets_) {
       if (shell_.source(target.source).frame != Source::kNoFrame) shell_.list(target);

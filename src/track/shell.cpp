@@ -47,7 +47,6 @@ void Shell::begin(const char* call) {
   }
   frames_.clear();
   offers_.clear();
-  kept_.clear();
   listed_.clear();
   watched_.clear();
   samples_.clear();
@@ -79,16 +78,9 @@ void Shell::advance() {
     own.size = frame.size();
     own.format = frame.format();
     own.tick = own.clock.advance(offer.time);
-    own.watched = false;
+    own.thumbnail.reset();
     own.expected = {};
   }
-}
-
-void Shell::watch_camera(Source& source) {
-  samples_.push_back(source.camera.look(source.frame, source.size));
-  watched_.push_back(&source);
-  source.watched = true;
-  source.expected = source.camera.expected();
 }
 
 void Shell::list(Target& target, bool doubted) {
@@ -101,9 +93,19 @@ void Shell::list(Target& target, bool doubted) {
 }
 
 void Shell::submit(Stream stream) {
+  for (const Offer& offer : offers_) {
+    Source& own = *sources_[offer.number];
+    if (own.thumbnail) {
+      watched_.push_back(&own);
+      samples_.push_back(*own.thumbnail);
+    } else {
+      own.camera.reset();
+    }
+  }
+  // Threads should begin with the largest.
+  std::ranges::reverse(samples_);
   if (!frames_.empty()) {
     engine_->use_frames(frames_, stream);
-    for (const int frame : kept_) engine_->keep_frame(frame);
     if (!samples_.empty()) engine_->sample(samples_);
     engine_->track(jobs_of(listed_));
     engine_->precede(stream);
@@ -114,12 +116,10 @@ void Shell::submit(Stream stream) {
 void Shell::collect() {
   require(submitted_, "collect needs a submit before it");
   submitted_ = false;
-  engine_->wait();
-  for (const Offer& offer : offers_) {
-    if (!sources_[offer.number]->watched) sources_[offer.number]->camera.reset();
-  }
+  if (!watched_.empty()) engine_->wait_for_samples();
   run_tasks(static_cast<int>(watched_.size()), options_.threads,
             [&](int i) { watched_[i]->camera.estimate(); });
+  engine_->wait();
   for (Target* target : listed_) target->belief.update(options_, target->job);
   if (!long_term_) return;
   if (options_.follow_camera) {

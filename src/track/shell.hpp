@@ -14,6 +14,12 @@ namespace kcf {
 struct Source {
   static constexpr int kNoFrame = -1;
 
+  /// Has the update measure the motion of its camera. Otherwise its scene is forgotten.
+  void watch_camera() {
+    thumbnail = camera.look(frame, size);
+    expected = camera.expected();
+  }
+
   cv::Size size;  ///< Of its last frame; empty if that had no pixels.
   PixelFormat format = PixelFormat::bgr8;
   Clock clock;
@@ -23,7 +29,7 @@ struct Source {
   bool offered = false;
   int frame = kNoFrame;  ///< Among the engine's.
   Clock::Tick tick;
-  bool watched = false;
+  std::optional<SampleJob> thumbnail;
   Similarity expected;  ///< The picture's motion, as it was expected before the frame was seen.
 };
 
@@ -71,12 +77,6 @@ class Shell {
   /// Moves those sources on to their frames.
   void advance();
 
-  /// Has the update measure the motion of a source's camera. Otherwise its scene is forgotten.
-  void watch_camera(Source& source);
-
-  /// Lets `start` read a source's frame after `collect`, with no second wait.
-  void keep_frame(const Source& source) { kept_.push_back(source.frame); }
-
   /// Has the update copy a patch out of one of its frames.
   void sample(const SampleJob& job) { samples_.push_back(job); }
 
@@ -112,7 +112,6 @@ class Shell {
   // The update that is under way.
   std::vector<Frame> frames_;
   std::vector<Offer> offers_;
-  std::vector<int> kept_;  ///< Frames.
   std::vector<Target*> listed_;
   std::vector<Job*> jobs_;
   std::vector<Source*> watched_;

@@ -94,27 +94,25 @@ TEST_P(Operations, TheDisplacementPenaltyNeedsNoColourModel) {
   EXPECT_LT(shift_with(1), shift_with(0) - 0.01F);
 }
 
-using KeptFrames = EveryTracker;
-KCF_INSTANTIATE_ON(KeptFrames, Backend::cufft, Backend::cuda);
+using GpuFrames = EveryTracker;
+KCF_INSTANTIATE_ON(GpuFrames, Backend::cufft, Backend::cuda);
 
-TEST_P(KeptFrames, ServeAStartAfterTheCallersPixelsAreGone) {
+TEST_P(GpuFrames, MayBeGoneOnceAStartHasReleasedThem) {
   Started one(options(), Scene({320, 240}, scene.box(), 5));
   const std::array jobs{&one.target.job};
   {
     const DeviceImage image(scene.frame());
     const Frame frame = image.frame(PixelFormat::bgr8);
     one.engine->use_frames({&frame, 1}, nullptr);
-    one.engine->keep_frame(0);
-    one.engine->wait();
+    one.engine->start(jobs);
+    one.engine->release_frames();
   }
   const DeviceImage reused(scene.background());
-  one.engine->start(jobs);
-  one.engine->release_frames();
   EXPECT_TRUE(near(box_of(one.run(&Engine::track, scene.shifted(5, 3)).state.pose),
                    scene.box() + cv::Point2f(5, 3), 1));
 }
 
-TEST_P(KeptFrames, LeaveTheirSamplesToTheNextWait) {
+TEST_P(GpuFrames, LeaveTheirSamplesToTheNextWait) {
   Started one(options(), scene);
   constexpr Grid kGrid{9, 9};
   const Patch patch{0, {{160, 120}, {1, 0}, {0, 1}}, kGrid};
@@ -132,6 +130,39 @@ TEST_P(KeptFrames, LeaveTheirSamplesToTheNextWait) {
   one.run(&Engine::track, scene.shifted(5, 3));
   EXPECT_NE(at_once, std::vector<Pixel>(kGrid.pixels()));
   EXPECT_EQ(later, at_once);
+}
+
+TEST_P(GpuFrames, GiveTheirSamplesBeforeTheSearchThatFollows) {
+  Started one(options(), scene);
+  constexpr Grid kGrid{33, 19};
+  const Patch patch{0, {{160, 120}, {2, 0}, {0, 2}}, kGrid};
+  const cv::Mat next = scene.shifted(5, 3);
+  const DeviceImage image(next);
+  std::vector<std::vector<Pixel>> patches;
+  for (const Frame& frame : {Frame(next), image.frame(PixelFormat::bgr8)}) {
+    std::vector<Pixel> pixels(kGrid.pixels());
+    const std::array jobs{&one.target.job};
+    one.engine->use_frames({&frame, 1}, nullptr);
+    one.engine->sample(std::array{SampleJob{patch, pixels.data()}});
+    one.engine->track(jobs);
+    one.engine->wait_for_samples();
+    patches.push_back(pixels);
+    one.engine->wait();
+  }
+  EXPECT_NE(patches[0].back(), 0);
+  EXPECT_EQ(patches[0], patches[1]);
+}
+
+TEST_P(GpuFrames, OnTheHostGiveALargeTargetWhatTheyGiveOnTheDevice) {
+  const Scene large({1280, 960}, {400, 300, 300, 360}, 5);
+  Started on_host(options(), large);
+  Started on_device(options(), large);
+  const cv::Mat next = large.shifted(42, -26);
+  const DeviceImage image(next);
+  const cv::Rect2f found = box_of(on_host.run(&Engine::track, next).state.pose);
+  EXPECT_TRUE(near(found, large.box() + cv::Point2f(42, -26), 15));
+  EXPECT_TRUE(near(box_of(on_device.run(&Engine::track, image.frame(PixelFormat::bgr8)).state.pose),
+                   found, 0.1F));
 }
 
 }  // namespace

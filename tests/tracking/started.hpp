@@ -18,8 +18,7 @@ struct Started {
     run(&Engine::start, scene.frame());
   }
 
-  const Job& run(void (Engine::*operation)(JobList), const cv::Mat& image) {
-    const Frame frame(image);
+  const Job& run(void (Engine::*operation)(JobList), const Frame& frame) {
     const std::array jobs{&target.job};
     engine->use_frames({&frame, 1}, nullptr);
     (*engine.*operation)(jobs);

@@ -24,33 +24,47 @@ class OwnStream {
   cudaStream_t stream_ = nullptr;
 };
 
-/// Orders one stream after another.
-class StreamJoin {
+/// Owns an event that takes no time stamps.
+class OwnEvent {
  public:
-  StreamJoin() {
+  OwnEvent() {
     check(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "creating an event");
   }
-  StreamJoin(const StreamJoin&) = delete;
-  StreamJoin& operator=(const StreamJoin&) = delete;
-  ~StreamJoin() { cudaEventDestroy(event_); }
+  OwnEvent(const OwnEvent&) = delete;
+  OwnEvent& operator=(const OwnEvent&) = delete;
+  ~OwnEvent() { cudaEventDestroy(event_); }
 
-  /// Makes later work on `then` wait for what is now queued on `first`. The host does not wait.
-  void operator()(cudaStream_t first, cudaStream_t then) const {
-    check(cudaEventRecord(event_, first), "marking a stream");
-    check(cudaStreamWaitEvent(then, event_), "ordering two streams");
+  void record(cudaStream_t stream) const {
+    check(cudaEventRecord(event_, stream), "marking a stream");
   }
+
+  operator cudaEvent_t() const { return event_; }
 
  private:
   cudaEvent_t event_ = nullptr;
 };
 
-/// Whether all that was queued on `stream` is done.
+/// Orders one stream after another.
+class StreamJoin {
+ public:
+  /// Makes later work on `then` wait for what is now queued on `first`. The host does not wait.
+  void operator()(cudaStream_t first, cudaStream_t then) const {
+    event_.record(first);
+    check(cudaStreamWaitEvent(then, event_), "ordering two streams");
+  }
+
+ private:
+  OwnEvent event_;
+};
+
+/// Whether a query found its work done.
 /// @throws Error if some of it failed.
-inline bool is_idle(cudaStream_t stream) {
-  const cudaError_t status = cudaStreamQuery(stream);
+inline bool is_done(cudaError_t status) {
   if (status != cudaErrorNotReady) check(status, "running its work");
   return status == cudaSuccess;
 }
+
+inline bool is_idle(cudaStream_t stream) { return is_done(cudaStreamQuery(stream)); }
 
 /// Paces one wait for the GPU. It spins at first, since waking a thread takes as long as a short
 /// step, and then sleeps for a small share of the time that it has waited.

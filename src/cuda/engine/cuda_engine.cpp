@@ -19,8 +19,9 @@ class CudaEngine final : public Engine {
       : Engine(recipe),
         device_(options.device),
         context_(context_on(device_)),
-        sample_on_host_(sample_on_host),
-        feeder_(recipe, options.threads, queue_),
+        queue_(options.threads),
+        sampler_(sample_on_host, options.threads),
+        feeder_(recipe, options.threads, queue_, sampler_),
         route_(options.backend == Backend::cufft
                    ? nullptr
                    : make_fused_route(recipe, weights, gpu, queue_.stream())),
@@ -28,6 +29,7 @@ class CudaEngine final : public Engine {
                                                                                : Memory::device),
         models_(model_floats(recipe), memory_) {
     if (!route_) route_ = make_cufft_route(recipe, weights, memory_, queue_.stream());
+    if (route_->takes_sampled_windows()) feeder_.sample_large_windows();
     description_ = text("CUDA engine on ", gpu.name, " (device ", device_, "), ",
                         route_->describe(), memory_ == Memory::mapped ? " in mapped memory" : "");
     queue_.reserve(kFirstQueueBytes);
@@ -95,34 +97,46 @@ class CudaEngine final : public Engine {
   /// The CPU samples a frame that is not on the GPU sooner than it could be sent there.
   void sample(std::span<const SampleJob> jobs) override {
     guarded([&] {
-      samplings_.clear();
+      bands_.clear();
       for (const auto& [patch, pixels] : jobs) {
         if (feeder_.is_only_on_host(patch.frame)) {
-          sample_on_host_(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
+          sampler_.add(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
         } else {
-          samplings_.push_back({feeder_.whole_image(patch.frame), patch.place, patch.grid,
-                                queue_.take_for(pixels, patch.grid.pixels())});
+          add_bands(patch, queue_.take_for(pixels, patch.grid.pixels()));
         }
       }
-      launch_sampling(samplings_, queue_.stream());
-      if (!samplings_.empty()) queue_.note_work();
+      if (bands_.empty()) return;
+      const std::span mapped(queue_.take<Band>(bands_.size()), bands_.size());
+      std::ranges::copy(bands_, mapped.begin());
+      launch_sampling(mapped, queue_.stream());
+      queue_.note_work();
+      queue_.mark();
     });
   }
 
   void wait() override {
-    guarded([&] { queue_.wait(); });
+    guarded([&] {
+      sampler_.finish();
+      queue_.wait();
+    });
+  }
+
+  void wait_for_samples() override {
+    guarded([&] {
+      sampler_.finish();
+      queue_.wait_for_mark();
+    });
   }
 
   void precede(Stream stream) override {
     if (stream != nullptr) guarded([&] { join_(queue_.stream(), stream); });
   }
 
-  void keep_frame(int frame) override {
-    guarded([&] { feeder_.keep(frame); });
-  }
-
   void release_frames() override {
-    if (queue_.borrows()) guarded([&] { queue_.settle(); });
+    guarded([&] {
+      sampler_.finish();
+      if (queue_.borrows()) queue_.settle();
+    });
   }
 
  private:
@@ -136,6 +150,7 @@ class CudaEngine final : public Engine {
     try {
       work();
     } catch (...) {
+      sampler_.clear();
       queue_.abandon();
       throw;
     }
@@ -181,6 +196,14 @@ class CudaEngine final : public Engine {
     }
   }
 
+  void add_bands(const Patch& patch, Pixel* pixels) {
+    const ImageView image = feeder_.whole_image(patch.frame);
+    const auto [width, height] = size_of(patch.grid);
+    const int rows = std::max(Band::kPixels / width, 1);
+    for (int row = 0; row < height; row += rows)
+      bands_.push_back({image, patch.place, patch.grid, row, std::min(rows, height - row), pixels});
+  }
+
   template <typename T>
   void copy(T* to, const T* from, std::size_t count) {
     gpu::check(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, queue_.stream()),
@@ -191,15 +214,15 @@ class CudaEngine final : public Engine {
   std::optional<DeviceScope> closing_;  ///< Keeps the GPU current while the rest is destroyed.
   int device_;
   Context context_;
-  SampleOnHost* sample_on_host_;
   Queue queue_;
+  HostSampler sampler_;
   StreamJoin join_;
   FrameFeeder feeder_;
   std::unique_ptr<Route> route_;
   Memory memory_;
   ModelPool models_;
   std::string description_;
-  std::vector<Sampling> samplings_;
+  std::vector<Band> bands_;
 };
 
 }  // namespace

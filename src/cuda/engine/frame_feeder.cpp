@@ -16,11 +16,18 @@ constexpr std::size_t kMostBytesAcrossBus = std::size_t{4} << 20;
 /// Windows are uploaded in parts of about this size, each while the CPU packs the next.
 constexpr std::size_t kUploadBytes = std::size_t{4} << 20;
 
+/// Sampling a patch takes the CPU as long as copying so many.
+constexpr std::size_t kCopiesPerSampling = 8;
+
+Placement first_window(Operation operation, const Recipe& recipe, const Job& job) {
+  const Pose pose = searches(operation) ? search_pose(recipe, job.state, 0, 0) : job.state.pose;
+  return placement_of(recipe, job.state, pose);
+}
+
 /// The pixels that an operation can read for a job, with an even corner. Sampling repeats the
 /// frame's border, so a window outside the frame still needs the nearest pixels.
 cv::Rect window_of(Operation operation, const Recipe& recipe, const Job& job, cv::Size frame) {
-  const Pose pose = searches(operation) ? search_pose(recipe, job.state, 0, 0) : job.state.pose;
-  const Placement at = placement_of(recipe, job.state, pose);
+  const Placement at = first_window(operation, recipe, job);
   const Vec2 across = at.across * (0.5F * kCell * static_cast<float>(recipe.grid.width));
   const Vec2 down = at.down * (0.5F * kCell * static_cast<float>(recipe.grid.height));
   Vec2 half{std::abs(across.x) + std::abs(down.x), std::abs(across.y) + std::abs(down.y)};
@@ -113,8 +120,8 @@ void FrameFeeder::await_host_frames(Stream after) {
   }
 }
 
-void FrameFeeder::keep(int frame) {
-  if (inputs_[frame].where == Where::device) copy(frame);
+void FrameFeeder::sample_large_windows() {
+  most_window_bytes_ = kCopiesPerSampling * recipe_.grid.pixels() * sizeof(Pixel);
 }
 
 bool FrameFeeder::is_only_on_host(int frame) const { return inputs_[frame].where == Where::host; }
@@ -137,7 +144,7 @@ void FrameFeeder::prepare(Operation operation, JobList jobs) {
   for (const Job* job : jobs) {
     if (!is_only_on_host(job->frame)) continue;
     std::size_t& bytes = inputs_[job->frame].window_bytes;
-    bytes += window(operation, *job).bytes();
+    bytes += std::min(window(operation, *job).bytes(), most_window_bytes_);
     if (needs_whole || bytes > whole(frames_[job->frame]).bytes()) copy(job->frame);
   }
 }
@@ -145,14 +152,23 @@ void FrameFeeder::prepare(Operation operation, JobList jobs) {
 void FrameFeeder::feed(Operation operation, std::span<Slot> slots) {
   windows_.clear();
   std::size_t bytes = 0;
+  bool samples = false;
   for (Slot& slot : slots) {
-    if (is_only_on_host(slot.job.frame)) {
-      windows_.push_back({window(operation, slot.job), bytes, &slot.job});
-      bytes += windows_.back().packing.bytes();
+    Job& job = slot.job;
+    if (!is_only_on_host(job.frame)) {
+      job.image = whole_image(job.frame);
+    } else if (const Packing own = window(operation, job); own.bytes() <= most_window_bytes_) {
+      windows_.push_back({own, bytes, &job});
+      bytes += own.bytes();
     } else {
-      slot.job.image = whole_image(slot.job.frame);
+      auto* patch = queue_.take<Pixel>(recipe_.grid.pixels());
+      sampler_.add(host_image(job.frame), first_window(operation, recipe_, job), recipe_.grid,
+                   patch);
+      job.sampled = patch;
+      samples = true;
     }
   }
+  if (samples) sampler_.finish();
   if (windows_.empty()) return;
   auto* staged = queue_.take<std::uint8_t>(bytes);
   if (windows_.size() > kMostWindowsAcrossBus || bytes > kMostBytesAcrossBus) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "cuda/engine/host_sampler.hpp"
 #include "cuda/engine/packing.hpp"
 #include "cuda/engine/queue.hpp"
 
@@ -11,17 +12,20 @@ namespace kcf::gpu {
 
 /// Brings frames within the GPU's reach. Of a host frame, jobs get only their windows, unless those
 /// add up to more than the frame. Kernels read a few from mapped memory, and more are uploaded.
+/// The CPU samples a large window sooner than it could send it.
 class FrameFeeder {
  public:
-  FrameFeeder(const Recipe& recipe, int threads, Queue& queue)
-      : recipe_(recipe), threads_(threads), queue_(queue) {}
+  FrameFeeder(const Recipe& recipe, int threads, Queue& queue, HostSampler& sampler)
+      : recipe_(recipe), threads_(threads), queue_(queue), sampler_(sampler) {}
+
+  /// Lets jobs bring their windows as `sampled`.
+  void sample_large_windows();
 
   /// @throws InvalidArgument if a frame that is said to be on the device is not.
   static void require_reachable(const Frame& frame);
 
-  /// As `Engine::use_frames` and `keep_frame`.
+  /// As `Engine::use_frames`.
   void use(std::span<const Frame> frames, Stream after);
-  void keep(int frame);
 
   const Frame& frame(int index) const { return frames_[index]; }
   bool is_only_on_host(int frame) const;
@@ -62,6 +66,8 @@ class FrameFeeder {
   Recipe recipe_;
   int threads_;  ///< That pack windows.
   Queue& queue_;
+  HostSampler& sampler_;
+  std::size_t most_window_bytes_ = SIZE_MAX;  ///< Of one that is sent as it is.
   StreamJoin join_;
   std::vector<Frame> frames_;
   std::vector<Input> inputs_;  ///< One for each frame, and those of longer lists before.

@@ -15,15 +15,20 @@ void launch_stages(Operation operation, std::span<Slot> slots, Job* jobs, FftWor
                    NetworkPass* network, cudaStream_t stream);
 void load_stages(const Recipe& recipe);
 
-/// A patch to resample. All of it is in the GPU's reach.
-struct Sampling {
+/// Some rows of a patch to resample. All of it is in the GPU's reach.
+struct Band {
+  static constexpr int kPixels = 1024;  ///< About so many.
+
   ImageView image;
   Placement place;
   Grid grid;
-  Pixel* pixels;
+  int first_row;
+  int rows;
+  Pixel* pixels;  ///< Of the whole patch.
 };
 
-void launch_sampling(std::span<const Sampling> patches, cudaStream_t stream);
+/// The list is in the GPU's reach too.
+void launch_sampling(std::span<const Band> bands, cudaStream_t stream);
 void load_sampling();
 
 /// Measures a whole 16-bit frame that is in the GPU's reach, as `measure_levels` does.

@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "core/parallel.hpp"
+
 namespace kcf::gpu {
 
 void Queue::reserve(std::size_t bytes) {
@@ -23,7 +25,7 @@ void Queue::note_launch(std::span<Slot> slots, JobList jobs) {
 }
 
 void Queue::wait() {
-  make_copies(std::exchange(settled_, 0));
+  make_copies(settled_);
   await_work();
   make_copies(copies_.size());
   clear();
@@ -36,9 +38,29 @@ void Queue::settle() {
 }
 
 void Queue::make_copies(std::size_t count) {
+  constexpr std::size_t kTaskBytes = std::size_t{64} << 10;
   const std::span first = std::span(copies_).first(count);
-  for (const auto& [from, to, bytes] : first) std::memcpy(to, from, bytes);
+  std::size_t all_bytes = 0;
+  for (const Copy& copy : first) all_bytes += copy.bytes;
+  const std::size_t tasks = std::min(all_bytes / kTaskBytes + 1, count);
+  run_tasks(static_cast<int>(tasks), threads_, [&](int task) {
+    for (std::size_t i = task * count / tasks; i < (task + 1) * count / tasks; ++i)
+      std::memcpy(first[i].to, first[i].from, first[i].bytes);
+  });
   copies_.erase(copies_.begin(), copies_.begin() + std::ssize(first));
+  settled_ = marked_ = 0;
+}
+
+void Queue::mark() {
+  mark_.record(stream_);
+  marked_ = copies_.size();
+}
+
+void Queue::wait_for_mark() {
+  if (marked_ == 0) return;
+  const Backoff backoff;
+  while (!is_done(cudaEventQuery(mark_))) backoff.pause();
+  make_copies(marked_);
 }
 
 void Queue::await_work() {
@@ -73,7 +95,7 @@ void Queue::abandon() noexcept {
 void Queue::clear() noexcept {
   launches_.clear();
   copies_.clear();
-  settled_ = 0;
+  settled_ = marked_ = 0;
   used_ = 0;
   ends_with_slots_ = true;
   borrows_ = false;

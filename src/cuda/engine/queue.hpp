@@ -14,6 +14,9 @@ namespace kcf::gpu {
 /// come back.
 class Queue {
  public:
+  /// Up to so many `threads` copy the outputs.
+  explicit Queue(int threads) : threads_(threads) {}
+
   cudaStream_t stream() const { return stream_; }
 
   /// Makes room for so many bytes to be taken between two waits.
@@ -50,6 +53,11 @@ class Queue {
   /// Waits as well, but leaves the copies to the next wait, which makes them while the GPU is busy.
   void settle();
 
+  /// Marks the work that is queued so far. `wait_for_mark` delivers its copies, and waits no
+  /// longer.
+  void mark();
+  void wait_for_mark();
+
   /// Waits for all work, whatever became of it, and drops the outputs.
   void abandon() noexcept;
 
@@ -71,12 +79,15 @@ class Queue {
   void await(Slot& slot, const Backoff& backoff) const;
   void clear() noexcept;
 
+  int threads_;
   OwnStream stream_;
+  OwnEvent mark_;
   Buffer<std::byte> memory_{Memory::mapped};
   std::size_t used_ = 0;
   std::vector<Launch> launches_;
   std::vector<Copy> copies_;
   std::size_t settled_ = 0;  ///< So many of the copies can be made at once.
+  std::size_t marked_ = 0;   ///< And so many after the mark.
   bool ends_with_slots_ = true;
   bool borrows_ = false;
 };

@@ -53,6 +53,9 @@ class Route {
   /// The jobs that keep the GPU busy while the host writes the rest of a long list.
   virtual std::size_t head_start() const = 0;
 
+  /// Whether a job may bring its window as `sampled`.
+  virtual bool takes_sampled_windows() const { return false; }
+
   /// Queues the operation without waiting. All that the jobs point to must be in the GPU's reach.
   virtual void launch(Operation operation, std::span<Slot> slots) = 0;
 };

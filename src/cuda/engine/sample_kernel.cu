@@ -2,8 +2,6 @@
 
 #define KCF_TEAM_SIZE 256
 
-#include <algorithm>
-
 #include "cuda/core/runtime.hpp"
 #include "cuda/engine/kernels.hpp"
 #include "cuda/sampling/pixels.cuh"
@@ -11,37 +9,24 @@
 namespace kcf::gpu {
 namespace {
 
-/// They travel in the launch itself.
-struct Samplings {
-  static constexpr std::size_t kMost = 32;
-  Sampling patch[kMost];
-};
-
-// One block for each row of cells of each patch.
-__global__ void __launch_bounds__(kTeamSize) sample_patches(const __grid_constant__ Samplings all) {
-  const Sampling& patch = all.patch[blockIdx.y];
-  const int row = static_cast<int>(blockIdx.x) * kCell;
-  if (row >= patch.grid.height * kCell) return;
-  sample_rows(patch.image, patch.place, patch.grid, row, kCell,
-              patch.pixels + row * patch.grid.width * kCell);
+// One block for each band. It reads its entry across the bus once.
+__global__ void __launch_bounds__(kTeamSize) sample_bands(const Band* bands) {
+  alignas(Band) __shared__ int words[sizeof(Band) / sizeof(int)];
+  for_each(sizeof(Band) / sizeof(int),
+           [&](int i) { words[i] = reinterpret_cast<const int*>(bands + blockIdx.x)[i]; });
+  team_sync();
+  const Band& band = *reinterpret_cast<const Band*>(words);
+  sample_rows(band.image, band.place, band.grid, band.first_row, band.rows,
+              band.pixels + band.first_row * band.grid.width * kCell);
 }
 
 }  // namespace
 
-void launch_sampling(std::span<const Sampling> patches, cudaStream_t stream) {
-  for (std::size_t done = 0; done < patches.size(); done += Samplings::kMost) {
-    const std::size_t count = std::min(patches.size() - done, Samplings::kMost);
-    Samplings some{};
-    int rows = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      some.patch[i] = patches[done + i];
-      rows = std::max(rows, some.patch[i].grid.height);
-    }
-    sample_patches<<<dim3(rows, count), kTeamSize, 0, stream>>>(some);
-  }
+void launch_sampling(std::span<const Band> bands, cudaStream_t stream) {
+  sample_bands<<<bands.size(), kTeamSize, 0, stream>>>(bands.data());
   check(cudaGetLastError(), "sampling a frame");
 }
 
-void load_sampling() { load_kernel(sample_patches); }
+void load_sampling() { load_kernel(sample_bands); }
 
 }  // namespace kcf::gpu

@@ -68,18 +68,21 @@ class CpuEngine final : public Engine {
   }
 
   void sample(std::span<const SampleJob> jobs) override {
-    for (const auto& [patch, pixels] : jobs) {
+    run_tasks(static_cast<int>(jobs.size()), threads(), [&](int i) {
+      const auto& [patch, pixels] = jobs[i];
       sample_on_cpu(images_[patch.frame], patch.place, patch.grid, pixels);
-    }
+    });
   }
 
  private:
+  /// No more than its longest list has had jobs.
+  int threads() const { return std::max(static_cast<int>(workspaces_.size()), 1); }
+
   void run(Operation operation, JobList jobs) override {
-    run_tasks(static_cast<int>(jobs.size()), static_cast<int>(workspaces_.size()),
-              [&](int i, int thread) {
-                jobs[i]->image = images_[jobs[i]->frame];
-                run_on_cpu(operation, *jobs[i], workspaces_[thread], {}, network_.get());
-              });
+    run_tasks(static_cast<int>(jobs.size()), threads(), [&](int i, int thread) {
+      jobs[i]->image = images_[jobs[i]->frame];
+      run_on_cpu(operation, *jobs[i], workspaces_[thread], {}, network_.get());
+    });
   }
 
   float* acquire_model() override {

@@ -1,5 +1,6 @@
 #include "track/mot/batch.hpp"
 
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "track/saving/fields.hpp"
 
@@ -48,10 +49,10 @@ void Batch::submit(const std::vector<Input>& inputs, Stream stream) {
   }
   shell_.advance();
   current_.clear();
-  for (const Input& input : inputs) {
-    current_.push_back(&tracks_of(input.source));
-    skipped_ += current_.back()->predict(input);
-  }
+  for (const Input& input : inputs) current_.push_back(&tracks_of(input.source));
+  const auto count = static_cast<int>(current_.size());
+  run_tasks(count, options_.filter.threads, [&](int i) { current_[i]->predict(inputs[i]); });
+  for (TrackSet* tracks : current_) skipped_ += tracks->list();
   shell_.reserve(shell_.listed(), 0);
   shell_.submit(stream);
 }
@@ -78,8 +79,10 @@ void Batch::forget_longest_lost(std::vector<float> frames, std::size_t count) {
 
 const std::vector<Track>& Batch::collect() {
   shell_.collect();
+  const auto count = static_cast<int>(current_.size());
+  run_tasks(count, options_.filter.threads, [&](int i) { current_[i]->update(); });
   starting_.clear();
-  for (TrackSet* tracks : current_) tracks->update(starting_);
+  for (TrackSet* tracks : current_) tracks->finish(starting_);
   start_filters();
   results_.clear();
   for (const TrackSet* tracks : current_) tracks->report(results_);

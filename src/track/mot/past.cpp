@@ -26,7 +26,7 @@ Frame Past::Moment::frame() const {
 
 Vec2 Past::Moment::scale(Vec2 whole) const { return grid_for(size).extent() * kCell / whole; }
 
-void Past::advance(Shell& shell, const Source& source, int most_delay) {
+void Past::advance(const Source& source, int most_delay) {
   std::vector<Pixel> pixels;
   if (size() > most_delay) {
     pixels = std::move(moments_.front().pixels);
@@ -35,11 +35,13 @@ void Past::advance(Shell& shell, const Source& source, int most_delay) {
   const Grid grid = grid_for(source.size);
   pixels.resize(grid.pixels());
   moments_.push_back({source.size, std::move(pixels), source.tick.frames, {}});
-  if (source.size.empty()) return;
+}
+
+SampleJob Past::reduction(const Source& source) {
+  const Grid grid = grid_for(source.size);
   const Vec2 whole = extent_of(source.size);
   const Vec2 step = whole / (grid.extent() * kCell);
-  shell.sample(
-      {{source.frame, {whole * 0.5F, {step.x, 0}, {0, step.y}}, grid}, now().pixels.data()});
+  return {{source.frame, {whole * 0.5F, {step.x, 0}, {0, step.y}}, grid}, now().pixels.data()};
 }
 
 Look Past::look_at(const Pose& box, Vec2 whole, int delay) const {
@@ -53,6 +55,7 @@ Look Past::look_at(const Pose& box, Vec2 whole, int delay) const {
 void Scouts::catch_up(const Past& past, Vec2 whole, int delay, int hops,
                       std::span<std::optional<Pose>> boxes) {
   if (boxes.empty()) return;
+  const std::scoped_lock lock(busy_);
   if (!engine_) {
     kcf::Options options(Preset::standard);
     options.backend = Backend::cpu;

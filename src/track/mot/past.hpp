@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "track/mot/appearance.hpp"
@@ -25,8 +26,11 @@ class Past {
     Vec2 scale(Vec2 whole) const;
   };
 
-  /// Begins a moment, which the shell's update fills. Keeps `most_delay` before it.
-  void advance(Shell& shell, const Source& source, int most_delay);
+  /// Begins a moment, and keeps `most_delay` before it.
+  void advance(const Source& source, int most_delay);
+
+  /// The job that fills that moment with the source's frame.
+  SampleJob reduction(const Source& source);
 
   /// The largest delay that the next frame's detections may have.
   int size() const { return static_cast<int>(moments_.size()); }
@@ -58,6 +62,7 @@ class Scouts {
 
  private:
   int threads_;
+  std::mutex busy_;  ///< Sources take turns.
   std::unique_ptr<Engine> engine_;
 };
 

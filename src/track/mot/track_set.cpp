@@ -28,28 +28,31 @@ std::optional<Vec2> TrackSet::frame_size() const {
   return source_.size.empty() ? std::nullopt : std::optional(extent_of(source_.size));
 }
 
-int TrackSet::predict(const Input& input) {
-  if (options_.max_delay > 0) past_.advance(shell_, source_, options_.max_delay);
-  const int unfit = take_detections(input);
+void TrackSet::predict(const Input& input) {
+  if (options_.max_delay > 0) past_.advance(source_, options_.max_delay);
+  take_detections(input);
   const std::optional<Vec2> size = frame_size();
-  if (size && detections_.size() > 0) {
-    shell_.keep_frame(source_);
-    ask_for_looks();
-  }
   if (size && options_.camera_motion &&
       (!tracks_.empty() || detections_.size() > 0 || options_.max_delay > 0)) {
-    shell_.watch_camera(source_);
+    source_.watch_camera();
   }
   scene_.noises.settle(source_.clock.measured_interval());
   for (const auto& track : tracks_) {
     track->rescale(size, source_.tick.stretch);
     track->predict(source_.tick.frames, scene_.noises.noise());
     track->job.frame = source_.frame;
-    if (!track->model || !size || may_rest(*track)) continue;
-    track->aim(source_.expected);
-    shell_.list(*track, track->misses > 0);
+    if (track->model && size && !may_rest(*track)) track->aim(source_.expected);
   }
-  return unfit;
+}
+
+int TrackSet::list() {
+  if (source_.size.empty()) return unfit_;
+  if (options_.max_delay > 0) shell_.sample(past_.reduction(source_));
+  ask_for_looks();
+  for (const auto& track : tracks_) {
+    if (track->searched) shell_.list(*track, track->misses > 0);
+  }
+  return unfit_;
 }
 
 /// A detector that runs on every frame and is more exact than a filter needs none.
@@ -68,18 +71,17 @@ bool TrackSet::may_rest(const TrackRecord& track) const {
   return detected;
 }
 
-int TrackSet::take_detections(const Input& input) {
+void TrackSet::take_detections(const Input& input) {
   detector_ran_ = input.detections.has_value();
   delay_ = detector_ran_ ? input.delay : 0;
   const cv::Size seen = delay_ > 0 ? past_.ago(delay_).size : source_.size;
-  const int unfit = detections_.assign(
+  unfit_ = detections_.assign(
       detector_ran_ ? std::span(*input.detections) : std::span<const Detection>(),
       seen.empty() ? std::nullopt : std::optional(extent_of(seen)), options_);
   if (seen != source_.size && !seen.empty() && !source_.size.empty())
     detections_.scale(extent_of(source_.size) / extent_of(seen));
   if (!seen.empty()) detections_.mark_crowded();
   scene_.see(detections_, frame_size());
-  return unfit;
 }
 
 void TrackSet::ask_for_looks() {
@@ -137,7 +139,9 @@ void TrackSet::look_back(TrackRecord& track) const {
   }
 }
 
-void TrackSet::update(std::vector<TrackRecord*>& starting) {
+void TrackSet::update() {
+  named_.clear();
+  starting_.clear();
   observe();
   if (detector_ran_) {
     read_looks();
@@ -161,7 +165,7 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
   for (const auto& track : tracks_) {
     if (track->measurement == kUnmatched) continue;
     if (!track->has_id() && has_earned_id(*track)) {
-      track->id = shell_.take_id();
+      named_.push_back(track.get());
       track->life = Life::tracked;
     }
     if (source_.size.empty()) continue;
@@ -170,9 +174,14 @@ void TrackSet::update(std::vector<TrackRecord*>& starting) {
     const Measurement& detection = detections_[track->measurement];
     const bool clear =
         detection.strength > Strength::weak && !detection.crowded && !detection.merged;
-    if (!track->model || (track->off_target && clear)) starting.push_back(track.get());
+    if (!track->model || (track->off_target && clear)) starting_.push_back(track.get());
   }
   std::erase_if(tracks_, [&](const auto& track) { return is_over(*track); });
+}
+
+void TrackSet::finish(std::vector<TrackRecord*>& starting) {
+  for (TrackRecord* track : named_) track->id = shell_.take_id();
+  starting.insert(starting.end(), starting_.begin(), starting_.end());
 }
 
 void TrackSet::mark_merged_detections() {

@@ -7,8 +7,8 @@
 
 namespace kcf::mot {
 
-/// The tracks of one video, and their lives. A frame goes through `predict`, the shell's update,
-/// and `update`.
+/// The tracks of one video, and their lives. A frame goes through `predict`, `list`, the shell's
+/// update, `update` and `finish`. Several sets may `predict` or `update` at once.
 class TrackSet {
  public:
   TrackSet(int number, const Options& options, Shell& shell, Scouts& scouts)
@@ -21,12 +21,17 @@ class TrackSet {
   TrackSet(const TrackSet&) = delete;
   TrackSet& operator=(const TrackSet&) = delete;
 
-  /// Takes the input that its source has advanced to, and lists the filters that are to search it.
-  /// Returns how many detections were not fit.
-  int predict(const Input& input);
+  /// Takes the input that its source has advanced to.
+  void predict(const Input& input);
 
-  /// Ends the frame for every track, and lists those that need a new filter.
-  void update(std::vector<TrackRecord*>& starting);
+  /// Asks the shell for the searches and the patches. Returns how many detections were not fit.
+  int list();
+
+  /// Ends the frame for every track.
+  void update();
+
+  /// Gives out the ids that were earned, and lists the tracks that need a new filter.
+  void finish(std::vector<TrackRecord*>& starting);
 
   /// Between frames: ends lost tracks that have been hidden for at least so many `frames`, and
   /// counts `most` down by them.
@@ -52,7 +57,7 @@ class TrackSet {
   std::optional<Vec2> frame_size() const;
 
   bool may_rest(const TrackRecord& track) const;
-  int take_detections(const Input& input);
+  void take_detections(const Input& input);
   void ask_for_looks();
   void observe();
   void read_looks();
@@ -82,8 +87,12 @@ class TrackSet {
   // The frame that is under way.
   bool detector_ran_ = false;
   int delay_ = 0;
+  int unfit_ = 0;
   std::vector<Pixel> patches_;
   std::vector<Look> looks_;  ///< Beside the detections, or empty.
+
+  std::vector<TrackRecord*> named_;  ///< Those that have just earned an id.
+  std::vector<TrackRecord*> starting_;
 
   /// Beside late detections: how a scout has seen each change since, if one has.
   std::vector<std::optional<Step>> scouted_;

@@ -192,8 +192,13 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
   constexpr int kPatchSide = kSide * kCell;
   const int rows = clustered ? kPatchSide / kClusterBlocks : kPatchSide;
   Pixel* patch = clustered ? Cluster::in_first(work.scratch.patch) : work.scratch.patch;
-  sample_rows(work.job->image, window_of(recipe, work), recipe.grid, rank * rows, rows,
-              patch + rank * rows * kPatchSide);
+  patch += rank * rows * kPatchSide;
+  if (const Pixel* sampled = work.job->sampled) {
+    const auto* fours = reinterpret_cast<const int4*>(sampled + rank * rows * kPatchSide);
+    for_each(rows * kPatchSide / 4, [&](int i) { reinterpret_cast<int4*>(patch)[i] = fours[i]; });
+  } else {
+    sample_rows(work.job->image, window_of(recipe, work), recipe.grid, rank * rows, rows, patch);
+  }
   clustered ? Cluster::sync() : team_sync();
   if (rank > 0) return;
 

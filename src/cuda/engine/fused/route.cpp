@@ -131,6 +131,8 @@ class FusedRoute final : public Route {
     return network_ ? kMostJobsWithMemory : 2 * multiprocessors_;
   }
 
+  bool takes_sampled_windows() const override { return true; }
+
   void launch(Operation operation, std::span<Slot> slots) override {
     const bool needs_room = network_ || plan_.spill != Spill::nothing;
     while (!slots.empty()) {
