@@ -100,6 +100,19 @@ struct ColourSettings {
   bool operator==(const ColourSettings&) const = default;
 };
 
+/// A glance only finds a target and judges the match. It leaves the size, the angle and learning to
+/// a later frame, as ECO learns on few frames (Danelljan et al. 2017).
+struct GlanceSettings {
+  int most = 3;  ///< In a row. With 0 they are off.
+
+  /// They go on while the box, at its last rate, has changed by fewer of the scale filter's steps,
+  float most_shift = 0.4F;
+  /// and its cells correlate so well with those that were last learnt.
+  float likeness = 0.8F;
+
+  bool operator==(const GlanceSettings&) const = default;
+};
+
 /// The Siamese network, and its fusion with the filter. See kernels/fusion-inl.hpp.
 struct NetworkSettings {
   int interval = 0;  ///< The most frames between a target's passes. With 0 it is off.
@@ -124,6 +137,7 @@ struct Recipe {
   PyramidSettings pyramid;
   ScaleFilterSettings scale_filter;
   ColourSettings colour;
+  GlanceSettings glance;
   NetworkSettings network;
 
   /// A peak below the target's mean one slows learning by their ratio to this power.
@@ -162,6 +176,7 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
     recipe.scale_filter.axes = 0;
     recipe.colour = {.weight = 0, .first_mask = 0, .mask = 0};
     recipe.reliability_power = 0;
+    recipe.glance.most = 0;
   } else if (preset == Preset::accurate || preset == Preset::hybrid) {
     recipe.grid = {32, 32};
     recipe.window = {.side = 0, .padding = 4, .min_side = 96, .displacement_penalty = 0.45F};
@@ -178,6 +193,7 @@ KCF_HOST_DEVICE constexpr Recipe preset_recipe(Preset preset) {
   if (preset == Preset::hybrid) {
     recipe.window.padding = 3.5F;
     recipe.scale_filter.axes = 2;
+    recipe.glance.most = 0;
     recipe.network.interval = 1;
   }
   return recipe;

@@ -26,6 +26,9 @@ struct TargetState {
 
   /// From the middle of the window that it last learnt from to its centre there, in cells.
   Vec2 learnt_offset{0, 0};
+
+  int allowed_glances = 0;  ///< By its last whole update,
+  int glances = 0;          ///< and those since then.
 };
 
 KCF_HOST_DEVICE bool is_lost(const TargetState& state) { return state.frames_lost > 0; }
@@ -70,6 +73,7 @@ inline TargetState first_state(const Recipe& recipe, const Pose& pose, Vec2 fram
 inline TargetState corrected(TargetState state, const Pose& pose) {
   state.given_inside = share_inside(pose, state.frame_size);
   state.settled = false;
+  state.allowed_glances = 0;
   state.pose = {pose.centre, pose.size, state.pose.angle};
   state.last_seen = pose.centre;
   state.given_size = pose.size;

@@ -36,6 +36,7 @@ struct Progress {
   float weight;            ///< Scales all learning rates; 0 learns nothing.
   bool confident;          ///< Whether the frame joins the long-term templates.
   bool still;              ///< Whether the box shows just what it showed when it settled.
+  bool glance;             ///< Whether the update is only a glance.
   float target_share;      ///< One over the pixels counted in the box.
   float background_share;  ///< The same around it.
   Anchor anchor;

@@ -154,6 +154,8 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   seen.score = top.height;
   seen.rival_score = rival;
   work.progress->still = still;
+  work.progress->glance =
+      still || (state.glances < state.allowed_glances && likeness.box > recipe.glance.likeness);
   work.progress->anchor = anchor;
   // After a pyramid, the patch to learn from is sampled afresh at the pose.
   work.progress->offset = recipe.hypotheses() == 1 && !still ? offset : Vec2{0, 0};

@@ -32,7 +32,7 @@ KCF_INLINE void accept_box(const Work& work) {
   work.progress->offset = {0, 0};
   work.progress->weight = 1;
   work.progress->confident = true;
-  work.progress->still = false;
+  work.progress->still = work.progress->glance = false;
 }
 
 /// Turns the patch into features.
@@ -86,13 +86,21 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
   seen.jump =
       length_of((seen.pose.centre - search_pose(recipe, state, 0, 0).centre) / state.pose.size);
   const float reliability = peak_reliability(recipe, state, seen.peak);
-  if (recipe.scale_filter.axes > 0 && !progress.still) {
+  if (measured_axes(recipe, work) > 0) {
     const float in_view = clamped(2 * visibility(state, seen.pose) - 1, 0, 1);
     seen.pose = rescaled(recipe, work, seen.pose, reliability * in_view);
   }
   state = next_state(recipe, state, seen);
   // A held box shows nothing new, and may lag a little behind a slow target.
-  progress.weight = progress.still ? 0 : work.job->rate * reliability * learning_weight(state);
+  progress.weight = progress.glance ? 0
+                                    : work.job->rate * reliability * learning_weight(state) *
+                                          static_cast<float>(1 + state.glances);
+  if (!progress.glance) {
+    state.allowed_glances = progress.weight > 0 ? allowed_glances(recipe, work) : 0;
+    state.glances = 0;
+  } else if (!progress.still) {
+    ++state.glances;
+  }
   // The cells to compare with are kept along with what is learnt.
   if (progress.weight == 0 && !progress.still) state.settled = false;
   progress.confident = state.confidence > kConfident;

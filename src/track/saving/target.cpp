@@ -149,6 +149,8 @@ void transfer(const Archive& archive, TargetState& state) {
   if (archive.version() == 1) return;
   constexpr float kMostCells = kMaxPatchSide;
   transfer_within(archive.group("learnt_offset"), state.learnt_offset, -kMostCells, kMostCells);
+  archive.field("allowed_glances", state.allowed_glances, 0, GlanceSettings().most);
+  archive.field("glances", state.glances, 0, GlanceSettings().most);
 }
 
 void transfer_layout(const Archive& archive, const Recipe& recipe) {

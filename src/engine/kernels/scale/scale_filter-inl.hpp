@@ -36,6 +36,11 @@ KCF_HOST_DEVICE constexpr int signed_steps(int sample) {
   return sample < kScaleSamples / 2 ? sample : sample - kScaleSamples;
 }
 
+/// The axes that this update measures.
+KCF_INLINE int measured_axes(const Recipe& recipe, const Work& work) {
+  return work.progress->glance ? 0 : recipe.scale_filter.axes;
+}
+
 /// Where in the patch a sample's points lie.
 KCF_INLINE Placement place_scale_sample(const Recipe& recipe, const Work& work, int axis,
                                         int sample) {
@@ -58,7 +63,7 @@ KCF_INLINE Placement place_scale_sample(const Recipe& recipe, const Work& work, 
 /// Describes the samples of the box at the progress's offset. The unchanged box's description, less
 /// each cell's mean, also becomes the progress's edges.
 KCF_INLINE void describe_scale_samples(const Recipe& recipe, const Work& work) {
-  const int samples = recipe.scale_filter.axes * kScaleSamples;
+  const int samples = measured_axes(recipe, work) * kScaleSamples;
   const auto* grey = reinterpret_cast<const std::uint8_t*>(work.scratch.grey);
   for_subgroups(std::max(samples, 1), [&](int index) KCF_LAMBDA {
     const int sample = index % kScaleSamples;
@@ -85,7 +90,7 @@ KCF_INLINE void describe_scale_samples(const Recipe& recipe, const Work& work) {
 
 /// Transforms the descriptions along each axis's samples, in place.
 KCF_INLINE void transform_scale_samples(const Recipe& recipe, const Work& work) {
-  for_lanes(kScalePairs, recipe.scale_filter.axes, [&](int pair, int axis, int) KCF_LAMBDA {
+  for_lanes(kScalePairs, measured_axes(recipe, work), [&](int pair, int axis, int) KCF_LAMBDA {
     float* values = work.scratch.scale_samples + axis * kScaleValues + pair;
     Floats re[kScaleSamples];
     Floats im[kScaleSamples];
@@ -115,7 +120,7 @@ KCF_INLINE void correlate_scale_samples(const Recipe& recipe, const Work& work) 
   transform_scale_samples(recipe, work);
   team_sync();
   const bool searching = searches(work.operation);
-  for_subgroups(recipe.scale_filter.axes * kScaleSamples, [&](int row) KCF_LAMBDA {
+  for_subgroups(measured_axes(recipe, work) * kScaleSamples, [&](int row) KCF_LAMBDA {
     Complexes cross = no_complexes();
     Floats energy = all(0.0F);
     subgroup_lanes(kScalePairs, [&](int pair) KCF_LAMBDA {
@@ -164,10 +169,25 @@ KCF_INLINE float find_scale_shift(const Work& work, int axis) {
 /// Leaves the shift along each axis in the progress.
 KCF_INLINE void find_scale_shifts(const Recipe& recipe, const Work& work) {
   Progress& progress = *work.progress;
-  for_subgroups(recipe.scale_filter.axes, [&](int axis) KCF_LAMBDA {
-    if (is_subgroup_leader())
-      progress.scale_shift[axis] = progress.still ? 0 : find_scale_shift(work, axis);
+  for_subgroups(measured_axes(recipe, work), [&](int axis) KCF_LAMBDA {
+    if (is_subgroup_leader()) progress.scale_shift[axis] = find_scale_shift(work, axis);
   });
+}
+
+/// The frames for which the box may keep its shape, if it goes on changing as those shifts say.
+KCF_INLINE int allowed_glances(const Recipe& recipe, const Work& work) {
+  float largest = 1e-3F;
+  for (int axis = 0; axis < recipe.scale_filter.axes; ++axis) {
+    // A step of the angle moves the box's corners twice as far as one of the size.
+    const float gain = axis == kSizeAxis     ? kSizeGain
+                       : axis == kAspectAxis ? kAspectGain
+                                             : 2 * kAngleGain;
+    largest = fmaxf(largest, gain * fabsf(work.progress->scale_shift[axis]));
+  }
+  const auto frames = static_cast<float>(1 + work.job->state.glances);
+  // They grow by one at a time, since one frame says little of a rate.
+  const float most = fminf(frames, static_cast<float>(recipe.glance.most));
+  return static_cast<int>(clamped(recipe.glance.most_shift * frames / largest - 1, 0, most));
 }
 
 /// `pose` after the shifts that were found. Errors in size and aspect add up from frame to frame,
@@ -175,11 +195,12 @@ KCF_INLINE void find_scale_shifts(const Recipe& recipe, const Work& work) {
 KCF_INLINE Pose rescaled(const Recipe& recipe, const Work& work, Pose pose, float reliability) {
   const float* shift = work.progress->scale_shift;
   const Vec2 grown = pose.size / work.job->state.given_size;
+  const auto frames = static_cast<float>(1 + work.job->state.glances);
   const float size = kSizeGain * reliability * recipe.scale_filter.size_step * shift[kSizeAxis] -
-                     kSizePull * 0.5F * logf(grown.x * grown.y);
+                     kSizePull * frames * 0.5F * logf(grown.x * grown.y);
   const float aspect =
       kAspectGain * reliability * recipe.scale_filter.aspect_step * shift[kAspectAxis] -
-      kAspectPull * 0.5F * logf(grown.x / grown.y);
+      kAspectPull * frames * 0.5F * logf(grown.x / grown.y);
   pose.size = pose.size * Vec2{expf(size + aspect), expf(size - aspect)};
   // The ends of a thin box swing out of it at the first step, so its angle is hard to tell.
   const float stout = fminf(4 * fminf(pose.size.x / pose.size.y, pose.size.y / pose.size.x), 1);
