@@ -31,7 +31,12 @@ KCF_HOST_DEVICE float length_of(Vec2 v) { return sqrtf(v.x * v.x + v.y * v.y); }
 
 /// `value` within [low, high]. NaN gives `low`.
 KCF_HOST_DEVICE float clamped(float value, float low, float high) {
+#ifdef __CUDA_ARCH__
   return fminf(fmaxf(value, low), high);
+#else  // where those are calls into the C library
+  value = value > low ? value : low;
+  return value < high ? value : high;
+#endif
 }
 
 /// The sum of the products of the members of two structs of floats.

@@ -16,6 +16,9 @@ KCF_LANES_BEGIN
 /// The longest run of an image row that is mixed. Past it, the taps alone cost less.
 constexpr int kMaxRunBytes = 8192;
 
+/// An image's rows are fetched so many rows of a patch before they are read.
+constexpr int kRowsAhead = 6;
+
 /// The taps of all columns or all rows of an upright patch.
 struct TapTable {
   HWY_ALIGN std::int32_t first[kMaxPatchSide];
@@ -43,8 +46,8 @@ class RowMixer {
     // A short run is lengthened to a vector, as far as the row goes.
     bytes_ = std::min(std::max((high - low + 1) * kBytes, kVectorBytes), (last - low + 1) * kBytes);
     for (int x = 0; x < width; ++x) {
-      offsets_[x] = ((columns.first[x] >> kShiftX) - low) * kBytes |
-                    ((columns.second[x] >> kShiftX) - low) * kBytes << 16;
+      offsets_[x][0] = ((columns.first[x] >> kShiftX) - low) * kBytes;
+      offsets_[x][1] = ((columns.second[x] >> kShiftX) - low) * kBytes;
     }
   }
 
@@ -66,10 +69,12 @@ class RowMixer {
           mix_bytes(to_bytes(read(upper + at)), to_bytes(read(lower + at)), all(weight));
       hn::StoreU(hn::BitCast(ByteTag(), mixed), ByteTag(), mixed_ + at);
     }
-    for (int x = 0; x < width_; ++x) {
-      const std::uint32_t offsets = offsets_[x];
-      std::memcpy(first_ + x, mixed_ + (offsets & 0xFFFF), 4);
-      std::memcpy(second_ + x, mixed_ + (offsets >> 16), 4);
+    for (int cell = 0, width = width_; cell < width; cell += kCell) {
+      KCF_UNROLL
+      for (int x = cell; x < cell + kCell; ++x) {
+        std::memcpy(first_ + x, mixed_ + offsets_[x][0], 4);
+        std::memcpy(second_ + x, mixed_ + offsets_[x][1], 4);
+      }
     }
   }
 
@@ -92,7 +97,7 @@ class RowMixer {
   HWY_ALIGN std::int32_t first_[kMaxPatchSide];
   HWY_ALIGN std::int32_t second_[kMaxPatchSide];
   HWY_ALIGN std::uint8_t mixed_[kMaxRunBytes + 4];
-  std::uint32_t offsets_[kMaxPatchSide];
+  std::uint16_t offsets_[kMaxPatchSide][2];
   const std::uint8_t* run_;
   int bytes_;
   int width_;
@@ -105,7 +110,6 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
   constexpr bool kHasThird = plane_count(kFormat) == 3;
   constexpr bool kHasSecond = kHasThird || is_yuv(kFormat);
   constexpr PlaneShape kShape = plane_shape(kFormat, 1);
-  constexpr int kRowsAhead = 6;
   TapTable columns;
   TapTable rows;
   for (int x = 0; x < taps.width; x += kLanes) columns.set(x, taps.columns(counting(x), all(0.0F)));
@@ -125,9 +129,13 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
   };
   for (int y = -kRowsAhead; y < taps.height; ++y) {
     if (const int ahead = y + kRowsAhead; ahead < taps.height) {
-      if (ahead == 0 || rows.first[ahead] > rows.second[ahead - 1])
-        plane.prefetch(rows.first[ahead]);
-      plane.prefetch(rows.second[ahead]);
+      const auto prefetch = [&](int row) KCF_LAMBDA {
+        plane.prefetch(row);
+        if (plane_count(kFormat) > 1) second.prefetch(row);
+        if (kHasThird) third.prefetch(row);
+      };
+      if (ahead == 0 || rows.first[ahead] > rows.second[ahead - 1]) prefetch(rows.first[ahead]);
+      prefetch(rows.second[ahead]);
     }
     if (y < 0) continue;
     plane.mix(rows.first[y], rows.second[y], rows.weight[y], to_bytes);
@@ -145,6 +153,21 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
   return true;
 }
 
+/// Asks for the first plane's pixels along row `y` of a patch, at one point for each cell.
+KCF_INLINE void prefetch_along(const PatchTaps& taps, int bytes, int y) {
+  const ImageView& image = taps.image;
+  for_lanes(taps.width / kCell, [&](int cell, int) KCF_LAMBDA {
+    const Floats x = counting(cell) * all(1.0F * kCell);
+    const Ints column = taps.columns(x, all(1.0F * y)).first * all(bytes);
+    const Taps rows = taps.rows(x, all(1.0F * y));
+    std::int32_t offsets[2 * kLanes];
+    store(rows.first * all(image.pitches[0]) + column, offsets);
+    store(rows.second * all(image.pitches[0]) + column, offsets + kLanes);
+    KCF_UNROLL
+    for (const std::int32_t offset : offsets) hwy::Prefetch(image.planes[0] + offset);
+  });
+}
+
 /// Resamples the part of `image` at `at` into `patch`, which has the pixels of `grid`.
 inline void sample_patch(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {
   const PatchTaps taps(image, at, grid);
@@ -152,7 +175,10 @@ inline void sample_patch(const ImageView& image, const Placement& at, Grid grid,
 #if HWY_TARGET != HWY_SCALAR
     if (at.across.y == 0 && at.down.x == 0 && sample_by_rows<format()>(taps, patch)) return;
 #endif
-    sample_by_taps<format()>(taps, 0, taps.height, patch);
+    for (int y = -kRowsAhead; y < taps.height; ++y) {
+      if (y + kRowsAhead < taps.height) prefetch_along(taps, pixel_bytes(format()), y + kRowsAhead);
+      if (y >= 0) sample_by_taps<format()>(taps, y, 1, patch + y * taps.width);
+    }
   });
 }
 

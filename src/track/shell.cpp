@@ -119,8 +119,15 @@ void Shell::collect() {
   if (!watched_.empty()) engine_->wait_for_samples();
   run_tasks(static_cast<int>(watched_.size()), options_.threads,
             [&](int i) { watched_[i]->camera.estimate(); });
+  // A GPU works on the later targets meanwhile.
+  constexpr std::size_t kPart = 32;
+  for (std::span rest(listed_); !rest.empty();) {
+    const std::span part = rest.first(std::min(rest.size(), kPart));
+    engine_->wait_for(part.back()->job);
+    for (Target* target : part) target->belief.update(options_, target->job);
+    rest = rest.subspan(part.size());
+  }
   engine_->wait();
-  for (Target* target : listed_) target->belief.update(options_, target->job);
   if (!long_term_) return;
   if (options_.follow_camera) {
     for (Target* target : listed_)

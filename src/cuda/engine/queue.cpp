@@ -63,14 +63,25 @@ void Queue::wait_for_mark() {
   make_copies(marked_);
 }
 
-void Queue::await_work() {
+void Queue::await_outcomes(const Job* last) {
   const Backoff backoff;
-  for (const auto& [slots, jobs] : launches_) {
-    for (std::size_t i = 0; i < slots.size(); ++i) {
-      await(slots[i], backoff);
-      if (!jobs.empty()) jobs[i]->take_outcome(slots[i].job);
+  for (auto& [slots, jobs] : launches_) {
+    while (!slots.empty()) {
+      Slot& slot = slots.front();
+      await(slot, backoff);
+      slots = slots.subspan(1);
+      if (jobs.empty()) continue;
+      Job* job = jobs.front();
+      jobs = jobs.subspan(1);
+      job->take_outcome(slot.job);
+      if (job == last) return;
     }
   }
+}
+
+void Queue::await_work() {
+  await_outcomes();
+  const Backoff backoff;
   while (!ends_with_slots_ && !is_idle(stream_)) backoff.pause();
   launches_.clear();
   ends_with_slots_ = true;

@@ -47,6 +47,9 @@ class Queue {
   void note_borrowed_read() { borrows_ = true; }
   bool borrows() const { return borrows_; }
 
+  /// Gives the jobs their outcomes as these arrive, up to `last` or else to the end.
+  void await_outcomes(const Job* last = nullptr);
+
   /// Waits for the outputs, and delivers them.
   void wait();
 
