@@ -33,7 +33,11 @@ Followed follow_people(Suite& suite, const Options& options, int targets, bool v
   constexpr int kSteps = 60;
   const Street& street = suite.street();
   MultiTracker many(options);
-  for (int i = 0; i < targets; ++i) many.add(street.frame(0, suite.memory()), street.person(0, i));
+  constexpr int kInView = 5;  // The other people are soon hidden.
+  for (int i = 0; i < targets; ++i) {
+    many.add(street.frame(0, suite.memory()),
+             street.person(0, i % kInView) + cv::Point2f(cv::Point(i / kInView, 0)));
+  }
   for (int i = 1; i < kSeen; ++i) many.update(street.frame(i, suite.memory()));
   Followed followed;
   cv::Mat turned = street.image(0).clone();

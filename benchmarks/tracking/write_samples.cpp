@@ -56,7 +56,8 @@ class Writer {
            {[&](int index, const Target& target, const BeliefTerms& terms) {
               if (is_trusted(target))
                 misled = overlap(cv::Rect2d(target.result().box), clip.box(index)) < 0.2;
-              if (!options_.long_term) line(index, target.job.state.pose, terms);
+              if (!options_.long_term && !target.job.seen.blank)
+                line(index, target.job.state.pose, terms);
             },
             [&](int index, const Errand& errand) {
               if (misled) return;

@@ -21,6 +21,7 @@ struct Observation {
   float given_likeness;   ///< Of the box, with the box that was given.
   float box_likeness;     ///< Of the box, with the last one that was learnt.
   float window_likeness;  ///< Of the whole windows, if all in them has moved as the box has.
+  bool blank;             ///< Whether the window shows nothing at all.
 
   float score;        ///< The position score where it seems to be.
   float rival_score;  ///< The highest one outside its box.

@@ -22,6 +22,12 @@ float most_over_frame(Preset preset) { return preset == Preset::classic ? 3 : 10
 
 BeliefTerms Belief::update(const Options& options, const Job& job) {
   const auto& [state, seen] = std::tie(job.state, job.seen);
+  // A black or a white frame hides the target, and says nothing of where it is afterwards.
+  if (seen.blank) {
+    confidence_ = 0;
+    lost_ = options.lost_threshold > 0;
+    return {};
+  }
   const float steadiness = closeness(seen.box_likeness);
   const float lock = closeness(seen.window_likeness);
   if (frames_ == 0) {

@@ -36,6 +36,25 @@ TEST_P(Believing, TakesATargetBackThatWasHiddenInPlace) {
   EXPECT_EQ(tracker.update(scene.frame()).status, Status::tracking);
 }
 
+TEST_P(Believing, ABlankFrameCostsOnlyItself) {
+  for (const int grey : {0, 255}) {
+    Tracker tracker = started();
+    for (int i = 1; i <= 20; ++i) {
+      const cv::Mat frame = scene.shifted(1.0F * i, 0);
+      const Result result = tracker.update(
+          i == 10 ? cv::Mat(frame.size(), frame.type(), cv::Scalar::all(grey)) : frame);
+      ASSERT_EQ(result.status, i == 10 ? Status::lost : Status::tracking) << i;
+    }
+  }
+}
+
+TEST_P(Believing, AnObjectThatIsTakenFromAStillSceneStaysLost) {
+  Tracker tracker = started();
+  for (int i = 0; i < 20; ++i) tracker.update(scene.frame());
+  for (int i = 0; i < 100; ++i)
+    ASSERT_EQ(tracker.update(scene.background()).status, Status::lost) << i;
+}
+
 TEST_P(Believing, AHigherThresholdChangesNoBox) {
   Options strict = options();
   strict.lost_threshold = 1;

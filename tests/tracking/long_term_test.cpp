@@ -124,6 +124,26 @@ TEST_P(Searching, FindsATargetInNv12Frames) {
   EXPECT_GT(overlap(show(scene.frame(elsewhere), 10).box, elsewhere), 0.6F);
 }
 
+TEST_P(Searching, LeavesATargetAloneThatPassesWhereALookAlikeWas) {
+  if (preset() == Preset::classic) GTEST_SKIP() << "its window is too narrow for this speed";
+  const cv::Mat item = texture({24, 24}, 3);
+  const auto belt = [&](int x) {
+    cv::Mat frame(160, 1280, CV_8UC3, cv::Scalar::all(110));
+    for (int left = x % 72; left < 1250; left += 72) item.copyTo(frame({left, 70, 24, 24}));
+    return frame;
+  };
+  Options settings = options();
+  settings.long_term = true;
+  Tracker tracker(settings);
+  tracker.init(belt(30), {30, 70, 24, 24});
+  for (int i = -20, x = 30; x < 1150; ++i) {
+    x += std::clamp(i, 0, 16);
+    const Result result = tracker.update(belt(x));
+    ASSERT_NEAR(result.box.x, x, 6) << i;
+    ASSERT_EQ(result.status, Status::tracking) << i;
+  }
+}
+
 TEST_P(Searching, TakesNoStrangerForTheTarget) {
   cv::Mat frame = scene.background().clone();
   texture({40, 40}, 7).copyTo(frame(elsewhere));

@@ -65,6 +65,12 @@ class Alignment {
   KCF_INLINE float change() const { return change_; }
   KCF_INLINE float residual() const { return residual_; }
 
+  /// Whether the new cells show nothing, but for a level or two of grey.
+  KCF_INLINE bool is_blank() const {
+    constexpr float kFlat = 1.0F / (255 * 255);
+    return (1 + gain_) * (1 + gain_) * spread_ + residual_ < kFlat * cells();
+  }
+
   /// Pearson's, between the two sets of cells. It is 0 for a flat box.
   KCF_INLINE float correlation() const {
     const float contrast = 1 + gain_;

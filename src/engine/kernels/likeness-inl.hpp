@@ -15,18 +15,20 @@ KCF_LANES_BEGIN
 struct Likeness {
   float box;
   float window;
+  bool blank = false;
 };
 
 /// For the box at `offset` in the window number `hypothesis`.
 KCF_INLINE Likeness find_likeness(const Recipe& recipe, const Work& work, int hypothesis,
                                   Vec2 offset) {
   const TargetState& state = work.job->state;
-  const auto correlation = [&](Vec2 half) KCF_LAMBDA {
+  const auto aligned = [&](Vec2 half) KCF_LAMBDA {
     return Alignment(recipe.grid, work.model.settled_grey, cells_of(work, hypothesis), half,
-                     offset - state.learnt_offset, state.learnt_offset)
-        .correlation();
+                     offset - state.learnt_offset, state.learnt_offset);
   };
-  return {correlation(box_cells(recipe, state) * 0.5F), correlation(recipe.grid.extent())};
+  const float box = aligned(box_cells(recipe, state) * 0.5F).correlation();
+  const Alignment window = aligned(recipe.grid.extent());
+  return {box, window.correlation(), window.is_blank()};
 }
 
 KCF_LANES_END

@@ -126,7 +126,8 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   const Peak top =
       refine_peak(grid, x, y, [&](int i, int j) KCF_LAMBDA { return score[j * grid.width + i]; });
   const Vec2 found = Vec2{from_middle(x, grid.width), from_middle(y, grid.height)} + top.offset;
-  const Anchor anchor = still ? Anchor{} : find_anchor(recipe, work, best, found);
+  Anchor anchor = find_anchor(recipe, work, best, found);
+  if (still) anchor.pull = 0;
   const bool measures = work.operation == Operation::track && !still;
   const Likeness likeness = measures ? find_likeness(recipe, work, best, found) : Likeness{1, 1};
   const float rival = rival_score(grid, score, box_cells(recipe, work.job->state), x, y);
@@ -148,9 +149,10 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   seen = {};
   seen.pose = still ? state.pose : pose;
   seen.peak = filter.height;
-  seen.given_likeness = still ? 1 : anchor.likeness;
+  seen.given_likeness = anchor.likeness;
   seen.box_likeness = likeness.box;
   seen.window_likeness = likeness.window;
+  seen.blank = likeness.blank;
   seen.score = top.height;
   seen.rival_score = rival;
   work.progress->still = still;

@@ -154,7 +154,8 @@ void LongTerm::choose(TargetList targets, Frames LongTermState::*waited, std::si
 void LongTerm::review(TargetList targets) {
   for (Target* target : targets) {
     LongTermState& memory = *target->long_term;
-    if (is_on_look_alike(target->job.state.pose, memory)) target->belief.restart(0, threshold_);
+    if (!is_trusted(*target) && is_on_look_alike(target->job.state.pose, memory))
+      target->belief.restart(0, threshold_);
     if (target->belief.is_lost()) {
       ++memory.missing;
       memory.since_lost = 0;

@@ -18,6 +18,9 @@ void transfer_options(const Archive& archive, mot::Options& options, bool of_tra
       option.transfer(option.is_of_filter() ? of_filter : all, options);
     }
   }
+  // Version 1's default was for the confidence of one frame.
+  if (archive.version() == 1 && filter.lost_threshold == Recipe().lost_threshold)
+    filter.lost_threshold = Options().lost_threshold;
   filter.backend = where.backend.value_or(filter.backend);
   filter.device = where.device.value_or(filter.device);
   filter.threads = where.threads.value_or(filter.threads);
