@@ -127,7 +127,8 @@ class Streams(ProgramTest):
             process.send_signal(number)
             runs.append((process, number))
         for process, number in runs:
-            self.assertEqual(process.wait(PATIENCE), 128 + number)
+            # On a busy machine the signal may come before its handler is set.
+            self.assertIn(process.wait(PATIENCE), (128 + number, -number))
 
     def test_a_second_run_leaves_a_file_to_the_first(self):
         self.long_run()
