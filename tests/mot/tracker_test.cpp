@@ -400,6 +400,37 @@ TEST_P(MotOnDevice, LetsAFrameBeOverwrittenOnReturn) {
   }
 }
 
+TEST(MotTracker, ThreadsThatShareTheSourcesChangeNoTrack) {
+  const auto run = [](int threads) {
+    mot::Options options;
+    options.filter.backend = Backend::cpu;
+    options.filter.threads = threads;
+    options.max_delay = 2;
+    mot::Tracker tracker(options);
+    // Objects come and go, so that several sources free models and take ids in one call.
+    const auto truth = [](int i) {
+      return Boxes{at(60 + 3 * i, 100),
+                   i / 8 % 2 == 1 ? at(300 - 3 * i, 20 + 5 * i) : cv::Rect2f()};
+    };
+    std::vector<std::tuple<TargetId, int, cv::Rect2f>> all;
+    for (int i = 2; i < 32; ++i) {
+      const cv::Mat frame = picture(truth(i));
+      std::vector<mot::Input> inputs;
+      for (int source = 0; source < 6; ++source) {
+        mot::Input& input = inputs.emplace_back(source, frame);
+        input.delay = std::min(source % 3, i - 2);
+        input.detections = found_in(truth(i - input.delay));
+      }
+      for (const Track& track : tracker.update(inputs))
+        all.emplace_back(track.id, track.source, track.box);
+    }
+    return all;
+  };
+  const auto alone = run(1);
+  EXPECT_GT(alone.size(), 6 * 30);
+  EXPECT_EQ(run(4), alone);
+}
+
 TEST(MotTracker, RefusesWrongOptionsAndUseAfterAMove) {
   mot::Options options;
   options.start_score = kNan;
