@@ -11,6 +11,7 @@
 #include "files/limits.hpp"
 #include "files/lines.hpp"
 #include "media/images/folder.hpp"
+#include "media/images/image.hpp"
 
 namespace kcf::io {
 namespace {
@@ -181,6 +182,13 @@ void keep_labelled_frames(const SequenceFiles& files, const FrameChoice& images,
   if (range.count < frames.size()) frames = frames.slice(range.skipped, range.count);
 }
 
+cv::Size first_image_size(const SequenceFiles& files) try {
+  const FrameChoice images(files);
+  return images.all().size() > 0 ? read_image(images.all()[0]).size() : cv::Size();
+} catch (const DataError&) {
+  return {};  // Results are scored without images.
+}
+
 }  // namespace
 
 SequenceFiles find_sequence(const fs::path& folder) {
@@ -221,15 +229,16 @@ std::vector<Target> read_targets(const SequenceFiles& files, const CountFits& fi
          " could be the labels; move one away, or name it, as in: kcf_vot ",
          files.rival_labels.string(), " ", files.images.string());
   }
+  const auto frame_size = [&] { return first_image_size(files); };
   std::vector<Target> targets;
   for (const fs::path& path : paths) {
     const std::string content = read_text(path);
     const std::string name = path.string();
     if (path.parent_path().filename() / path.filename() == "gt/gt.txt" ||
         is_mot(content, name, files.columns)) {
-      return parse_mot(content, name, files.columns);
+      return parse_mot(content, name, files.columns, frame_size);
     }
-    std::vector<Label> labels = parse_labels(content, name, fits, files.columns);
+    std::vector<Label> labels = parse_labels(content, name, fits, files.columns, frame_size);
     const bool last_chance = targets.empty() && &path == &paths.back();
     if (labels.empty() && !last_chance) continue;  // as in OTB's Human4
     Target& target = targets.emplace_back(target_from(std::move(labels), path.string()));

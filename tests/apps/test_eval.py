@@ -78,6 +78,17 @@ class Eval(ProgramTest):
         self.assertAlmostEqual(tracker["precision"], 2 / 3)
         self.assertRegex(self.kcf("eval", ".", "--results=r"), r"\nballoon +0\.429 +0\.667 +-\n")
 
+    def test_a_target_that_grows_is_not_taken_for_corners(self):
+        boxes = [[20 + 3 * i, 15 + 2 * i, 40 + 4 * i, 30 + 3 * i] for i in range(FRAMES)]
+        self.put_results(self.folder, "groundtruth", boxes)
+        self.put_results("theirs", self.folder.name, boxes)
+        self.assertGreater(self.trackers(self.folder, "--results=theirs")[0]["auc"], 0.95)
+
+    def test_labels_that_fit_the_frame_only_as_corners_are_refused(self):
+        (self.folder / "groundtruth.txt").write_text("700,400,800,500\n" * FRAMES)
+        self.put_results("theirs", self.folder.name, self.truth)
+        self.kcf("eval", self.folder, "--results=theirs", code=1, naming=["corners"])
+
     def test_a_run_equals_its_saved_boxes_and_those_of_kcf_vot(self):
         self.copy_scene("second")
         ran = self.trackers(".", "--preset=classic,standard", "-o", "out", "-j2")

@@ -119,6 +119,13 @@ class Rows(FillTest):
         self.fill("1,1,-90,10,20,20\n3,1,-50,30,20,20\n")
         self.assertEqual(self.written()[1][:7], [2, 1, -70, 20, 20, 20, 0.01])
 
+    def test_corners_are_told_from_sizes_by_the_frame(self):
+        grows = [f"{i + 1},1,{20 + 9 * i},15,{40 + 10 * i},30\n" for i in range(5)]
+        self.fill("".join(grows))
+        self.assertEqual(self.written()[4][2:6], [56, 15, 80, 30])
+        corners = [f"{i + 1},1,700,400,800,500\n" for i in range(5)]
+        self.fill("".join(corners), code=1, naming=["corners"])
+
     def test_errors_leave_the_files_alone(self):
         (self.root / "out.txt").write_text("earlier")
         self.fill(self.row(1) + "15,1,5,5,9,9\n", code=1, naming=["keys", "frame 15", "12 frames"])

@@ -295,11 +295,30 @@ TEST(Tables, RefuseCornersWithoutAHeading) {
   EXPECT_EQ(detections("frame,id,x,y,w,h\n" + file(",7,", 1, "")).size(), 9U);
 }
 
-TEST(Tables, RefuseTwoRowsOnlyIfTheirCornersMoveAsOne) {
-  EXPECT_THAT([] { parse_mot("1,1,10,20,50,80\n30,1,110,45,153,105\n", "k.txt"); },
-              refused_naming("corners"));
-  const std::vector<Target> grows = parse_mot("1,1,10,20,50,80\n2,1,30,25,65,90\n", "k.txt");
-  EXPECT_EQ(grows.at(0).labels.at(1), cv::Rect2d(30, 25, 65, 90));
+TEST(Tables, TakeAFewKeyframesOrThoseOfOneIdAsSizes) {
+  EXPECT_EQ(parse_mot("1,1,20,15,40,30\n20,1,60,45,82,62\n", "k.txt").at(0).labels.at(19),
+            Rect2d(60, 45, 82, 62));
+  std::string rows;  // in which 1,x,y,w would pass for corners
+  for (int i = 0; i < 5; ++i) rows += text(i + 1, ",1,", 10 + 20 * i, ",20,", 30 + 20 * i, ",15\n");
+  EXPECT_EQ(parse_mot(rows, "k.txt").at(0).labels.at(4), Rect2d(90, 20, 110, 15));
+}
+
+TEST(Tables, GoByTheFrameWhereItsSizeIsKnown) {
+  const auto last_in = [](const std::string& rows, cv::Size frame) {
+    return parse_labels(rows, "gt.txt", {}, {}, [&] { return frame; }).back();
+  };
+  std::string grows;
+  std::string stays;
+  for (int i = 0; i < 20; ++i) {
+    grows += text(20 + 3 * i, ",", 15 + 2 * i, ",", 40 + 4 * i, ",", 30 + 3 * i, "\n");
+    stays += "150,10,510,300\n";
+  }
+  EXPECT_EQ(last_in(grows, {240, 160}), Rect2d(77, 53, 116, 87));
+  EXPECT_THAT([&] { last_in(grows, {170, 120}); }, refused_naming("corners"));
+  EXPECT_EQ(last_in(stays + "190,10,510,300", {660, 360}), Rect2d(190, 10, 510, 300));
+  EXPECT_THAT([&] { last_in(stays, {640, 360}); }, refused_naming("gt.txt", "corners"));
+  EXPECT_EQ(last_in(stays, {659, 360}), Rect2d(150, 10, 510, 300));
+  EXPECT_EQ(last_in(stays, {500, 360}), Rect2d(150, 10, 510, 300)) << "nor do corners fit";
 }
 
 TEST(Tables, RefuseOneTargetsCornersWithoutAHeading) {

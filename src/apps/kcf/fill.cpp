@@ -109,6 +109,15 @@ std::string review_list(const Objects& objects, const Settings& settings) {
   return list;
 }
 
+/// Empty for an input that cannot be read twice, or at all.
+cv::Size first_frame_size(const fs::path& input, const VideoOptions& video) try {
+  if (!io::is_file(input) && !io::is_folder(input)) return {};
+  const std::optional<Picture> first = Video(input.string(), video).read();
+  return first ? first->size() : cv::Size();
+} catch (const DataError&) {
+  return {};
+}
+
 }  // namespace
 
 void run_fill(const Arguments& arguments) {
@@ -121,10 +130,12 @@ void run_fill(const Arguments& arguments) {
   const std::string name = settings.keyframes.string();
   std::optional<CvatFile> cvat;
   if (io::trim(content, " \t\r\n").starts_with('<')) cvat.emplace(content, name);
-  Objects objects = cvat ? cvat->objects() : parse_mot_rows(content, name, settings.columns);
-
   VideoOptions video;
   decode_for(Backend::cpu, 0, video);
+  const auto frame_size = [&] { return first_frame_size(settings.input, video); };
+  Objects objects =
+      cvat ? cvat->objects() : parse_mot_rows(content, name, settings.columns, frame_size);
+
   const Playback playback(settings.input.string(), guard, video);
   io::Footage& footage = playback.footage();
   // A new CVAT file holds the video's length.

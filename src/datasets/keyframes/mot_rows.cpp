@@ -6,9 +6,10 @@
 
 namespace kcf::filling {
 
-Objects parse_mot_rows(std::string_view content, std::string_view name, std::string_view columns) {
+Objects parse_mot_rows(std::string_view content, std::string_view name, std::string_view columns,
+                       const io::FrameSize& frame_size) {
   Objects objects;
-  for (const io::Target& target : io::parse_mot(content, name, columns)) {
+  for (const io::Target& target : io::parse_mot(content, name, columns, frame_size)) {
     Object& object = objects.emplace_back(Object{target.id, {}});
     for (std::size_t i = 0; i < target.labels.size(); ++i) {
       if (const Label& box = target.labels[i]) append(object, target.first + i, *box, true);

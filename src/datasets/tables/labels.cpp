@@ -89,7 +89,8 @@ class LabelList {
 }  // namespace
 
 std::vector<Label> parse_labels(std::string_view content, std::string_view name,
-                                const CountFits& fits, std::string_view columns) {
+                                const CountFits& fits, std::string_view columns,
+                                const FrameSize& frame_size) {
   LabelList labels;
   CornerTest corners;
   bool started = false;
@@ -110,16 +111,16 @@ std::vector<Label> parse_labels(std::string_view content, std::string_view name,
                row.heading().from_zero);
   };
   for_each_row(content, name, Layout::region, columns, add_label, [&] { labels.add_empty_row(); });
-  if (corners.holds()) {
+  if (corners.holds(frame_size)) {
     fail(name, ": its boxes look like corners, but without a heading its rows are x,y,w,h; add a ",
-         "heading, or for labels give --columns x1,y1,x2,y2 or --columns x,y,w,h");
+         "heading, or give --columns x1,y1,x2,y2 or --columns x,y,w,h");
   }
   return std::move(labels).fitted(fits, name);
 }
 
 std::vector<Label> read_labels(const std::filesystem::path& path, const CountFits& fits,
                                std::string_view columns) {
-  return parse_labels(read_text(path), path.string(), fits, columns);
+  return parse_labels(read_text(path), path.string(), fits, columns, nullptr);
 }
 
 Target target_from(std::vector<Label> labels, std::string origin) {
@@ -162,10 +163,10 @@ bool is_mot(std::string_view content, std::string_view name, std::string_view co
 }
 
 std::vector<Target> parse_mot(std::string_view content, std::string_view name,
-                              std::string_view columns) {
+                              std::string_view columns, const FrameSize& frame_size) {
   std::map<std::size_t, std::map<std::size_t, cv::Rect2d>> boxes;  // by id, then by frame
   std::size_t first_number = 1;
-  NumberedRows rows(columns, &Columns::id, [&](const Row& row, const Label& box) {
+  const auto add = [&](const Row& row, const Label& box) {
     const std::size_t frame = whole_number(row[&Columns::frame], 0, "the frame");
     if (frame == 0 || row.heading().from_zero) first_number = 0;
     if (score_of(row) == 0 || !box || box->empty()) return;
@@ -173,8 +174,8 @@ std::vector<Target> parse_mot(std::string_view content, std::string_view name,
     refuse_normalised(*box, "the box");
     if (!boxes[id].emplace(frame, *box).second) fail("id ", id, " is twice in frame ", frame);
     if (boxes.size() > kMaxTargets) fail("more targets than the limit of ", kMaxTargets);
-  });
-  rows.read(content, name);
+  };
+  NumberedRows(columns, &Columns::id, add, frame_size).read(content, name);
   if (boxes.empty()) fail(name, " has no target; expected rows of frame,id,x,y,w,h");
 
   std::size_t total = 0;

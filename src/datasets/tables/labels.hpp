@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "datasets/tables/corners.hpp"
 #include "datasets/tables/region.hpp"
 #include "kcf/result.hpp"
 #include "media/images/frame_list.hpp"
@@ -49,9 +50,10 @@ using CountFits = std::function<bool(std::size_t count)>;
 /// fits.
 /// @throws DataError with `name` and the line.
 std::vector<Label> parse_labels(std::string_view content, std::string_view name,
-                                const CountFits& fits = {}, std::string_view columns = {});
+                                const CountFits& fits = {}, std::string_view columns = {},
+                                const FrameSize& frame_size = unknown_frame_size);
 
-/// Reads and parses a file of labels or of results.
+/// Reads and parses a file of results, which is not tested for corners.
 std::vector<Label> read_labels(const std::filesystem::path& path, const CountFits& fits = {},
                                std::string_view columns = {});
 
@@ -65,7 +67,8 @@ bool is_mot(std::string_view content, std::string_view name, std::string_view co
 /// The targets in a table of labels or keyframes, by default of MOTChallenge's rows
 /// (frame,id,x,y,w,h,flag,...), without those flagged 0. `Target::id` is one less than the file's.
 std::vector<Target> parse_mot(std::string_view content, std::string_view name,
-                              std::string_view columns = {});
+                              std::string_view columns = {},
+                              const FrameSize& frame_size = unknown_frame_size);
 
 /// The target in a `query_<id>.txt` of the VOT toolkit's folder protocol: its first frame, its
 /// region, and properties that are ignored.

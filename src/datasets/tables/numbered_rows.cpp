@@ -31,27 +31,11 @@ std::optional<double> score_of(const Row& row) {
   return cell.empty() ? std::nullopt : std::optional(to_numbers({std::string(cell)})[0]);
 }
 
-void CornerTest::add(const cv::Vec4d& cells) {
-  const cv::Vec4d values(cells[2], cells[3], cells[2] - cells[0], cells[3] - cells[1]);
-  in_order_ = in_order_ && values[2] >= 0 && values[3] >= 0;
-  ++rows_;
-  sums_ += values;
-  squares_ += values.mul(values);
-}
-
-bool CornerTest::holds() const {
-  constexpr std::size_t kFewRows = 4;   // below which sizes may follow positions by chance
-  constexpr double kLeastVariance = 9;  // in square pixels
-  if (!in_order_ || rows_ == 0) return false;
-  const cv::Vec4d mean = sums_ / static_cast<double>(rows_);
-  const cv::Vec4d variance = squares_ / static_cast<double>(rows_) - mean.mul(mean);
-  const double moves = variance[0] + variance[1];
-  return moves > kLeastVariance && variance[2] + variance[3] < moves / (rows_ < kFewRows ? 100 : 4);
-}
-
-NumberedRows::NumberedRows(std::string_view columns, std::size_t Columns::*wanted, Visit visit)
+NumberedRows::NumberedRows(std::string_view columns, std::size_t Columns::*wanted, Visit visit,
+                           FrameSize frame_size)
     : wanted_(wanted),
       visit_(std::move(visit)),
+      frame_size_(std::move(frame_size)),
       reader_(Layout::mot, columns, [this](const Row& row) { take(row); }) {}
 
 void NumberedRows::take(const Row& row) {
@@ -96,9 +80,10 @@ void NumberedRows::finish() {
   if (last_time_.value_or(0) > 0 && !times_count_) {
     fail("its times do not count 1, 2, 3, so they may be no frames", kNameTheColumns);
   }
-  if (corners_[0].holds() || corners_[1].holds()) {
+  const bool lacks_ids = !corners_[0].starts_alike() && corners_[0].holds(frame_size_);
+  if (lacks_ids || corners_[1].holds(frame_size_)) {
     fail("its boxes look like corners, but without a heading its rows are frame,id,x,y,w,h",
-         kNameTheColumns, " or --columns frame,", corners_[0].holds() ? "" : "id,", "x1,y1,x2,y2");
+         kNameTheColumns, " or --columns frame,", lacks_ids ? "" : "id,", "x1,y1,x2,y2");
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "datasets/tables/corners.hpp"
 #include "datasets/tables/table.hpp"
 
 // What keyframes, MOTChallenge's labels and detections have in common: each row names its frame.
@@ -20,27 +21,14 @@ std::size_t whole_number(std::string_view cell, std::size_t least, const char* w
 
 std::optional<double> score_of(const Row& row);
 
-/// Tells whether four columns of rows hold two corners: the second then lies past the first, and
-/// moves with it. A width does not move with its box.
-class CornerTest {
- public:
-  void add(const cv::Vec4d& cells);
-  bool holds() const;
-
- private:
-  std::size_t rows_ = 0;
-  bool in_order_ = true;
-  cv::Vec4d sums_;  // of the second corner, and of its offset from the first
-  cv::Vec4d squares_;
-};
-
 /// Gives `visit` each row with its box. A row of kcf's own that says "lost" holds only a guess, and
 /// gets an empty one. Where the `wanted` column is missing, an unknown one may be meant for it.
 class NumberedRows {
  public:
   using Visit = std::function<void(const Row&, const Label&)>;
 
-  NumberedRows(std::string_view columns, std::size_t Columns::*wanted, Visit visit);
+  NumberedRows(std::string_view columns, std::size_t Columns::*wanted, Visit visit,
+               FrameSize frame_size = unknown_frame_size);
   NumberedRows(const NumberedRows&) = delete;
   NumberedRows& operator=(const NumberedRows&) = delete;
 
@@ -58,6 +46,7 @@ class NumberedRows {
 
   std::size_t Columns::*wanted_;
   Visit visit_;
+  FrameSize frame_size_;
   RowReader reader_;
   std::optional<std::string> source_;
   bool has_text_ = false;

@@ -29,7 +29,7 @@ IdBox::Role role_of(const io::Row& row) {
 BoxesByFrame parse_boxes(std::string_view content, const std::string& name, bool are_labels) {
   BoxesByFrame boxes;
   std::set<std::pair<std::size_t, double>> seen;
-  io::NumberedRows rows("", &io::Columns::id, [&](const io::Row& row, const Label& box) {
+  const auto add = [&](const io::Row& row, const Label& box) {
     const std::size_t frame = io::whole_number(row[&io::Columns::frame], 1, "the frame");
     const double id = to_number(row[&io::Columns::id]).value_or(-1);
     if (id < 0 || id > 1e15 || id != std::floor(id))
@@ -38,8 +38,9 @@ BoxesByFrame parse_boxes(std::string_view content, const std::string& name, bool
     if (!box) return;
     boxes[frame - 1].push_back(
         {static_cast<std::int64_t>(id), *box, are_labels ? role_of(row) : IdBox::Role::counts});
-  });
-  rows.read(content, name);
+  };
+  io::NumberedRows("", &io::Columns::id, add, are_labels ? io::unknown_frame_size : io::FrameSize())
+      .read(content, name);
   return boxes;
 }
 
