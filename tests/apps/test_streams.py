@@ -10,9 +10,11 @@ from clips import FPS, H264, PATH, encode, probe
 from programs import PATIENCE, joined, wait_until
 from servers import ServerTest, send
 from test_live import SLOW_TRACKER, SWAY
+from test_skipping import X265
 
 GROUPS = f"{H264} -bf 0 -g 10 -sc_threshold 0"
 SEGMENTS = f"{GROUPS} -hls_time 0.4 -hls_list_size 0"
+HEVC = f"{X265}:keyint=10:scenecut=0"
 RECORDER = "-f segment -segment_time 0.3 -segment_list v.m3u8"
 
 
@@ -220,9 +222,16 @@ class Parts(ServerTest):
 
     def test_segments_that_are_named_by_their_times_may_pause(self):
         encode(self.root / "a.mkv", f"{GROUPS} -vf setpts=PTS+gte(N\\,20)*16 -vsync vfr")
-        for times in ((400, 404, 414, 418), (0, 4, 14, 18)):
+        for times in ((400, 404, 414, 418), (0, 4, 14, 18), (58, 59, 100, 101), (1, 3, 4, 5)):
             self.ffmpeg(f"-y -i a.mkv -c copy {RECORDER} v%d.ts")
             self.assert_whole(self.track(self.rename_segments(times)))
+
+    def test_names_show_a_gap_wherever_they_start(self):
+        encode(self.root / "a.mkv", GROUPS)
+        self.ffmpeg(f"-y -i a.mkv -c copy {RECORDER} v%d.ts")
+        playlist = self.rename_segments((100, 101, 102, 103))
+        playlist.write_text(re.sub(r"#EXTINF.*\nat-101.*\n", "", playlist.read_text()))
+        self.assert_stops(playlist, [10], "missing")
 
     def test_served_mp4_segments_show_a_gap_whatever_their_names(self):
         url, flags = self.serve(self.send_file), f"{SEGMENTS} -hls_segment_type fmp4"
@@ -270,6 +279,18 @@ class Parts(ServerTest):
             clip.write_bytes(data[: starts[first]] + data[starts[end] :])
             self.assert_stops(clip, [first], "missing")
 
+    def test_so_it_does_before_its_first_frame_is_shown(self):
+        clip = encode(self.root / "a.h264", f"{H264} -bf 3 -b_strategy 0 -g 25 -sc_threshold 0")
+        data, starts = clip.read_bytes(), [int(p["pos"]) for p in probe(clip, "packets")]
+        clip.write_bytes(data[: starts[2]] + data[starts[9] :])
+        self.assert_stops(clip, range(2), "missing")
+
+    def test_and_so_does_raw_hevc(self):
+        clip = encode(self.root / "a.hevc", f"{HEVC}:bframes=0")
+        data, starts = clip.read_bytes(), [int(p["pos"]) for p in probe(clip, "packets")]
+        clip.write_bytes(data[: starts[13]] + data[starts[17] :])
+        self.assert_stops(clip, [13], "missing")
+
     def test_raw_h264_may_start_anywhere(self):
         for flags in (GROUPS, f"{H264} -g 10 -sc_threshold 0 -x264-params open-gop=1"):
             clip = encode(self.root / "a.h264", flags)
@@ -277,6 +298,13 @@ class Parts(ServerTest):
             start = int(probe(clip, "packets")[5]["pos"])
             clip.write_bytes(clip.read_bytes()[start:])
             self.assert_whole(self.track(clip, box=PATH[10]), PATH[10:])
+
+    def test_raw_hevc_may_start_at_an_open_group(self):
+        clip = encode(self.root / "a.hevc", f"{HEVC}:open-gop=1:bframes=3:b-adapt=0")
+        self.assert_whole(self.track(clip))
+        keys = [int(p["pos"]) for p in probe(clip, "packets") if "K" in p["flags"]]
+        clip.write_bytes(clip.read_bytes()[keys[1] :])
+        self.assert_whole(self.track(clip, box=PATH[10]), PATH[10:])
 
     def test_nut_stops_at_bytes_that_are_zeroed(self):
         clip = encode(self.root / "a.nut", GROUPS)

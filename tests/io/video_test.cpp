@@ -55,6 +55,8 @@ TEST(Playlists, GiveTheLengthOfTheirLastSegmentIfItIsExact) {
   };
   for (const char* rounded : {"2", "2.0", "2.5", "2.000"}) EXPECT_EQ(last(rounded), std::nullopt);
   EXPECT_EQ(last("2.000000"), 2);
+  EXPECT_EQ(seconds_of_last_segment("#EXTINF:1.000000,\na.ts\n#EXTINF:1.000000,\nb.ts\n", "b.ts"),
+            std::nullopt);
 }
 
 TEST(Annotation, GivesEachIdItsOwnColour) {

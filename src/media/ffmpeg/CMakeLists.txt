@@ -7,7 +7,7 @@ add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 
 kcf_add_module(kcf_video
   connection.cpp decoding.cpp demuxer.cpp host_pixels.cpp log.cpp losses.cpp muxer.cpp nvdec.cpp
-  part_numbers.cpp reader.cpp repeats.cpp scaler.cpp shortcut.cpp stills.cpp surveys.cpp
+  reader.cpp repeats.cpp scaler.cpp shortcut.cpp stills.cpp surveys.cpp
   tls_relay.cpp video_module.cpp writer.cpp)
 target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -203,7 +203,7 @@ bool Connection::needs_every_part(const AVFormatContext& context) const {
 }
 
 void Connection::note_part(std::string_view url) {
-  constexpr std::size_t kKeptParts = 16;  // more than FFmpeg reads ahead
+  constexpr std::size_t kKeptParts = 64;  // more than FFmpeg reads ahead
   if (contains(url, ".m3u8")) {
     signs_.playlist = url;
     ++signs_.playlists;
@@ -211,7 +211,6 @@ void Connection::note_part(std::string_view url) {
     if (signs_.latest_parts.size() == kKeptParts) signs_.latest_parts.pop_front();
     signs_.latest_parts.emplace_back(url);
     ++signs_.parts;
-    signs_.part_numbers.note(url);
   }
   part_ = url;
 }

@@ -11,7 +11,6 @@
 
 #include "files/file.hpp"
 #include "media/ffmpeg/handles.hpp"
-#include "media/ffmpeg/part_numbers.hpp"
 #include "media/ffmpeg/tls_relay.hpp"
 #include "media/video/codecs.hpp"
 
@@ -31,8 +30,7 @@ class Connection {
     bool has_cut_part = false;      ///< As the demuxer of that part has logged.
     bool ends_in_a_packet = false;  ///< The latest part that is a transport stream does.
     bool lost_playlist = false;     ///< A live one could not be read again.
-    PartNumbers part_numbers;
-    std::string playlist;  ///< The URL of the latest that was opened.
+    std::string playlist;           ///< The URL of the latest that was opened.
     std::size_t playlists = 0;
     std::deque<std::string> latest_parts;  ///< The URLs of a few.
     std::size_t parts = 0;

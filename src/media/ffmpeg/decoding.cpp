@@ -1,6 +1,7 @@
 #include "media/ffmpeg/decoding.hpp"
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "media/ffmpeg/nvdec.hpp"
@@ -17,6 +18,18 @@ constexpr int kMostLiveThreads = 3;
 constexpr std::size_t kRetriedPackets = 64;
 
 constexpr const char* kDamaged = "the file is damaged; --ignore-damage reads on";
+
+/// Whether a raw stream's packet is an IDR picture, after which nothing refers to an earlier one.
+bool is_idr(const AVPacket& packet, bool is_h264) {
+  const std::string_view bytes(reinterpret_cast<const char*>(packet.data), packet.size);
+  constexpr std::string_view kStart("\0\0\1", 3);
+  for (std::size_t at = 0; (at = bytes.find(kStart, at)) != std::string_view::npos;) {
+    at += kStart.size();
+    const int header = at < bytes.size() ? packet.data[at] : 0;
+    if (is_h264 ? (header & 31) == 5 : header >> 1 == 19 || header >> 1 == 20) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -101,18 +114,26 @@ int Decoding::send_packet() {
   return code;
 }
 
-/// Raw H.264 has no times, so only its pictures' own numbers show that some are missing.
+/// Raw H.264 and HEVC have no times, so only their pictures' own numbers show that some are
+/// missing.
 bool Decoding::counts_frames() const {
-  return !demuxer_.forgives_damage() && demuxer_.has_container("h264");
+  return !demuxer_.forgives_damage() &&
+         (demuxer_.has_container("h264") || demuxer_.has_container("hevc"));
 }
 
 int Decoding::send_new(const AVPacket* packet) {
-  if (!counts_frames() || frames_ == 0) return avcodec_send_packet(decoder_.get(), packet);
+  if (!counts_frames() || packet == nullptr) return avcodec_send_packet(decoder_.get(), packet);
+  // A stream that starts elsewhere than at an IDR picture refers to what came before it.
+  const bool is_h264 = demuxer_.has_container("h264");
+  const bool is_under_way = had_idr_ || (frames_ > 0 && (is_h264 || had_key_));
+  had_key_ |= (packet->flags & AV_PKT_FLAG_KEY) != 0;
+  had_idr_ = had_idr_ || is_idr(*packet, is_h264);
+  const std::string_view sign = is_h264 ? "Frame num gap" : "Could not find ref with POC";
   bool has_gap = false;
-  const Quiet quiet(
-      [&](const LogLine& line) { has_gap |= line.words.starts_with("Frame num gap"); });
+  const Quiet quiet([&](const LogLine& line) { has_gap |= line.words.starts_with(sign); });
   const int code = avcodec_send_packet(decoder_.get(), packet);
-  if (has_gap) fail("frames of the file are missing here; --ignore-damage reads on");
+  if (has_gap && is_under_way)
+    fail("frames of the file are missing here; --ignore-damage reads on");
   return code;
 }
 

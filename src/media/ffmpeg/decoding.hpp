@@ -46,6 +46,8 @@ class Decoding {
   CodecPointer decoder_;
   std::optional<std::string> fault_;
   std::optional<bool> starts_with_key_;
+  bool had_key_ = false;
+  bool had_idr_ = false;
   std::vector<bool> left_out_;
   std::size_t packets_ = 0;  // that the demuxer has been asked for
   std::size_t frames_ = 0;

@@ -129,26 +129,26 @@ void Losses::check_time(const AVPacket& packet, const Peek& peek) {
   const double step =
       (static_cast<double>(packet.dts) - static_cast<double>(before)) * av_q2d(stream_.time_base);
   const double usual = std::ranges::max(steps_);
-  if (usual > 0 && step > 1.5 * usual && is_broken_at(packet, peek)) {
+  if (usual > 0 && step > 1.5 * usual && is_broken_at(packet, step - usual, peek)) {
     fail(rounded(step - usual, 2), " s of the file are missing here; --ignore-damage reads on");
   }
   steps_[packets_ % steps_.size()] = step;
 }
 
-bool Losses::omits_a_part() {
-  if (connection_.signs().part_numbers.has_skipped()) return true;
+bool Losses::omits_a_part(const AVPacket& packet, double pause) {
   if (connection_.has_container("hls") && connection_.input().kind == VideoInput::Kind::url) {
     fragments_.add_served(connection_);
   }
-  return fragments_.has_skipped();
+  const double time = static_cast<double>(packet.pts) * av_q2d(stream_.time_base);
+  return fragments_.has_skipped() || names_skip_at(connection_, time, pause);
 }
 
 // A stream's own counter misses one gap in 16. Those of the tables, which come every few frames,
 // then still show it.
-bool Losses::is_broken_at(const AVPacket& packet, const Peek& peek) {
+bool Losses::is_broken_at(const AVPacket& packet, double pause, const Peek& peek) {
   constexpr std::size_t kPacketsBetweenTables = 30;
   if (last_corrupt_ >= 0 && packets_ - last_corrupt_ <= kParserDelay) return true;
-  if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && omits_a_part()) return true;
+  if ((packet.flags & AV_PKT_FLAG_KEY) != 0 && omits_a_part(packet, pause)) return true;
   const auto lies_before = [&](const std::set<std::int64_t>& breaks, const AVPacket& end) {
     const auto next = breaks.upper_bound(last_position_);
     return next != breaks.end() && *next <= end.pos;

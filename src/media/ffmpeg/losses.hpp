@@ -44,8 +44,8 @@ class Losses {
   bool has_asf_header_at(double position) const;
   bool lacks_bytes() const;
   void check_time(const AVPacket& packet, const Peek& peek);
-  bool omits_a_part();
-  bool is_broken_at(const AVPacket& packet, const Peek& peek);
+  bool omits_a_part(const AVPacket& packet, double pause);
+  bool is_broken_at(const AVPacket& packet, double pause, const Peek& peek);
   bool is_cut(std::size_t frames) const;
   bool has_another_part() const;
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "files/limits.hpp"
+#include "media/images/frame_list.hpp"
 #include "media/video/playlist.hpp"
 
 namespace kcf::io::ffmpeg {
@@ -24,6 +25,37 @@ std::string text_at(const Connection& connection, const std::string& url) {
     content.append(bytes.begin(), bytes.begin() + count);
   }
   return content;
+}
+
+VideoInput part_of(const Connection& playlist, const std::string& url) {
+  VideoInput part = playlist.input();
+  part.is_pipe = false;
+  part.address = url.starts_with("file:") ? url.substr(url.find(':') + 1) : url;
+  return part;
+}
+
+/// The time of its first frame; NaN if it has none, or cannot be read by itself.
+double start_of(const VideoInput& part) try {
+  Connection connection(part);
+  for (const PacketPointer packet = new_packet(); connection.read(*packet) >= 0;
+       av_packet_unref(packet.get())) {
+    const AVStream& stream = *connection.format().streams[packet->stream_index];
+    if (stream.codecpar->codec_type == AVMEDIA_TYPE_VIDEO && packet->pts != AV_NOPTS_VALUE) {
+      return static_cast<double>(packet->pts) * av_q2d(stream.time_base);
+    }
+  }
+  return NAN;
+} catch (const DataError&) {
+  return NAN;
+}
+
+std::string_view without_query(std::string_view url) {
+  return url.starts_with("file:") ? url : url.substr(0, url.find('?'));
+}
+
+std::size_t number_of(std::string_view url) {
+  url = without_query(url);
+  return frame_number(url.substr(url.rfind('/') + 1)).value_or(0);
 }
 
 /// From its first packet to the end of its last, or `enough` if it has that many.
@@ -117,12 +149,31 @@ std::optional<std::int64_t> first_ogg_break(AVIOContext* io) {
   return due.empty() ? std::nullopt : std::optional(at);
 }
 
+bool names_skip_at(const Connection& playlist, double time, double pause) try {
+  constexpr double kSameTime = 0.001;
+  const std::deque<std::string>& parts = playlist.signs().latest_parts;
+  for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+    const std::string series = without_frame_number(without_query(*part));
+    const auto before = std::find_if(std::next(part), parts.rend(), [&](const std::string& url) {
+      return without_frame_number(without_query(url)) == series;
+    });
+    if (before == parts.rend() || number_of(*part) <= number_of(*before) + 1) continue;
+    const double offset = start_of(part_of(playlist, *part)) - time;
+    if (offset < -kSameTime) return false;
+    if (!(offset < kSameTime)) continue;
+    const double too_long =
+        2 * pause / static_cast<double>(number_of(*part) - number_of(*before) - 1);
+    return seconds_in(part_of(playlist, *before), too_long) < too_long &&
+           seconds_in(part_of(playlist, *part), too_long) < too_long;
+  }
+  return false;
+} catch (const DataError&) {
+  return false;
+}
+
 double seconds_that_the_last_part_lacks(const Connection& playlist) {
   if (playlist.signs().latest_parts.empty()) return 0;
-  VideoInput part = playlist.input();
-  part.is_pipe = false;
-  part.address = playlist.signs().latest_parts.back();
-  if (part.address.starts_with("file:")) part.address.erase(0, part.address.find(':') + 1);
+  const VideoInput part = part_of(playlist, playlist.signs().latest_parts.back());
   try {
     const std::optional<double> listed =
         seconds_of_last_segment(text_at(playlist, playlist.signs().playlist), part.address);

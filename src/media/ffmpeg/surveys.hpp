@@ -42,6 +42,10 @@ class Fragments {
 /// Where an Ogg file first lacks a page, which is at its end if a stream has no last one.
 std::optional<std::int64_t> first_ogg_break(AVIOContext* io);
 
+/// Whether the frame at `time`, after a `pause`, starts a segment whose name skips about as many
+/// segments as would fill that pause. Both are in seconds. Names that are times skip far more.
+bool names_skip_at(const Connection& playlist, double time, double pause);
+
 /// By how much the last segment of an HLS playlist that has been read is shorter than it is listed,
 /// in all its streams. 0 if either length is not known exactly.
 double seconds_that_the_last_part_lacks(const Connection& playlist);

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <pugixml.hpp>
 #include <set>
+#include <utility>
 
 #include "core/numbers.hpp"
 #include "files/limits.hpp"
@@ -115,10 +116,13 @@ std::vector<std::string> parse_playlist(std::string_view content) {
 std::optional<double> seconds_of_last_segment(std::string_view content, std::string_view url) {
   constexpr std::string_view kTag = "#EXTINF:";
   std::string_view seconds;
+  std::string_view before;
   std::string_view name;
   int segments = 0;
   for_each_line(content, "the playlist", [&](std::string_view line) {
-    if (line.starts_with(kTag)) seconds = trim(line.substr(0, line.find(',')).substr(kTag.size()));
+    if (line.starts_with(kTag)) {
+      before = std::exchange(seconds, trim(line.substr(0, line.find(',')).substr(kTag.size())));
+    }
     if (line.starts_with('#')) return;
     name = line;
     ++segments;
@@ -127,7 +131,8 @@ std::optional<double> seconds_of_last_segment(std::string_view content, std::str
   if (point == kNowhere) return {};
   // Programs that do not measure write the length that they aimed at, as in 10.000.
   const bool is_whole = seconds.find_first_not_of('0', point + 1) == kNowhere;
-  const bool is_exact = seconds.size() - (point + 1) >= (is_whole ? 6U : 3U);
+  const bool is_exact =
+      seconds.size() - (point + 1) >= (is_whole ? 6U : 3U) && !(is_whole && seconds == before);
   if (segments < 2 || !is_exact || !url.ends_with(name.substr(name.rfind('/') + 1))) return {};
   return to_number(seconds);
 }
