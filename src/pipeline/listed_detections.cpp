@@ -52,7 +52,7 @@ void ListedDetections::note_frames() {
 
 std::int64_t ListedDetections::spacing() const {
   if (options_.every > 0) return options_.every;
-  return is_of_every_frame_ ? runs_.frames_or_one() : runs_.frames();
+  return is_of_every_frame_ ? runs_.frames_or_one() : runs_.frames(given_runs_);
 }
 
 void ListedDetections::feed(std::string_view line) {
@@ -117,6 +117,7 @@ std::optional<Found> ListedDetections::give(std::int64_t frame_done, std::int64_
   if (newest && lines_ > 0) reader_.check_boxes(name_);
   if (newest) {
     given_ = newest->index;
+    given_runs_.note(given_);
     heard_ = patience > 0 ? index : given_;
   } else if (given_ >= 0 && spacing() > 0 && index >= heard_ + spacing() + patience) {
     heard_ += spacing();

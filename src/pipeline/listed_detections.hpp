@@ -64,6 +64,7 @@ class ListedDetections {
   std::int64_t heard_ = -1;     ///< and the frame from which the silence since then counts.
   std::int64_t phase_ = 0;
   RunSpacing runs_;
+  RunSpacing given_runs_;
 };
 
 }  // namespace kcf

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 
@@ -11,15 +12,23 @@ class RunSpacing {
  public:
   /// Frames must rise.
   void note(std::int64_t frame) {
-    if (last_ >= 0) ++gaps_[frame - last_];
+    if (last_ >= 0) {
+      ++gaps_[frame - last_];
+      std::shift_left(recent_.begin(), recent_.end(), 1);
+      recent_.back() = frame - last_;
+    }
     last_ = frame;
   }
 
   /// The frames from one run to the next; 0 if nothing shows that yet. Runs are evenly spaced if
   /// the shortest gap is the commonest, and the others are its multiples. Otherwise only a silence
-  /// as long as any so far counts.
-  std::int64_t frames() const {
-    return gaps_.empty() ? 0 : is_even() ? gaps_.begin()->first : gaps_.rbegin()->first;
+  /// as long as any of the last few counts.
+  std::int64_t frames() const { return frames(*this); }
+
+  /// The same if this has looked ahead, and `so_far` has not. The last few of both count.
+  std::int64_t frames(const RunSpacing& so_far) const {
+    if (!gaps_.empty() && is_even()) return gaps_.begin()->first;
+    return std::max(std::ranges::max(recent_), std::ranges::max(so_far.recent_));
   }
 
   /// The same for a detector that is taken to run on every frame unless even gaps recur.
@@ -41,6 +50,7 @@ class RunSpacing {
 
   std::int64_t last_ = -1;
   std::map<std::int64_t, std::int64_t> gaps_;  ///< How often each has come.
+  std::array<std::int64_t, 8> recent_{};
 };
 
 }  // namespace kcf

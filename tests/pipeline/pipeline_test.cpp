@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "media/footage.hpp"
+#include "pipeline/run_spacing.hpp"
 #include "support/environment.hpp"
 #include "support/scene.hpp"
 
@@ -210,6 +211,21 @@ TEST_P(Pipelines, FindANewcomerBeforeItsFirstDetectionOffline) {
   EXPECT_THAT(frames[9].tracks, testing::IsEmpty());
   std::for_each(frames.begin() + 16, frames.end(), expect_on_target);
   EXPECT_THAT([&] { play({{.is_live = true}}); }, throws_naming("is live", "offline"));
+}
+
+TEST(UnevenRuns, ForgetAnEmptyScene) {
+  RunSpacing runs;
+  std::int64_t frame = 0;
+  const auto run_unevenly = [&] {
+    for (int i = 0; i < 9; ++i) runs.note(frame += 3 + i % 2);
+  };
+  run_unevenly();
+  EXPECT_EQ(runs.frames(), 4);
+  runs.note(frame += 500);
+  const RunSpacing just_after = runs;
+  run_unevenly();
+  EXPECT_EQ(runs.frames(), 4);
+  EXPECT_EQ(runs.frames(just_after), 500);
 }
 
 }  // namespace
