@@ -17,6 +17,7 @@ void test(std::string_view input) {
   constexpr std::string_view kBetween = "\n--part\n";
   constexpr int kMostParts = 4;
   constexpr int kMostFrames = 100;
+  constexpr std::size_t kSkippedTo = 20;
   const auto take = [&] {
     const std::string_view piece = input.substr(0, input.find(kBetween));
     input.remove_prefix(std::min(piece.size() + kBetween.size(), input.size()));
@@ -43,6 +44,9 @@ void test(std::string_view input) {
       const std::optional<io::DecodedFrame> frame = reader->read();
       if (!frame) break;
       check(frame->pixels && std::isfinite(frame->timestamp.value_or(0)), "a frame is usable");
+      if (i > 0) continue;
+      const std::size_t skipped = reader->skip(1, kSkippedTo).size();
+      check(skipped == 0 || skipped == kSkippedTo - 1, "all frames are skipped, or none");
     }
   });
   if (may_leak) __lsan_enable();
