@@ -1,6 +1,7 @@
 #include "kcf/integral.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <opencv2/imgproc.hpp>
 
 #include "core/cuda_module.hpp"
@@ -11,7 +12,15 @@
 namespace kcf {
 namespace {
 
-using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
+using Four = float __attribute__((vector_size(16)));
+
+Four load(const float* from) {
+  Four values;
+  std::memcpy(&values, from, sizeof values);
+  return values;
+}
+
+void store(Four values, float* to) { std::memcpy(to, &values, sizeof values); }
 
 Four running_sums(Four values) {
   values += __builtin_shufflevector(Four{}, values, 0, 4, 5, 6);
@@ -31,12 +40,10 @@ void integrate_floats(const cv::Mat1f& image, cv::Mat1f sums) {
     Four before{};
     int x = 0;
     for (; x + 8 <= image.cols; x += 8) {
-      const auto* from = reinterpret_cast<const Four*>(values + x);
-      const auto* earlier = reinterpret_cast<const Four*>(above + x);
-      const Four low = running_sums(from[0]);
-      const Four high = running_sums(from[1]) + last_of(low);
-      reinterpret_cast<Four*>(row + x)[0] = low + before + earlier[0];
-      reinterpret_cast<Four*>(row + x)[1] = high + before + earlier[1];
+      const Four low = running_sums(load(values + x));
+      const Four high = running_sums(load(values + x + 4)) + last_of(low);
+      store(low + before + load(above + x), row + x);
+      store(high + before + load(above + x + 4), row + x + 4);
       before += last_of(high);
     }
     for (float sum = before[0]; x < image.cols; ++x) row[x] = (sum += values[x]) + above[x];
