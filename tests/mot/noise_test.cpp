@@ -125,9 +125,8 @@ TEST_F(NoisyDetector, AFaintObjectWaitsAsLongAtAnyFrameRate) {
   for (const int rate : {10, 25, 60}) {
     tracker = mot::Tracker();
     int frames = 0;
-    while (frames < 100 &&
-           tracker.update({{0, {}, {{at(60, 100), 0.45F}}, 1.0 * frames++ / rate}}).empty()) {
-    }
+    for (Tracks tracks; frames < 100 && tracks.empty(); ++frames)
+      tracks = tracker.update({{0, {}, {{at(60, 100), 0.45F}}, 1.0 * frames / rate}});
     EXPECT_EQ(frames, rate * 6 / 10);
   }
 }
