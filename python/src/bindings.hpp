@@ -40,6 +40,12 @@ class Released {
     return work(object_);
   }
 
+  /// Empties an optional object for its owner's destructor, when no call can be under way.
+  void discard() {
+    const WithoutGil release;
+    object_.reset();
+  }
+
  private:
   struct Lower {
     void operator()(bool* flag) const { *flag = false; }

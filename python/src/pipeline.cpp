@@ -44,7 +44,7 @@ class OpenPipeline {
   }
   OpenPipeline(const OpenPipeline&) = delete;
   OpenPipeline& operator=(const OpenPipeline&) = delete;
-  ~OpenPipeline() { end(); }
+  ~OpenPipeline() { pipeline_.discard(); }
 
   /// A picture, its tracks and the index of the frame whose boxes it was given; or None at the end.
   nb::object read() {
@@ -61,17 +61,13 @@ class OpenPipeline {
   }
 
   void close() {
-    end();
+    pipeline_.run([](std::optional<Pipeline>& pipeline) { pipeline.reset(); });
     notices_.deliver();
   }
 
   bool is_on_own_thread() const { return own_thread_ == std::this_thread::get_id(); }
 
  private:
-  void end() {
-    pipeline_.run([](std::optional<Pipeline>& pipeline) { pipeline.reset(); });
-  }
-
   Results detect(const std::vector<Picture>& pictures) {
     own_thread_ = std::this_thread::get_id();
     if (native_ == nullptr) return call_function(pictures);

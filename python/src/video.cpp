@@ -119,9 +119,7 @@ class OpenVideo {
   }
   OpenVideo(const OpenVideo&) = delete;
   OpenVideo& operator=(const OpenVideo&) = delete;
-  ~OpenVideo() {
-    video_.run([](std::optional<Video>& video) { video.reset(); });
-  }
+  ~OpenVideo() { video_.discard(); }
 
   template <typename Work>
   auto run(const Work& work) {
