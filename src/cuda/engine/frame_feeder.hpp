@@ -27,7 +27,6 @@ class FrameFeeder {
   /// As `Engine::use_frames`.
   void use(std::span<const Frame> frames, Stream after);
 
-  const Frame& frame(int index) const { return frames_[index]; }
   bool is_only_on_host(int frame) const;
 
   /// A frame that is only on the host, for the CPU to sample.

@@ -7,6 +7,12 @@ namespace {
 
 /// Standard deviations of a box's centre and of its sides.
 struct Usual {
+  Axes variances(float factor) const {
+    const float of_centre = squared(centre) * factor;
+    const float of_size = squared(size) * factor;
+    return {of_centre, of_centre, of_size, of_size};
+  }
+
   float centre;
   float size;
 };
@@ -80,15 +86,13 @@ void NoiseLearner::settle(std::optional<double> interval) {
       clamped(static_cast<float>(interval.value_or(kUsualInterval) / kUsualInterval), 0.4F, 4);
   const auto settled = [](Estimate& estimate, Usual usual, float factor) {
     estimate.settle();
-    Axes variances{usual.centre, usual.centre, usual.size, usual.size};
-    for (int i = 0; i < 4; ++i)
-      variances[i] = squared(variances[i]) * factor * std::exp(estimate.value[i]);
+    Axes variances = usual.variances(factor);
+    for (int i = 0; i < 4; ++i) variances[i] *= std::exp(estimate.value[i]);
     return variances;
   };
-  Estimate unlearnt;
   noise_ = {settled(detector_, kDetector, 1), settled(wander_, kWander, tempo),
             settled(acceleration_, kAcceleration, tempo * tempo * tempo),
-            settled(drift_, kDrift, tempo), settled(unlearnt, kFirstSpeed, tempo * tempo)};
+            settled(drift_, kDrift, tempo), kFirstSpeed.variances(tempo * tempo)};
 }
 
 }  // namespace kcf::mot
