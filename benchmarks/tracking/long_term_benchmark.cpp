@@ -1,5 +1,5 @@
 // How often long-term tracking finds a covered target, how a cut is reported, and what it costs.
-// docs/long-term.md has the method.
+// docs/method/long-term.md has the method.
 //
 //   long_term_benchmark hidden|paused|cut|cost SEQUENCES [BACKEND [PRESET [NETWORK]]]
 

@@ -1,4 +1,5 @@
-// Draws each preset's search window and response on the rendered scene, for docs/algorithm.md.
+// Draws each preset's search window and response on the rendered scene, for
+// docs/method/algorithm.md.
 //
 //   response_picture PICTURE
 

@@ -35,7 +35,7 @@ struct FillOptions {
 
 /// Labels every frame between each object's keyframes, by tracking forwards and backwards through
 /// `video`, which is a file or a folder of images. Returns the keyframes, with the confidence 1,
-/// and the boxes between them, by frame and then by id. docs/fill.md has the method.
+/// and the boxes between them, by frame and then by id. docs/method/fill.md has more.
 /// @throws InvalidArgument for a keyframe without area or past the video's end, or two in one
 /// place.
 /// @throws DataError if the video cannot be read.

@@ -17,7 +17,7 @@
 #include "kcf/stream.hpp"
 
 // Multi-object tracking: cameras' frames and a detector's boxes in, tracks with stable ids out.
-// docs/mot.md gives the method.
+// docs/method/mot.md has the method.
 
 namespace kcf::mot {
 

@@ -14,7 +14,7 @@
 
 namespace kcf {
 
-/// A tracking recipe. docs/algorithm.md describes each.
+/// A tracking recipe. docs/method/algorithm.md describes each.
 enum class Preset {
   classic,   ///< KCF as published, searching 5 scales and 3 angles.
   standard,  ///< KCF on one patch, with a colour histogram and a scale filter. The fastest.
@@ -83,7 +83,7 @@ class KCF_API Options {
   std::function<std::unique_ptr<Fft>()> make_fft;
 
   /// For `hybrid`: a folder with NanoTrack v2 or v3 as `backbone.onnx` and `head.onnx`. A tracker
-  /// reads them when it is made. docs/hybrid.md says where to get them. Other presets ignore it.
+  /// reads them when it is made. docs/models.md says where to get them. Other presets ignore it.
   std::filesystem::path network;
 
   /// For `hybrid`: the most frames between a target's network passes, at least 1. A target that is

@@ -3,7 +3,7 @@
 #include "sampling/geometry.hpp"
 
 // What a target keeps between the network's passes, and the confidence of both opinions.
-// docs/hybrid.md has the equations.
+// docs/method/hybrid.md has the equations.
 
 namespace kcf {
 

@@ -4,8 +4,8 @@
 #include "network/version.hpp"
 #include "sampling/geometry.hpp"
 
-// A preset is a recipe: the settings of each part. The defaults are `standard`'s. docs/algorithm.md
-// has the equations, and says what each part adds.
+// A preset is a recipe: the settings of each part. The defaults are `standard`'s.
+// docs/method/algorithm.md has the equations, and says what each part adds.
 
 namespace kcf {
 

@@ -9,7 +9,7 @@
 
 namespace kcf {
 
-/// Chooses the frames of one source on which the detector runs. docs/pipeline.md has the rules.
+/// Chooses the frames of one source on which the detector runs. See docs/method/pipeline.md.
 class Schedule {
  public:
   /// `every` is as in `PipelineOptions`. `turn` is the source's number, and `device` its GPU.

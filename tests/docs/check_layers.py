@@ -1,4 +1,4 @@
-"""Fails if an include points up the table of layers in docs/internals.md, or past an interface."""
+"""Fails if an include points up the table of layers in docs/method/internals.md, or past an interface."""
 
 import re
 import sys
@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # The top layer comes first.
 ROWS = re.findall(
     r"^\| `(?:src/)?(\w+)`",
-    (ROOT / "docs/internals.md").read_text().split("## Layers")[1].split("\n## ")[0],
+    (ROOT / "docs/method/internals.md").read_text().split("## Layers")[1].split("\n## ")[0],
     re.M,
 )
 PRIVATE_LIBRARIES = re.compile(r"cuda|cufft|cublas|fftw|hwy/")
@@ -38,7 +38,7 @@ def faults():
                 continue
             file = path.relative_to(ROOT).as_posix()
             if folder == "src" and layer_of(file.removeprefix("src/")) not in ROWS:
-                yield f"{file} is in no layer of docs/internals.md"
+                yield f"{file} is in no layer of docs/method/internals.md"
                 continue
             for header in re.findall(r'^#\s*include [<"](.+?)[>"]', path.read_text(), re.MULTILINE):
                 if not may_include(file, header):

@@ -1,5 +1,6 @@
 // Fuses the network's boxes with the filter's scores. The two fail differently: the filter drifts
-// in size and centre, and the network jumps to distractors. docs/hybrid.md has the equations.
+// in size and centre, and the network jumps to distractors. docs/method/hybrid.md has the
+// equations.
 #if defined(KCF_ENGINE_FUSION_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KCF_ENGINE_FUSION_INL
 #undef KCF_ENGINE_FUSION_INL

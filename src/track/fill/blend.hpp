@@ -13,7 +13,7 @@ struct Run {
   std::vector<Result> results{};
 };
 
-/// An estimate for each frame of the gap. docs/fill.md has the method.
+/// An estimate for each frame of the gap. docs/method/fill.md has more.
 std::vector<Estimate> blend(const Keyframe& keyframe, const std::vector<Run>& runs,
                             const StraightPath& path);
 

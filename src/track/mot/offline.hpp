@@ -10,7 +10,8 @@
 namespace kcf::mot {
 
 /// Tracks with hindsight, for videos that may be looked ahead in. A frame is answered when at most
-/// `kWindow` frames of its source wait, or its source has finished. docs/mot.md gives the method.
+/// `kWindow` frames of its source wait, or its source has finished. docs/method/mot.md has the
+/// method.
 class KCF_API OfflineTracker {
  public:
   static constexpr int kWindow = 80;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-// The fused kernel's tuning. docs/performance.md has the times of each policy.
+// The fused kernel's tuning. docs/method/performance.md has the times of each policy.
 
 namespace kcf::gpu {
 
