@@ -1,5 +1,6 @@
 // Sampling on the CPU, where gathers are slow. An upright patch mixes whole image rows with plain
-// vector loads, and then picks its columns from the cache. The pixels equal `sample_by_taps`'s.
+// vector loads, and then picks its columns from the cache. A turned one loads its taps in pairs.
+// The pixels equal `sample_by_taps`'s.
 #if defined(KCF_SAMPLING_ROW_SAMPLING_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef KCF_SAMPLING_ROW_SAMPLING_INL
 #undef KCF_SAMPLING_ROW_SAMPLING_INL
@@ -153,6 +154,74 @@ HWY_NOINLINE bool sample_by_rows(const PatchTaps& taps, Pixel* patch) {
   return true;
 }
 
+/// `taps_at` for taps that are neighbours, even at the border, where one of them has no weight.
+KCF_INLINE Taps neighbours_at(Floats at, int low, int high) {
+  const Floats start = Min(Max(at + all(0.5F), all(low + 1.0F)), all(high + 1.0F));
+  const Floats second = Min(whole_part(start), all(1.0F * high));
+  const Ints first = truncated(second) - all(low + 1);
+  return {first, first + all(1), truncated(MulAdd(start - second, all(256.0F), all(0.5F)))};
+}
+
+/// Samples a patch of packed colour at any angle, and returns true, if its taps are neighbours. One
+/// load then brings two of them.
+template <PixelFormat kFormat>
+HWY_NOINLINE bool sample_by_pairs(const PatchTaps& taps, Pixel* patch) {
+  constexpr int kBytes = pixel_bytes(kFormat);
+  constexpr int kSpare = 8 - 2 * kBytes;
+  const ImageView& image = taps.image;
+  if (taps.spacing_x > 1 || taps.spacing_y > 1 || image.right == image.left ||
+      image.bottom == image.top)
+    return false;
+  const int width = taps.width;
+  const int pitch = image.pitches[0];
+  // The spare bytes follow the upper pair and precede the lower one, so they lie in the image.
+  const std::uint8_t* upper = image.planes[0];
+  const std::uint8_t* lower = upper + pitch - kSpare;
+  const int last = (image.bottom - image.top - 1) * pitch;
+  const int ahead = static_cast<int>(kRowsAhead * taps.down.y) * pitch +
+                    static_cast<int>(kRowsAhead * taps.down.x) * kBytes;
+  HWY_ALIGN std::int32_t offsets[kMaxPatchSide];
+  HWY_ALIGN std::int32_t weights[2][kMaxPatchSide];
+  HWY_ALIGN std::int32_t pairs[2][2 * kMaxPatchSide];
+  for (int y = 0; y < taps.height; ++y, patch += width) {
+    for (int x = 0; x < width; x += kLanes) {
+      const Taps columns =
+          neighbours_at(taps.across_at(counting(x), all(1.0F * y)), image.left, image.right);
+      const Taps rows =
+          neighbours_at(taps.down_at(counting(x), all(1.0F * y)), image.top, image.bottom);
+      store(rows.first * all(pitch) + columns.first * all(kBytes), offsets + x);
+      store(columns.weight, weights[0] + x);
+      store(rows.weight, weights[1] + x);
+    }
+    for (int cell = 0; cell < width; cell += kCell) {
+      const int later = std::clamp(offsets[cell] + ahead, 0, last);
+      hwy::Prefetch(upper + later);
+      hwy::Prefetch(lower + later);
+      KCF_UNROLL
+      for (int x = cell; x < cell + kCell; ++x) {
+        std::memcpy(pairs[0] + 2 * x, upper + offsets[x], 8);
+        std::memcpy(pairs[1] + 2 * x, lower + offsets[x], 8);
+      }
+    }
+    for_lanes(width, [&](int x, int count) KCF_LAMBDA {
+      Ints left[2];
+      Ints right[2];
+      for (const int row : {0, 1})
+        hn::LoadInterleaved2(IntTag(), pairs[row] + 2 * x, left[row], right[row]);
+      if constexpr (kBytes == 3) {
+        right[0] = byte_of<3>(left[0]) | ShiftLeft<8>(right[0]);
+        left[1] = (ShiftRight<16>(left[1]) & all(0xFFFF)) | ShiftLeft<16>(right[1]);
+        right[1] = ShiftRight<8>(right[1]);
+      }
+      const Ints down = load(weights[1] + x);
+      const Ints stored = mix_bytes(mix_bytes(left[0], left[1], down),
+                                    mix_bytes(right[0], right[1], down), load(weights[0] + x));
+      store(to_pixel<kFormat>(stored), patch + x, count);
+    });
+  }
+  return true;
+}
+
 /// Asks for the first plane's pixels along row `y` of a patch, at one point for each cell.
 KCF_INLINE void prefetch_along(const PatchTaps& taps, int bytes, int y) {
   const ImageView& image = taps.image;
@@ -175,6 +244,9 @@ inline void sample_patch(const ImageView& image, const Placement& at, Grid grid,
 #if HWY_TARGET != HWY_SCALAR
     if (at.across.y == 0 && at.down.x == 0 && sample_by_rows<format()>(taps, patch)) return;
 #endif
+    if constexpr (!is_yuv(format()) && pixel_bytes(format()) >= 3) {
+      if (sample_by_pairs<format()>(taps, patch)) return;
+    }
     for (int y = -kRowsAhead; y < taps.height; ++y) {
       if (y + kRowsAhead < taps.height) prefetch_along(taps, pixel_bytes(format()), y + kRowsAhead);
       if (y >= 0) sample_by_taps<format()>(taps, y, 1, patch + y * taps.width);

@@ -167,13 +167,19 @@ struct PatchTaps {
         spacing_x(tap_spacing(hypotf(across.x, down.x))),
         spacing_y(tap_spacing(hypotf(across.y, down.y))) {}
 
+  /// The coordinates in the image of the patch's pixels (x, y).
+  KCF_INLINE Floats across_at(Floats x, Floats y) const {
+    return MulAdd(x, all(across.x), MulAdd(y, all(down.x), all(first.x)));
+  }
+  KCF_INLINE Floats down_at(Floats x, Floats y) const {
+    return MulAdd(x, all(across.y), MulAdd(y, all(down.y), all(first.y)));
+  }
+
   KCF_INLINE Taps columns(Floats x, Floats y) const {
-    return taps_at(MulAdd(x, all(across.x), MulAdd(y, all(down.x), all(first.x))), spacing_x,
-                   image.left, image.right);
+    return taps_at(across_at(x, y), spacing_x, image.left, image.right);
   }
   KCF_INLINE Taps rows(Floats x, Floats y) const {
-    return taps_at(MulAdd(x, all(across.y), MulAdd(y, all(down.y), all(first.y))), spacing_y,
-                   image.top, image.bottom);
+    return taps_at(down_at(x, y), spacing_y, image.top, image.bottom);
   }
 
   ImageView image;
