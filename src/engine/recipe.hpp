@@ -5,7 +5,7 @@
 #include "sampling/geometry.hpp"
 
 // A preset is a recipe: the settings of each part. The defaults are `standard`'s.
-// docs/method/algorithm.md has the equations, and says what each part adds.
+// docs/method/algorithm.md has the equations, and accuracy.md says what each part adds.
 
 namespace kcf {
 

@@ -11,7 +11,7 @@ struct Candidate {
   float score;  ///< The network's own, in [0, 1].
   float
       penalty;   ///< 1 for the size that was searched for, and less as size or aspect ratio differ.
-  float window;  ///< 1 in the middle of the grid, and 0 at its border.
+  float window;  ///< 1 in the middle of the grid, and 0 at the published one's border.
 };
 
 /// Cell number `cell` of what a search round `centre` for a target of `size` found.
@@ -28,7 +28,11 @@ KCF_HOST_DEVICE Candidate decode(const Constants& constants, Vec2 centre, Vec2 s
   const auto change = [](float ratio) { return fmaxf(ratio, 1 / ratio); };
   const float changes = change(context_side(extent) / kTemplateSide) *
                         change((size.x * extent.y) / (size.y * extent.x));
-  const auto hann = [&](int n) { return 0.5F - 0.5F * cosf(2 * kPi * n / (constants.grid - 1)); };
+  // A smaller crop has the middle of the published window.
+  const int cut = kSearchGrid - constants.search_grid;
+  const auto hann = [&](int n) {
+    return 0.5F - 0.5F * cosf(kPi * (2 * n + cut) / (constants.grid + cut - 1));
+  };
   const float scale = crop_scale(size);
   return {centre + shift * scale, extent * scale, output.scores[cell],
           expf(-constants.shape_penalty * (changes - 1)), hann(row) * hann(column)};

@@ -13,6 +13,8 @@ struct Job {
 
   /// The target's template: `Constants::template_floats()` floats, aligned to 16 bytes.
   float* features;
+
+  int search_grid = kSearchGrid;  ///< Or `kNearGrid`.
 };
 
 /// From a cell's point to the edges of its box, in crop pixels.
@@ -36,8 +38,8 @@ KCF_HOST_DEVICE float context_side(Vec2 size) {
   return sqrtf((size.x + context) * (size.y + context));
 }
 
-/// Image pixels to one crop pixel, for a target of `size`. A search reads a square of `kSearchSide`
-/// times this round the centre.
+/// Image pixels to one crop pixel, for a target of `size`. A search reads a square of
+/// `search_side()` times this round the centre.
 KCF_HOST_DEVICE float crop_scale(Vec2 size) { return context_side(size) / kTemplateSide; }
 
 }  // namespace kcf::network

@@ -29,9 +29,10 @@ const Module& network_module() {
 class Worker {
  public:
   explicit Worker(const Model& model)
-      : fill_index_(constants_of(model.version).fill_index()),
+      : version_(model.version),
+        fill_index_(constants_of(version_).fill_index()),
         runtime_(KCF_NETWORK(kcf_network_make_runtime)(model)),
-        patch_(grid_for(kSearchSide).pixels()) {}
+        patch_(grid_for(constants_of(version_).search_side()).pixels()) {}
 
   void embed(const Job& job) {
     sample_on_cpu(job.image, thumbnail_placement(job.image), {kThumbnailGrid, kThumbnailGrid},
@@ -42,8 +43,8 @@ class Worker {
   }
 
   void search(const Job& job, Output& output) {
-    sample_crop(job, kSearchSide);
-    runtime_->search(job.features, output);
+    sample_crop(job, constants_of(version_, job.search_grid).search_side());
+    runtime_->search(job.features, job.search_grid, output);
   }
 
  private:
@@ -69,6 +70,7 @@ class Worker {
     }
   }
 
+  Version version_;
   int fill_index_;
   std::unique_ptr<Runtime> runtime_;
   std::vector<Pixel> patch_;

@@ -15,12 +15,12 @@ class Runtime {
  public:
   virtual ~Runtime() = default;
 
-  /// Where the caller puts a crop of either size: blue, green and red for each pixel, row by row.
+  /// Where the caller puts a crop of any size: blue, green and red for each pixel, row by row.
   /// There is room for one float more.
   virtual float* crop() = 0;
 
   virtual void embed(float* features) = 0;
-  virtual void search(const float* features, Output& output) = 0;
+  virtual void search(const float* features, int search_grid, Output& output) = 0;
 };
 
 extern "C" {

@@ -150,13 +150,15 @@ class EveryNetwork : public io::WithScratchFolder,
   static std::string version() { return std::get<0>(GetParam()); }
   static bool on_gpu() { return std::get<1>(GetParam()); }
 
+  void expect_as_onnx_runtime(int search_grid);
+
   const test::Scene scene_{{320, 240}, {100, 70, 64, 64}};
   std::unique_ptr<test::NetworkRunner> runner_;
 };
 
-// At this size a crop's pixels are the image's. The search crop passes three of the borders.
-TEST_P(EveryNetwork, AgreesWithOnnxRuntime) {
-  const Constants constants = runner_->constants();
+// At this size a crop's pixels are the image's. The large search crop passes three of the borders.
+void EveryNetwork::expect_as_onnx_runtime(int search_grid) {
+  const Constants constants = runner_->constants(search_grid);
   const cv::Mat first = scene_.frame();
   const cv::Mat second = scene_.shifted(9, 14);
   Job job = runner_->job(runner_->place(first), {132.5F, 102.5F}, {63.5F, 63.5F});
@@ -166,11 +168,14 @@ TEST_P(EveryNetwork, AgreesWithOnnxRuntime) {
   for (int c = 0; c < 3; ++c) EXPECT_NEAR(fill[c], cv::mean(first)[c], 3);
   job.image = runner_->place(second);
   job.centre = {120.5F, 120.5F};
+  job.search_grid = search_grid;
   const Output output = runner_->search({job})[0];
 
   cv::Mat search;
   cv::copyMakeBorder(second(cv::Rect(0, 0, 248, 240)).clone(), search, 7, 8, 7, 0,
                      cv::BORDER_CONSTANT, cv::Scalar(fill[0], fill[1], fill[2]));
+  const int side = constants.search_side();
+  search = search(cv::Rect((search.cols - side) / 2, (search.rows - side) / 2, side, side)).clone();
   const cv::Mat exemplar = first(cv::Rect(69, 39, kTemplateSide, kTemplateSide)).clone();
   put("template", {exemplar.ptr<char>(), exemplar.total() * 3});
   put("search", {search.ptr<char>(), search.total() * 3});
@@ -192,6 +197,9 @@ TEST_P(EveryNetwork, AgreesWithOnnxRuntime) {
   expect_next("scores", output.scores, constants.cells());
   expect_next("boxes", output.boxes, 4 * constants.cells());
 }
+
+TEST_P(EveryNetwork, AgreesWithOnnxRuntime) { expect_as_onnx_runtime(kSearchGrid); }
+TEST_P(EveryNetwork, AgreesWithOnnxRuntimeOnTheSmallCrop) { expect_as_onnx_runtime(kNearGrid); }
 
 TEST_P(EveryNetwork, FindsAMovedTargetInEveryFormat) {
   const auto converted = [](const cv::Mat& bgr, PixelFormat format) {
@@ -230,10 +238,11 @@ TEST_P(EveryNetwork, FindsAMovedTargetInEveryFormat) {
 TEST_P(EveryNetwork, GivesEachJobItsOwnResultInPartsAndUpToACount) {
   const ImageView image = runner_->place(scene_.frame());
   const ImageView dot = runner_->place(cv::Mat(1, 1, CV_8UC3, cv::Scalar::all(255)));
-  const std::vector<Job> jobs{
+  std::vector<Job> jobs{
       runner_->job(image, {132, 102}, {64, 64}),    runner_->job(image, {0, 239}, {1, 1}),
       runner_->job(image, {-5e4F, 9e4F}, {30, 9}),  runner_->job(dot, {0.5F, 0.5F}, {4, 4}),
       runner_->job(image, {160, 120}, {9000, 700}), runner_->job(image, {9, 9}, {20, 20})};
+  jobs[0].search_grid = jobs[2].search_grid = jobs[4].search_grid = kNearGrid;
   std::vector<cv::Mat> alone;
   for (const Job& job : jobs) {
     runner_->embed({job});

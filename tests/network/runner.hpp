@@ -23,7 +23,9 @@ class NetworkRunner {
   }
 
   network::Network& network() { return *network_; }
-  network::Constants constants() const { return network::constants_of(model_->version); }
+  network::Constants constants(int search_grid = network::kSearchGrid) const {
+    return network::constants_of(model_->version, search_grid);
+  }
 
   /// A view of a copy of `image`. For NV12, the image holds both planes.
   ImageView place(const cv::Mat& image, PixelFormat format = PixelFormat::bgr8) {

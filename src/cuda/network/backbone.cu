@@ -110,20 +110,23 @@ KCF_INLINE void convolve_column(const Depthwise& layer, int channel, Tile<kKerne
 template <int kKernel, int kStep, int kInputGroups>
 __global__ void __launch_bounds__(kThreads, 3)
     expand_and_convolve(const __grid_constant__ Part part,
-                        const __grid_constant__ BlockLayers layers, int side) {
+                        const __grid_constant__ BlockLayers layers, int most_side) {
   using Shape = Tile<kKernel, kStep>;
   __shared__ Shape tile;
   __shared__ float2 warp_sums[kBlockWarps][kGroup / 2];
   if (part.is_idle()) return;
 
+  const int side = part.own_side(most_side);
   const int out_side = side / kStep;
   const int tiles_across = divide_up(out_side, Shape::kWidth);
   const int left = static_cast<int>(blockIdx.x) % tiles_across * Shape::kWidth;
   const int top = static_cast<int>(blockIdx.x) / tiles_across * Shape::kHeight;
+  if (top >= out_side) return;
   const int x = own_thread() / (kGroup / 2);
   const int pair = own_thread() % (kGroup / 2);
-  const __half* in = part.narrow + blockIdx.z * side * side * layers.inputs;
-  __half* out = part.wide + ((blockIdx.z * out_side + top) * out_side + left + x) * layers.width;
+  const unsigned room = blockIdx.z * most_side * most_side;
+  const __half* in = part.narrow + room * layers.inputs;
+  __half* out = part.wide + (room / (kStep * kStep) + top * out_side + left + x) * layers.width;
 
   // What `expand_tile` leaves is the padding.
   for (int i = own_thread() * kPack; i < Shape::kValues; i += kThreads * kPack) {
@@ -137,9 +140,9 @@ __global__ void __launch_bounds__(kThreads, 3)
     __syncthreads();
 
     const int channel = group * kGroup + 2 * pair;
-    __half2 column[Shape::kHeight];
-    convolve_column(layers.depthwise, channel, tile, x, column);
+    __half2 column[Shape::kHeight]{};
     const int rows = channel < layers.width && left + x < out_side ? out_side - top : 0;
+    if (rows > 0) convolve_column(layers.depthwise, channel, tile, x, column);
     __half2 sum = __float2half2_rn(0);
     KCF_UNROLL
     for (int y = 0; y < Shape::kHeight; ++y) {
@@ -167,24 +170,24 @@ template <int kKernel, int kStep, int kInputGroups>
 WideShape launch_expansion(const Part& part, const BlockLayers& layers, int side, int wanted_blocks,
                            cudaStream_t stream) {
   using Shape = Tile<kKernel, kStep>;
-  const int out_side = side / kStep;
-  const int tiles = divide_up(out_side, Shape::kWidth) * divide_up(out_side, Shape::kHeight);
+  const WideShape shape{side / kStep, Shape::kWidth, Shape::kHeight};
+  const int tiles = shape.tiles(shape.side);
   const int shares =
       std::min(divide_up(wanted_blocks, tiles * part.size), layers.expand.output_groups);
   expand_and_convolve<kKernel, kStep, kInputGroups>
       <<<dim3(tiles, shares, part.size), kThreads, 0, stream>>>(part, layers, side);
-  return {out_side, tiles};
+  return shape;
 }
 
-/// A block's squeeze-and-excitation, from the job's `sums`.
-KCF_INLINE void excite(const BlockLayers& layers, WideShape shape, const float* sums,
+/// A block's squeeze-and-excitation, from the `sums` of a job whose planes have that `side`.
+KCF_INLINE void excite(const BlockLayers& layers, WideShape shape, int side, const float* sums,
                        Excitement<kMostChannels>& excitement) {
   for (int c = own_thread(); c < layers.project.input_groups * kGroup; c += kThreads) {
     float sum = 0;
-    const int tiles = c < layers.width ? shape.tiles : 0;
+    const int tiles = c < layers.width ? shape.tiles(side) : 0;
 #pragma unroll 16
     for (int tile = 0; tile < tiles; ++tile) sum += sums[tile * layers.width + c];
-    excitement.means[c] = __float2half(sum / (shape.side * shape.side));
+    excitement.means[c] = __float2half(sum / (side * side));
   }
   excitement.run(layers.gate, [](__half2 v) { return hard_sigmoid(v); });
 }
@@ -195,7 +198,8 @@ __global__ void __launch_bounds__(kThreads)
                       WideShape shape) {
   __shared__ Excitement<kMostChannels> excitement;
   if (part.is_idle()) return;
-  excite(layers, shape, part.sums + blockIdx.z * Part::kSumValues, excitement);
+  excite(layers, shape, part.own_side(shape.side), part.sums + blockIdx.z * Part::kSumValues,
+         excitement);
   if (own_thread() < kGroup) part.stem_factors()[own_thread()] = excitement.factors[own_thread()];
 }
 
@@ -207,15 +211,18 @@ __global__ void __launch_bounds__(kThreads, kOutputGroups < 3 ? 2 : 1)
   __shared__ Excitement<kMostChannels> excitement;
   if (part.is_idle()) return;
 
-  const int count = shape.side * shape.side;
+  const int side = part.own_side(shape.side);
+  const int count = side * side;
+  if (static_cast<int>(blockIdx.x) * kThreads >= count) return;
   const int first = static_cast<int>(blockIdx.x) * kThreads + own_warp() * kWarp;
-  const unsigned cell = blockIdx.z * count + first + own_row();
+  const unsigned cell = blockIdx.z * shape.side * shape.side + first + own_row();
+  const auto has_cell = [&](int i) { return first + own_row() + 8 * i < count; };
   const auto load = [&](int group) {
     const int channel = own_channel(group);
-    const bool exists = first < count && channel < layers.width;
     Cells<> cells;
     KCF_UNROLL
     for (int i = 0; i < 4; ++i) {
+      const bool exists = has_cell(i) && channel < layers.width;
       cells.at[i] =
           exists ? load_pack(part.wide + (cell + 8 * i) * layers.width + channel) : zero_pack();
     }
@@ -224,7 +231,8 @@ __global__ void __launch_bounds__(kThreads, kOutputGroups < 3 ? 2 : 1)
   Cells<> next = load(0);
 
   if (layers.has_gate) {
-    excite(layers, shape, part.sums + blockIdx.z * shape.tiles * layers.width, excitement);
+    excite(layers, shape, side, part.sums + blockIdx.z * shape.tiles(shape.side) * layers.width,
+           excitement);
   }
   if (first >= count) return;
 
@@ -256,11 +264,14 @@ __global__ void __launch_bounds__(kThreads, kOutputGroups < 3 ? 2 : 1)
     Cells<> input{};
     if (layers.adds_its_input) {
       KCF_UNROLL
-      for (int i = 0; i < 4; ++i) input.at[i] = load_pack(out + 8 * i * layers.outputs);
+      for (int i = 0; i < 4; ++i) {
+        if (has_cell(i)) input.at[i] = load_pack(out + 8 * i * layers.outputs);
+      }
     }
     KCF_UNROLL
     for (int i = 0; i < 4; ++i) {
-      store_pack(add(sums[group].pack(i), input.at[i]), out + 8 * i * layers.outputs);
+      if (has_cell(i))
+        store_pack(add(sums[group].pack(i), input.at[i]), out + 8 * i * layers.outputs);
     }
   }
 }

@@ -40,6 +40,7 @@ class CudaNetwork final : public Network {
  public:
   explicit CudaNetwork(const Model& model)
       : fill_index_(constants_of(model.version).fill_index()),
+        search_side_(constants_of(model.version).search_side()),
         wanted_blocks_(kBlocksPerProcessor * multiprocessors()),
         weights_(model) {
     prepare_head();
@@ -49,7 +50,7 @@ class CudaNetwork final : public Network {
   void reserve(int jobs) override { workspace_.reserve(std::min(jobs, kMostJobs)); }
 
   void embed(const Jobs& jobs, Stream stream) override {
-    for_parts(jobs, [&](const Part& part) {
+    for_parts(jobs, false, [&](const Part& part) {
       measure_fill(part, fill_index_, stream);
       run_backbone(part, kTemplateSide, stream);
       store_templates(part, fill_index_, stream);
@@ -57,17 +58,17 @@ class CudaNetwork final : public Network {
   }
 
   void search(const Jobs& jobs, Output* outputs, Stream stream) override {
-    for_parts(jobs, [&](const Part& part) {
-      run_backbone(part, kSearchSide, stream);
+    for_parts(jobs, true, [&](const Part& part) {
+      run_backbone(part, search_side_, stream);
       run_head(part, weights_.head, outputs, stream);
     });
   }
 
  private:
   template <typename Queue>
-  void for_parts(const Jobs& jobs, const Queue& queue) const {
+  void for_parts(const Jobs& jobs, bool searches, const Queue& queue) const {
     for (int first = 0; first < jobs.size; first += workspace_.jobs) {
-      queue(Part{jobs, first, std::min(jobs.size - first, workspace_.jobs),
+      queue(Part{jobs, first, std::min(jobs.size - first, workspace_.jobs), searches,
                  workspace_.narrow.data(), workspace_.wide.data(), workspace_.sums.data()});
     }
     check(cudaGetLastError(), "starting the network");
@@ -84,6 +85,7 @@ class CudaNetwork final : public Network {
   }
 
   int fill_index_;
+  int search_side_;
   int wanted_blocks_;
   Weights weights_;
   Workspace workspace_;

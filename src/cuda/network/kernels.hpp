@@ -17,6 +17,7 @@ struct Part {
   Jobs jobs;
   int first;
   int size;
+  bool searches;  ///< Whether the crops are search crops, each of its job's size.
 
   __half* narrow;  ///< The features between blocks.
   __half* wide;    ///< The features within a block.
@@ -28,14 +29,24 @@ struct Part {
   __device__ __half* stem_factors() const {
     return reinterpret_cast<__half*>(sums + blockIdx.z * kSumValues);
   }
+
+  /// The side of the job's own planes, where the largest have `side`. Its memory is for those.
+  __device__ int own_side(int side) const {
+    return searches ? side * job().search_grid / kSearchGrid : side;
+  }
   __device__ const Job& job() const { return jobs.list[index()]; }
 #endif
 };
 
 /// What a kernel has left in `wide` and `sums`.
 struct WideShape {
+  KCF_HOST_DEVICE int tiles(int own_side) const {
+    return divide_up(own_side, tile_width) * divide_up(own_side, tile_height);
+  }
+
   int side;
-  int tiles;
+  int tile_width;
+  int tile_height;
 };
 
 /// Writes the colour at the end of each template.

@@ -23,6 +23,7 @@ constexpr int kResidentBlocks = 3;
 // Both layers are 3x3 with a stride of 2. The products read one column of pixels more.
 constexpr int kTileWidth = 16;
 constexpr int kTileHeight = 8;
+static_assert(4 * kNearGrid % kTileHeight == 0);
 constexpr int kCellColumns = 2 * kTileWidth + 1;
 constexpr int kCellRows = 2 * kTileHeight + 1;
 constexpr int kCellCount = kCellColumns * kCellRows;
@@ -132,7 +133,7 @@ KCF_INLINE void convolve_pixels(const Pointwise& layer, const Pixel* pixels, int
 
 // One block for each tile of each job. In the depthwise layer a warp has one row of the tile.
 __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
-    stem(const __grid_constant__ Part part, Pointwise expand, Depthwise depthwise, int crop_side,
+    stem(const __grid_constant__ Part part, Pointwise expand, Depthwise depthwise, int most_side,
          int fill_index) {
   __shared__ Pixel pixels[kPixelRows * kPixelColumns];
   __shared__ alignas(Pack) __half cells[kCellCount * kChannels];
@@ -140,8 +141,10 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
   if (part.is_idle()) return;
   const int left = static_cast<int>(blockIdx.x) * kTileWidth;
   const int top = static_cast<int>(blockIdx.y) * kTileHeight;
+  const int side = part.own_side(most_side);
+  if (left >= side || top >= side) return;
 
-  sample_tile(Job(part.job()), crop_side, fill_index, 4 * left - 3, 4 * top - 3, pixels);
+  sample_tile(Job(part.job()), 4 * side - 1, fill_index, 4 * left - 3, 4 * top - 3, pixels);
   __syncthreads();
   convolve_pixels(expand, pixels, left == 0 ? 1 : 0, top == 0 ? 1 : 0, cells);
   __syncthreads();
@@ -157,10 +160,9 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
       value = multiply_add(load_pack(cells + cell * kChannels + channel),
                            load_weights(weights + tap * kGroup), value);
     }
-    value = relu(value);
-    const int side = static_cast<int>(gridDim.x) * kTileWidth;
-    store_pack(value, part.narrow + ((blockIdx.z * side + top + y) * side + left + x) * kChannels +
-                          channel);
+    value = left + x < side ? relu(value) : zero_pack();
+    const unsigned cell = blockIdx.z * most_side * most_side + (top + y) * side + left + x;
+    if (left + x < side) store_pack(value, part.narrow + cell * kChannels + channel);
     KCF_UNROLL
     for (int step = 2; step < kWarp; step *= 2) {
       value = each_pair([&](__half2 v) { return __hadd2(v, __shfl_xor_sync(kWholeWarp, v, step)); },
@@ -172,7 +174,7 @@ __global__ void __launch_bounds__(kTeamSize, kResidentBlocks)
   if (own_thread() < kChannels) {
     float sum = 0;
     for (const auto& row : row_sums) sum += __half2float(row[own_thread()]);
-    const unsigned tile = blockIdx.y * gridDim.x + blockIdx.x;
+    const unsigned tile = blockIdx.y * divide_up(side, kTileWidth) + blockIdx.x;
     part.sums[blockIdx.z * Part::kSumValues + tile * kChannels + own_thread()] = sum;
   }
 }
@@ -200,8 +202,8 @@ WideShape run_stem(const Part& part, const BlockLayers& layers, int side, int fi
                    cudaStream_t stream) {
   const int cells = divide_up(side, 4);
   const dim3 blocks(cells / kTileWidth, cells / kTileHeight, part.size);
-  stem<<<blocks, kTeamSize, 0, stream>>>(part, layers.expand, layers.depthwise, side, fill_index);
-  return {cells, static_cast<int>(blocks.x * blocks.y)};
+  stem<<<blocks, kTeamSize, 0, stream>>>(part, layers.expand, layers.depthwise, cells, fill_index);
+  return {cells, kTileWidth, kTileHeight};
 }
 
 }  // namespace kcf::gpu::network

@@ -67,8 +67,9 @@ KCF_INLINE float overlap_with(const network::Candidate& box, const Pose& pose) {
 template <typename Rank>
 KCF_INLINE network::Candidate best_candidate(const Recipe& recipe, const Work& work,
                                              const Rank& rank_of) {
-  const network::Constants constants = network::constants_of(recipe.network.version);
   const network::Job asked = network_job(recipe, work);
+  const network::Constants constants =
+      network::constants_of(recipe.network.version, asked.search_grid);
   const auto candidate = [&](int cell) KCF_LAMBDA {
     return network::decode(constants, asked.centre, asked.size, *work.progress->proposals, cell);
   };

@@ -97,13 +97,14 @@ struct Features {
 class BranchRunner {
  public:
   BranchRunner(const Branch& branch, const Constants& constants, Features& features)
-      : features_(features),
+      : constants_(constants),
+        features_(features),
         kernels_(graph_buffer(kTemplateCells * (constants.channels + 1))),
-        cell_correlation_(graph_buffer(kSearchCells * kTemplateCells)),
+        cell_correlation_(graph_buffer(constants.search_cells() * kTemplateCells)),
         result_(graph_buffer(constants.cells() * branch.output.outputs)) {
     before_.convolve(before_.input(features.of_template.data(), kTemplateGrid, constants.channels),
                      kernel_layer(branch.projections), {}, kernels_.data());
-    Value x = after_.input(cell_correlation_.data(), kSearchGrid, kTemplateCells);
+    Value x = after_.input(cell_correlation_.data(), constants.search_grid, kTemplateCells);
     const Value squeezed = squeeze(after_, x, branch.excitation);
     x = after_.scale(x, after_.sigmoid(after_.convolve(squeezed, branch.excitation.restore)));
     if (branch.channel_correlation) {
@@ -116,10 +117,10 @@ class BranchRunner {
   /// The output layer's channels, for each cell.
   const float* run() {
     before_.run();
-    correlate_cells(features_.of_search.data(), kernels_.data(), features_.channels,
+    correlate_cells(features_.of_search.data(), kernels_.data(), constants_,
                     cell_correlation_.data());
     if (!channel_correlation_.empty()) {
-      correlate_channels(projected_search_.data(), projected_centre_.data(),
+      correlate_channels(projected_search_.data(), projected_centre_.data(), constants_,
                          channel_correlation_.data());
     }
     after_.run();
@@ -135,7 +136,7 @@ class BranchRunner {
     channel_correlation_ = graph_buffer(constants.cells() * channels);
     before_.convolve(before_.input(features_.of_centre.data(), Features::kKernel, channels),
                      layers.projections.of_template, {}, projected_centre_.data());
-    before_.convolve(before_.input(features_.of_search.data(), kSearchGrid, channels),
+    before_.convolve(before_.input(features_.of_search.data(), constants.search_grid, channels),
                      layers.projections.of_search, {}, projected_search_.data());
 
     const Value first =
@@ -163,6 +164,7 @@ class BranchRunner {
     after_.convolve(x, composed(last.pointwise, branch.output), {}, result_.data());
   }
 
+  Constants constants_;
   Features& features_;
   std::vector<float> kernels_;
   std::vector<float> cell_correlation_;
@@ -174,27 +176,17 @@ class BranchRunner {
   Graph after_;
 };
 
-class XnnpackRuntime final : public Runtime {
+/// The backbone and the head, for search crops of one size.
+class Searcher {
  public:
-  explicit XnnpackRuntime(const Model& model)
-      : constants_(constants_of(model.version)),
-        crop_(graph_buffer(kSearchSide * kSearchSide * 3)),
-        features_(constants_.channels),
-        embed_(backbone_graph(model, crop_.data(), kTemplateSide, features_.of_template.data())),
-        search_(backbone_graph(model, crop_.data(), kSearchSide, features_.of_search.data())),
-        classes_(model.classes, constants_, features_),
-        boxes_(model.boxes, constants_, features_) {}
+  Searcher(const Model& model, int search_grid, float* crop, Features& features)
+      : constants_(constants_of(model.version, search_grid)),
+        backbone_(backbone_graph(model, crop, constants_.search_side(), features.of_search.data())),
+        classes_(model.classes, constants_, features),
+        boxes_(model.boxes, constants_, features) {}
 
-  float* crop() override { return crop_.data(); }
-
-  void embed(float* features) override {
-    embed_.run();
-    std::copy_n(features_.of_template.data(), constants_.fill_index(), features);
-  }
-
-  void search(const float* features, Output& output) override {
-    search_.run();
-    features_.set_template(features);
+  void run(Output& output) {
+    backbone_.run();
     const float* logits = classes_.run();
     const float* logs = boxes_.run();
     for (int cell = 0; cell < constants_.cells(); ++cell, logits += 2, logs += 4) {
@@ -206,12 +198,40 @@ class XnnpackRuntime final : public Runtime {
 
  private:
   Constants constants_;
+  Graph backbone_;
+  BranchRunner classes_;
+  BranchRunner boxes_;
+};
+
+class XnnpackRuntime final : public Runtime {
+ public:
+  explicit XnnpackRuntime(const Model& model)
+      : constants_(constants_of(model.version)),
+        crop_(graph_buffer(constants_.search_side() * constants_.search_side() * 3)),
+        features_(constants_.channels),
+        embed_(backbone_graph(model, crop_.data(), kTemplateSide, features_.of_template.data())),
+        wide_(model, kSearchGrid, crop_.data(), features_),
+        near_(model, kNearGrid, crop_.data(), features_) {}
+
+  float* crop() override { return crop_.data(); }
+
+  void embed(float* features) override {
+    embed_.run();
+    std::copy_n(features_.of_template.data(), constants_.fill_index(), features);
+  }
+
+  void search(const float* features, int search_grid, Output& output) override {
+    features_.set_template(features);
+    (search_grid == kNearGrid ? near_ : wide_).run(output);
+  }
+
+ private:
+  Constants constants_;
   std::vector<float> crop_;
   Features features_;
   Graph embed_;
-  Graph search_;
-  BranchRunner classes_;
-  BranchRunner boxes_;
+  Searcher wide_;
+  Searcher near_;
 };
 
 }  // namespace
