@@ -22,9 +22,15 @@ struct Patch {
   Grid grid;
 };
 
+/// The whole of a frame of that size.
+inline Patch whole_frame(int frame, Vec2 size, Grid grid) {
+  const Vec2 step = size / (grid.extent() * kCell);
+  return {frame, {size * 0.5F, {step.x, 0}, {0, step.y}}, grid};
+}
+
 struct SampleJob {
   Patch patch;
-  Pixel* pixels;  ///< In host memory.
+  Pixel* pixels = nullptr;  ///< In host memory.
 };
 
 /// A model and its copy in host memory: `model_floats(recipe)` values, the same on every back end.
@@ -99,6 +105,9 @@ class Engine {
   /// Overwrites one model with another.
   virtual void copy_model(const float* from, float* to) = 0;
 
+  /// Host memory that `sample` fills without a further copy. It lasts as long as the engine.
+  virtual Pixel* make_canvas(std::size_t pixels) = 0;
+
   /// Copies patches out of the frames, as the filters see them.
   virtual void sample(std::span<const SampleJob> jobs) = 0;
 
@@ -115,7 +124,7 @@ class Engine {
   virtual void precede(Stream /*stream*/) {}
 
   /// Stands in for `wait` where no output is needed yet. It waits only if the caller's pixels are
-  /// still to be read. Outputs are written by the next `wait`.
+  /// still to be read.
   virtual void release_frames() {}
 
  private:

@@ -14,12 +14,6 @@ KCF_HOST_DEVICE constexpr bool searches(Operation operation) {
   return operation != Operation::start;
 }
 
-/// Asks for the filter's response to a box that is centred on a point of the frame.
-struct ResponseQuery {
-  Vec2 centre;
-  float response = 0;  ///< The highest within a cell of it; 0 outside the search window.
-};
-
 /// One entry in an operation's list: a model, and the box that it is applied to.
 struct Job {
   TargetState state;
@@ -34,10 +28,8 @@ struct Job {
 
   Observation seen{};  ///< What a search found, whether or not the state followed it.
 
-  /// Optional outputs of a search, in the caller's memory. The map has a plane of the recipe's grid
-  /// for each hypothesis, with no shift in its middle.
-  ResponseQuery* queries = nullptr;
-  int query_count = 0;
+  /// An optional output of a search, in the caller's memory: a plane of the recipe's grid for each
+  /// hypothesis, with no shift in its middle.
   float* response_map = nullptr;
 
   /// For the engine's own use: the job's frame, or its window if that is sampled already.

@@ -42,8 +42,7 @@ struct BeliefWeights {
 /// The filter takes no notice of it.
 class Belief {
  public:
-  /// What the frames have gathered, and that with what the last one allows at most.
-  float gathered() const { return gathered_; }
+  /// What the frames have gathered, but no more than the last one allows.
   float confidence() const { return confidence_; }
   bool is_lost() const { return lost_; }
 

@@ -2,26 +2,13 @@
 
 #include <array>
 #include <opencv2/core/mat.hpp>
-#include <vector>
 
 #include "engine/engine.hpp"
+#include "track/block_alignment.hpp"
 
 namespace kcf {
 
 class Archive;
-
-/// A zoom and a roll about the origin, and then a shift. All zeros is no motion.
-struct Similarity {
-  float zoom = 0;  ///< The scale times the cosine of the roll, less 1.
-  float roll = 0;  ///< The scale times its sine.
-  Vec2 shift{0, 0};
-
-  /// How far it moves `point`.
-  Vec2 at(Vec2 point) const {
-    return Vec2{zoom * point.x - roll * point.y, roll * point.x + zoom * point.y} + shift;
-  }
-  float scale() const { return length_of({1 + zoom, roll}); }
-};
 
 void transfer(const Archive& archive, Similarity& motion);
 
@@ -30,11 +17,11 @@ void transfer(const Archive& archive, Similarity& motion);
 /// through the scene has no say.
 class CameraMotion {
  public:
-  /// The job that brings the thumbnail of one of the engine's frames.
-  SampleJob look(int frame, cv::Size size);
+  /// The thumbnail that it needs of one of the engine's frames.
+  Patch look(int frame, cv::Size size);
 
-  /// Follows that job and its wait.
-  void estimate();
+  /// Takes that thumbnail's pixels.
+  void estimate(const Pixel* pixels);
 
   /// Since the last frame, in the frame's pixels.
   const Similarity& motion() const { return motion_; }
@@ -54,29 +41,19 @@ class CameraMotion {
   static constexpr int kLevels = 3;
   using Pyramid = std::array<cv::Mat1f, kLevels>;
 
-  /// What one block says: the normal equations of its own shift.
-  struct Block {
-    Vec2 centre;
-    float xx, xy, yy;
-    Vec2 pull;
-  };
-
   void fit_grid(cv::Size size);
-  void build(Pyramid& pyramid) const;
+  static void build(Pyramid& pyramid);
   Similarity search_shift() const;
-  float refine(int level, Similarity& motion);
-  float measure_blocks(int level, const Similarity& motion);
+  float refine(int level, Similarity& motion) const;
 
   cv::Size size_;  ///< Of the frames.
   Grid grid_{};
-  std::vector<Pixel> pixels_;
   Pyramid last_;
   Pyramid now_;
   bool has_last_ = false;
   float likeness_ = 1;  ///< The mean correlation of the aligned blocks.
   Similarity motion_;
   Similarity expected_;
-  std::vector<Block> blocks_;
 };
 
 }  // namespace kcf

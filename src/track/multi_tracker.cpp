@@ -24,7 +24,7 @@ std::string describe(cv::Size size, PixelFormat format) {
 
 class MultiTracker::Impl {
  public:
-  explicit Impl(const Options& options) : shell_(options) {}
+  explicit Impl(const Options& options) : shell_(options, true) {}
 
   /// Returns the first of the new ids.
   TargetId add(const Frame& frame, std::span<const cv::Rect2f> boxes, int source) {
@@ -198,7 +198,10 @@ class MultiTracker::Impl {
       if (options().follow_camera && source.frame != Source::kNoFrame) source.watch_camera();
     }
     for (Target& target : targets_) {
-      if (shell_.source(target.source).frame != Source::kNoFrame) shell_.list(target);
+      const Source& source = shell_.source(target.source);
+      if (source.frame == Source::kNoFrame) continue;
+      source.aim(target);
+      shell_.list(target);
     }
     shell_.submit(stream);
   }

@@ -9,7 +9,11 @@
 
 namespace kcf {
 
-Shell::Shell(const Options& options) : options_(options), engine_(make_engine(options)) {
+Shell::Shell(const Options& options, bool reads_beliefs)
+    : options_(options),
+      engine_(make_engine(options)),
+      canvas_(*engine_),
+      keeps_beliefs_(reads_beliefs || options.long_term) {
   if (!options.network.empty()) options_.network = std::filesystem::absolute(options.network);
   if (options.long_term) long_term_.emplace(*engine_, options);
 }
@@ -83,13 +87,9 @@ void Shell::advance() {
   }
 }
 
-void Shell::list(Target& target, bool doubted) {
-  const Source& own = *sources_[target.source];
-  target.rescale(extent_of(own.size));
-  target.job.frame = own.frame;
-  target.job.doubted = doubted;
-  target.job.rate = target.job.doubted ? 0 : 1;
-  listed_.push_back(&target);
+std::size_t Shell::sample(std::span<const SampleJob> jobs) {
+  samples_.insert(samples_.end(), jobs.begin(), jobs.end());
+  return samples_.size() - jobs.size();
 }
 
 void Shell::submit(Stream stream) {
@@ -97,13 +97,14 @@ void Shell::submit(Stream stream) {
     Source& own = *sources_[offer.number];
     if (own.thumbnail) {
       watched_.push_back(&own);
-      samples_.push_back(*own.thumbnail);
+      samples_.push_back({*own.thumbnail});
     } else {
       own.camera.reset();
     }
   }
   // Threads should begin with the largest.
   std::ranges::reverse(samples_);
+  canvas_.lay_out(samples_);
   if (!frames_.empty()) {
     engine_->use_frames(frames_, stream);
     if (!samples_.empty()) engine_->sample(samples_);
@@ -118,10 +119,10 @@ void Shell::collect() {
   submitted_ = false;
   if (!watched_.empty()) engine_->wait_for_samples();
   run_tasks(static_cast<int>(watched_.size()), options_.threads,
-            [&](int i) { watched_[i]->camera.estimate(); });
+            [&](int i) { watched_.rbegin()[i]->camera.estimate(samples_[i].pixels); });
   // A GPU works on the later targets meanwhile.
   constexpr std::size_t kPart = 32;
-  for (std::span rest(listed_); !rest.empty();) {
+  for (std::span rest(listed_); keeps_beliefs_ && !rest.empty();) {
     const std::span part = rest.first(std::min(rest.size(), kPart));
     engine_->wait_for(part.back()->job);
     for (Target* target : part) target->belief.update(options_, target->job);

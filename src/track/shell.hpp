@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
+#include "engine/canvas.hpp"
 #include "track/camera_motion.hpp"
 #include "track/long_term/long_term.hpp"
 
@@ -20,6 +21,15 @@ struct Source {
     expected = camera.expected();
   }
 
+  /// Readies one of its targets for a search of its frame, and scales it to that frame's size. A
+  /// target that is `doubted` learns nothing.
+  void aim(Target& target, bool doubted = false) const {
+    target.rescale(extent_of(size));
+    target.job.frame = frame;
+    target.job.doubted = doubted;
+    target.job.rate = doubted ? 0 : 1;
+  }
+
   cv::Size size;  ///< Of its last frame; empty if that had no pixels.
   PixelFormat format = PixelFormat::bgr8;
   Clock clock;
@@ -29,7 +39,7 @@ struct Source {
   bool offered = false;
   int frame = kNoFrame;  ///< Among the engine's.
   Clock::Tick tick;
-  std::optional<SampleJob> thumbnail;
+  std::optional<Patch> thumbnail;
   Similarity expected;  ///< The picture's motion, as it was expected before the frame was seen.
 };
 
@@ -38,7 +48,8 @@ struct Source {
 /// through the calls from `begin` to `collect` in their order.
 class Shell {
  public:
-  explicit Shell(const Options& options);
+  /// Unless its tracker `reads_beliefs`, targets have them only for long-term tracking.
+  Shell(const Options& options, bool reads_beliefs);
 
   /// With paths that hold in any working directory.
   const Options& options() const { return options_; }
@@ -77,12 +88,16 @@ class Shell {
   /// Moves those sources on to their frames.
   void advance();
 
-  /// Has the update copy a patch out of one of its frames.
-  void sample(const SampleJob& job) { samples_.push_back(job); }
+  /// Has the update copy patches out of its frames. Returns the number of the first.
+  std::size_t sample(std::span<const SampleJob> jobs);
 
-  /// Has the update track a target, whose source has a frame. It is scaled to that frame's size.
-  /// A target that is `doubted` learns nothing.
-  void list(Target& target, bool doubted = false);
+  /// The pixels of the patch with that number, from `collect` until the next update.
+  const Pixel* sampled(std::size_t number) const {
+    return samples_.end()[-1 - static_cast<std::ptrdiff_t>(number)].pixels;
+  }
+
+  /// Has the update track a target that its source has aimed.
+  void list(Target& target) { listed_.push_back(&target); }
   std::size_t listed() const { return listed_.size(); }
 
   void submit(Stream stream);
@@ -105,6 +120,8 @@ class Shell {
 
   Options options_;
   std::unique_ptr<Engine> engine_;
+  Canvas canvas_;
+  bool keeps_beliefs_;
   std::optional<LongTerm> long_term_;
   std::vector<std::unique_ptr<Source>> sources_;
   TargetId next_id_ = 0;

@@ -20,9 +20,11 @@ class Camera : public testing::Test {
   }
 
   void show(const cv::Mat& image) {
-    const SampleJob job = camera_.look(0, image.size());
+    const Patch patch = camera_.look(0, image.size());
+    std::vector<Pixel> pixels(patch.grid.pixels());
+    const SampleJob job{patch, pixels.data()};
     sample_on_cpu(view_of(image), job.patch.place, job.patch.grid, job.pixels);
-    camera_.estimate();
+    camera_.estimate(pixels.data());
   }
 
   float worst_error(const Similarity& truth) const {

@@ -35,21 +35,6 @@ TEST_P(Operations, TrackingAtTheRateZeroMovesTheStateAlone) {
   EXPECT_NE(one.model(), model);
 }
 
-TEST_P(Operations, ASearchGivesTheResponseAtGivenPoints) {
-  for (const auto operation : {&Engine::probe, &Engine::track}) {
-    Started one(options(), scene);
-    const Vec2 centre = one.target.job.state.pose.centre;
-    std::array<ResponseQuery, 3> queries{
-        {{centre + Vec2{9, -6}}, {centre + Vec2{-15, 20}}, {centre + Vec2{900, 0}}}};
-    one.target.job.queries = queries.data();
-    one.target.job.query_count = 3;
-    const float peak = one.run(operation, scene.shifted(9, -6)).seen.peak;
-    EXPECT_NEAR(queries[0].response, peak, 0.2F * peak);
-    EXPECT_LT(queries[1].response, 0.4F * peak);
-    EXPECT_EQ(queries[2].response, 0);
-  }
-}
-
 TEST_P(Operations, AModelThatWasReadWorksOnAnotherBackend) {
   Options other = options();
   other.backend = backend() == Backend::cpu ? Backend::opencv : Backend::cpu;

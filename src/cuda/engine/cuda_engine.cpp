@@ -94,6 +94,11 @@ class CudaEngine final : public Engine {
     guarded([&] { copy(to, from, model_floats(recipe())); });
   }
 
+  Pixel* make_canvas(std::size_t pixels) override {
+    guarded([&] { canvases_.emplace_back(pixels, Memory::mapped); });
+    return canvases_.back().data();
+  }
+
   /// The CPU samples a frame that is not on the GPU sooner than it could be sent there.
   void sample(std::span<const SampleJob> jobs) override {
     guarded([&] {
@@ -102,7 +107,8 @@ class CudaEngine final : public Engine {
         if (feeder_.is_only_on_host(patch.frame)) {
           sampler_.add(feeder_.host_image(patch.frame), patch.place, patch.grid, pixels);
         } else {
-          add_bands(patch, queue_.take_for(pixels, patch.grid.pixels()));
+          add_bands(patch,
+                    is_on_canvas(pixels) ? pixels : queue_.take_for(pixels, patch.grid.pixels()));
         }
       }
       if (bands_.empty()) return;
@@ -139,7 +145,7 @@ class CudaEngine final : public Engine {
   void release_frames() override {
     guarded([&] {
       sampler_.finish();
-      if (queue_.borrows()) queue_.settle();
+      if (queue_.borrows()) queue_.wait();
     });
   }
 
@@ -179,6 +185,7 @@ class CudaEngine final : public Engine {
   void launch(Operation operation, JobList jobs) {
     const std::span slots(queue_.take<Slot>(jobs.size()), jobs.size());
     for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (i + kJobsAhead < jobs.size()) prefetch(*jobs[i + kJobsAhead]);
       slots[i] = {*jobs[i], 0};
       if (searches(operation)) map_outputs(slots[i].job);
     }
@@ -187,17 +194,19 @@ class CudaEngine final : public Engine {
     queue_.note_launch(slots, searches(operation) ? jobs : JobList());
   }
 
-  /// Points a job's optional outputs at mapped memory.
+  /// Points a job's optional output at mapped memory.
   void map_outputs(Job& job) {
-    if (job.query_count > 0) {
-      ResponseQuery* mapped = queue_.take_for(job.queries, job.query_count);
-      std::copy_n(job.queries, job.query_count, mapped);
-      job.queries = mapped;
-    }
     if (job.response_map != nullptr) {
       job.response_map =
           queue_.take_for(job.response_map, recipe().hypotheses() * recipe().grid.cells());
     }
+  }
+
+  bool is_on_canvas(const Pixel* pixels) const {
+    return std::any_of(canvases_.rbegin(), canvases_.rend(), [&](const Buffer<Pixel>& canvas) {
+      return !std::less()(pixels, canvas.data()) &&
+             std::less()(pixels, canvas.data() + canvas.capacity());
+    });
   }
 
   void add_bands(const Patch& patch, Pixel* pixels) {
@@ -225,6 +234,7 @@ class CudaEngine final : public Engine {
   std::unique_ptr<Route> route_;
   Memory memory_;
   ModelPool models_;
+  std::vector<Buffer<Pixel>> canvases_;
   std::string description_;
   std::vector<Band> bands_;
 };

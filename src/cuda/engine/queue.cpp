@@ -25,16 +25,9 @@ void Queue::note_launch(std::span<Slot> slots, JobList jobs) {
 }
 
 void Queue::wait() {
-  make_copies(settled_);
   await_work();
   make_copies(copies_.size());
   clear();
-}
-
-void Queue::settle() {
-  await_work();
-  settled_ = copies_.size();
-  if (copies_.empty()) clear();
 }
 
 void Queue::make_copies(std::size_t count) {
@@ -48,7 +41,7 @@ void Queue::make_copies(std::size_t count) {
       std::memcpy(first[i].to, first[i].from, first[i].bytes);
   });
   copies_.erase(copies_.begin(), copies_.begin() + std::ssize(first));
-  settled_ = marked_ = 0;
+  marked_.reset();
 }
 
 void Queue::mark() {
@@ -57,16 +50,20 @@ void Queue::mark() {
 }
 
 void Queue::wait_for_mark() {
-  if (marked_ == 0) return;
+  if (!marked_) return;
   const Backoff backoff;
   while (!is_done(cudaEventQuery(mark_))) backoff.pause();
-  make_copies(marked_);
+  make_copies(*marked_);
 }
 
 void Queue::await_outcomes(const Job* last) {
   const Backoff backoff;
   for (auto& [slots, jobs] : launches_) {
     while (!slots.empty()) {
+      if (jobs.size() > kJobsAhead) {
+        prefetch(slots[kJobsAhead]);
+        prefetch(*jobs[kJobsAhead]);
+      }
       Slot& slot = slots.front();
       await(slot, backoff);
       slots = slots.subspan(1);
@@ -106,7 +103,7 @@ void Queue::abandon() noexcept {
 void Queue::clear() noexcept {
   launches_.clear();
   copies_.clear();
-  settled_ = marked_ = 0;
+  marked_.reset();
   used_ = 0;
   ends_with_slots_ = true;
   borrows_ = false;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,6 +10,16 @@
 #include "cuda/engine/route.hpp"
 
 namespace kcf::gpu {
+
+/// A job or a slot was last written by another core or by the GPU, so a loop over many asks for
+/// each so many turns before it needs it.
+constexpr std::size_t kJobsAhead = 6;
+
+template <typename T>
+void prefetch(const T& object) {
+  for (std::size_t at = 0; at < sizeof(T); at += alignof(Slot))
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
+}
 
 /// The engine's stream, with the mapped memory of the work on it and the outputs that are still to
 /// come back.
@@ -53,9 +64,6 @@ class Queue {
   /// Waits for the outputs, and delivers them.
   void wait();
 
-  /// Waits as well, but leaves the copies to the next wait, which makes them while the GPU is busy.
-  void settle();
-
   /// Marks the work that is queued so far. `wait_for_mark` delivers its copies, and waits no
   /// longer.
   void mark();
@@ -89,8 +97,7 @@ class Queue {
   std::size_t used_ = 0;
   std::vector<Launch> launches_;
   std::vector<Copy> copies_;
-  std::size_t settled_ = 0;  ///< So many of the copies can be made at once.
-  std::size_t marked_ = 0;   ///< And so many after the mark.
+  std::optional<std::size_t> marked_;  ///< The copies that can be made after the mark.
   bool ends_with_slots_ = true;
   bool borrows_ = false;
 };

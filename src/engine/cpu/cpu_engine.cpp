@@ -67,6 +67,8 @@ class CpuEngine final : public Engine {
     std::copy_n(from, model_floats(recipe()), to);
   }
 
+  Pixel* make_canvas(std::size_t pixels) override { return canvases_.emplace_back(pixels).data(); }
+
   void sample(std::span<const SampleJob> jobs) override {
     run_tasks(static_cast<int>(jobs.size()), threads(), [&](int i) {
       const auto& [patch, pixels] = jobs[i];
@@ -101,6 +103,7 @@ class CpuEngine final : public Engine {
   std::vector<FftWorkspace> workspaces_;  ///< One for each thread.
   std::unordered_map<float*, Matrix<float>> models_;
   std::vector<ImageView> images_;
+  std::vector<std::vector<Pixel>> canvases_;
 };
 
 }  // namespace

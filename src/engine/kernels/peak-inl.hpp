@@ -43,28 +43,10 @@ KCF_INLINE void score_positions(const Recipe& recipe, const Work& work, const fl
   team_sync();
 }
 
-/// Writes the job's optional outputs. `response` is that of the hypothesis `best`.
-KCF_INLINE void report_responses(const Recipe& recipe, const Work& work, int best,
-                                 const float* response) {
+/// Writes the job's optional output.
+KCF_INLINE void report_responses(const Recipe& recipe, const Work& work) {
   const Grid grid = recipe.grid;
   const Job& job = *work.job;
-  for_each(job.query_count, [&](int i) KCF_LAMBDA {
-    const Placement window =
-        placement_of(recipe, job.state, hypothesis_pose(recipe, job.state, best));
-    const Vec2 shift = window.to_patch(job.queries[i].centre) * (1.0F / kCell);
-    const auto nearest = [](float cells, int size) KCF_LAMBDA {
-      return static_cast<int>(rintf(clamped(cells, -1.0F * size, 1.0F * size))) + size / 2;
-    };
-    const int column = nearest(shift.x, grid.width);
-    const int row = nearest(shift.y, grid.height);
-    float highest = 0;
-    for (int y = std::max(row - 1, 0); y <= std::min(row + 1, grid.height - 1); ++y) {
-      for (int x = std::max(column - 1, 0); x <= std::min(column + 1, grid.width - 1); ++x) {
-        highest = fmaxf(highest, response[response_index(grid, x, y)]);
-      }
-    }
-    job.queries[i].response = highest;
-  });
   if (job.response_map == nullptr) return;
   for (int plane = 0; plane < recipe.hypotheses() * grid.cells(); plane += grid.cells()) {
     for_lanes(grid.width, grid.height, [&](int x, int y, int count) KCF_LAMBDA {
@@ -114,7 +96,7 @@ KCF_INLINE void locate(const Recipe& recipe, const Work& work) {
   const int cells = grid.cells();
   const int best = best_hypothesis(recipe, work);
   const float* response = work.plane + best * cells;
-  report_responses(recipe, work, best, response);
+  report_responses(recipe, work);
   score_positions(recipe, work, response);
   const float* score = work.scratch.score;
   const bool still = is_still(recipe, work);

@@ -127,7 +127,9 @@ template <typename Runner>
 KCF_SCHEDULE void run_operation(Operation operation, const Recipe& recipe, Runner& runner) {
   if (operation == Operation::start && !consult_network<calibrate_network>(recipe, runner)) return;
   transform_window(first_phase(operation), runner);
-  if (searches(operation)) {
+  if (operation == Operation::start) {
+    runner.publish();
+  } else {
     runner.begin(Phase::correlate);
     with_filter(recipe, [&](auto filter) KCF_LAMBDA { filter.respond(recipe, runner); });
     runner.begin(Phase::locate);
@@ -139,8 +141,10 @@ KCF_SCHEDULE void run_operation(Operation operation, const Recipe& recipe, Runne
   }
   runner.begin(Phase::measure);
   run<measure_box>(runner);
-  if (operation == Operation::track) run<decide>(runner);
-  runner.publish();
+  if (operation == Operation::track) {
+    run<decide>(runner);
+    runner.publish();
+  }
 
   if (!runner.keep_learners()) return;
   runner.begin(Phase::learn);

@@ -126,7 +126,7 @@ LongTerm::LongTerm(Engine& engine, const Options& options, Observer observer)
     : engine_(engine),
       threshold_(options.lost_threshold),
       observer_(std::move(observer)),
-      search_(engine) {
+      search_(engine, options.threads) {
   listed_.reserve(kMostCopies);
 }
 

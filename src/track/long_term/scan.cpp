@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
+
 namespace kcf {
 namespace {
 
@@ -14,6 +16,11 @@ constexpr int kOverhang = 2;
 /// Neighbouring tiles share the cells of a box and of those around it.
 constexpr int kShared = kSide + 2;
 
+constexpr std::size_t kTileFloats = std::size_t{Tile::kMostCells} * Sketch::kPlanes;
+
+/// A scan has few large tiles.
+constexpr int kMostThreads = 8;
+
 /// Lower boxes are not worth a probe.
 constexpr float kLeastConcordance = 0.05F;
 
@@ -22,6 +29,26 @@ Patch patch_of(int frame, const Tile& tile) {
   return {frame,
           {tile.middle.centre, {step.x, 0}, {0, step.y}},
           {tile.columns * kPixels / kCell, tile.rows * kPixels / kCell}};
+}
+
+/// Offers the peaks of a tile's `rates`.
+void find_spots(const ScanJob& job, const Placement& place, const float* rates) {
+  const auto& [middle, columns, rows] = job.tile;
+  const std::vector<Spot>& best = job.spots->best;
+  const auto bar = [&] {
+    return best.size() < Spots::kMost ? kLeastConcordance : best.back().concordance;
+  };
+  float least = bar();
+  for (int y = 1; y < rows - kSide; ++y) {
+    for (int x = 1; x < columns - kSide; ++x) {
+      const float* rate = &rates[y * columns + x];
+      if (*rate > least && *rate >= std::max({rate[-1], rate[1], rate[-columns], rate[columns]})) {
+        const Vec2 cells = extent_of({2 * x + kSide - columns, 2 * y + kSide - rows}) * 0.5F;
+        job.spots->offer({{place.to_image(cells * kPixels), middle.size, 0}, *rate});
+        least = bar();
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -61,13 +88,16 @@ Tile Tiling::operator[](int index) const {
   return tile;
 }
 
-Scanner::Scanner(Engine& engine, std::size_t entries, std::size_t cells)
+Scanner::Scanner(Engine& engine, std::size_t entries, std::size_t cells, int threads)
     : engine_(engine),
-      cells_(std::size_t{Tile::kMostCells} * Sketch::kPlanes),
-      rates_(Tile::kMostCells) {
+      threads_(std::min(thread_count(threads), kMostThreads)),
+      canvas_(engine),
+      cells_(threads_ * kTileFloats) {
   samples_.reserve(entries);
   sketches_.reserve(entries);
-  pixels_.reserve(cells * kPixels * kPixels);
+  canvas_.reserve(cells * kPixels * kPixels);
+  rates_.reserve(cells);
+  rates_of_.reserve(entries);
 }
 
 std::span<const Sketch> Scanner::sketch(JobList jobs) {
@@ -85,44 +115,28 @@ void Scanner::scan(std::span<const ScanJob> jobs) {
   samples_.clear();
   for (const ScanJob& job : jobs) samples_.push_back({patch_of(job.frame, job.tile), nullptr});
   sample();
-  for (std::size_t i = 0; i < jobs.size(); ++i) {
+  std::size_t count = 0;
+  for (const ScanJob& job : jobs) count += job.tile.cells();
+  rates_.resize(std::max(rates_.size(), count));
+  rates_of_.clear();
+  for (float* next = rates_.data(); const ScanJob& job : jobs)
+    rates_of_.push_back(std::exchange(next, next + job.tile.cells()));
+  run_tasks(static_cast<int>(jobs.size()), threads_, [&](int i, int thread) {
     const Tile& tile = jobs[i].tile;
-    to_cells(samples_[i].pixels, tile.columns, tile.rows, cells_.data());
-    rate_boxes(cells_.data(), tile.columns, tile.rows, *jobs[i].wanted, rates_.data());
-    find_spots(jobs[i], samples_[i].patch.place);
-  }
+    float* cells = &cells_[thread * kTileFloats];
+    to_cells(samples_[i].pixels, tile.columns, tile.rows, cells);
+    rate_boxes(cells, tile.columns, tile.rows, *jobs[i].wanted, rates_of_[i]);
+  });
+  for (std::size_t i = 0; i < jobs.size(); ++i)
+    find_spots(jobs[i], samples_[i].patch.place, rates_of_[i]);
 }
 
 /// Gives each of `samples_` its memory, and fills that.
 void Scanner::sample() {
   if (samples_.empty()) return;
-  std::size_t count = 0;
-  for (const SampleJob& job : samples_) count += job.patch.grid.pixels();
-  pixels_.resize(std::max(pixels_.size(), count));
-  Pixel* next = pixels_.data();
-  for (SampleJob& job : samples_) job.pixels = std::exchange(next, next + job.patch.grid.pixels());
+  canvas_.lay_out(samples_);
   engine_.sample(samples_);
   engine_.wait();
-}
-
-/// Offers the peaks of `rates_`.
-void Scanner::find_spots(const ScanJob& job, const Placement& place) {
-  const auto& [middle, columns, rows] = job.tile;
-  const std::vector<Spot>& best = job.spots->best;
-  const auto bar = [&] {
-    return best.size() < Spots::kMost ? kLeastConcordance : best.back().concordance;
-  };
-  float least = bar();
-  for (int y = 1; y < rows - kSide; ++y) {
-    for (int x = 1; x < columns - kSide; ++x) {
-      const float* rate = &rates_[y * columns + x];
-      if (*rate > least && *rate >= std::max({rate[-1], rate[1], rate[-columns], rate[columns]})) {
-        const Vec2 cells = extent_of({2 * x + kSide - columns, 2 * y + kSide - rows}) * 0.5F;
-        job.spots->offer({{place.to_image(cells * kPixels), middle.size, 0}, *rate});
-        least = bar();
-      }
-    }
-  }
 }
 
 }  // namespace kcf

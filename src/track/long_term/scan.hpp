@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/engine.hpp"
+#include "engine/canvas.hpp"
 #include "track/long_term/sketch.hpp"
 
 namespace kcf {
@@ -61,7 +61,7 @@ struct ScanJob {
 class Scanner {
  public:
   /// It allocates nothing for lists of up to so many entries, and of so many cells in all.
-  Scanner(Engine& engine, std::size_t entries, std::size_t cells);
+  Scanner(Engine& engine, std::size_t entries, std::size_t cells, int threads = 1);
 
   /// The sketch of each job's box, valid until the next call.
   std::span<const Sketch> sketch(JobList jobs);
@@ -70,14 +70,15 @@ class Scanner {
 
  private:
   void sample();
-  void find_spots(const ScanJob& job, const Placement& place);
 
   Engine& engine_;
+  int threads_;
+  Canvas canvas_;
   std::vector<SampleJob> samples_;
   std::vector<Sketch> sketches_;
-  std::vector<Pixel> pixels_;
-  std::vector<float> cells_;
-  std::vector<float> rates_;
+  std::vector<float> cells_;  ///< A tile's for each thread.
+  std::vector<float> rates_;  ///< Of all tiles, in their order.
+  std::vector<float*> rates_of_;
 };
 
 }  // namespace kcf

@@ -115,10 +115,10 @@ void plan_looks(Errand& errand) {
 
 }  // namespace
 
-Search::Search(Engine& engine)
+Search::Search(Engine& engine, int threads)
     : engine_(engine),
       scanner_(engine, errands_.size() * kMostTiles,
-               kSearchCells + errands_.size() * kMostExtraCells) {
+               kSearchCells + errands_.size() * kMostExtraCells, threads) {
   for (Errand& errand : errands_) {
     errand.spots.best.reserve(Spots::kMost + 1);
     errand.probes.reserve(kMostProbes);

@@ -35,7 +35,7 @@ class Search {
   static constexpr std::size_t kMostLost = 4;
   static constexpr std::size_t kMostSurveys = 2;
 
-  explicit Search(Engine& engine);
+  Search(Engine& engine, int threads);
 
   /// An errand for each target, valid until the next call.
   std::span<const Errand> run(TargetList targets);

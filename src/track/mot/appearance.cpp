@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "track/mot/colour_counts.hpp"
+
 namespace kcf::mot {
 namespace {
 
 constexpr int kWidth = Look::kGrid.width * kCell;
 constexpr int kHeight = Look::kGrid.height * kCell;
-
-/// The difference of two channels that lies halfway to the last bin.
-constexpr float kHalfChroma = 20;
 
 /// The distances that a judge starts from.
 constexpr float kSameDistance = 0.15F;
@@ -36,9 +35,6 @@ void mix(std::array<float, N>& values, const std::array<float, N>& other, float 
   normalise(values);
 }
 
-/// In 0..1, and finest around grey.
-float companded(float chroma) { return 0.5F + 0.5F * chroma / (std::abs(chroma) + kHalfChroma); }
-
 }  // namespace
 
 Placement Look::placement_of(const Pose& box) {
@@ -46,45 +42,14 @@ Placement Look::placement_of(const Pose& box) {
 }
 
 Look::Look(std::span<const Pixel> patch) {
-  constexpr int kPixels = kWidth * kHeight;
-  constexpr int kStripe = kPixels / kStripes;
-  float greys[kPixels];
-  float weights[kPixels];
-  float places[kChannels][kPixels];  // among the bins
-  float chroma = 0;
-  float sum = 0;
-#pragma omp simd reduction(+ : chroma, sum)
-  for (int i = 0; i < kPixels; ++i) {
-    const auto channel = [pixel = patch[i]](int index) {
-      return static_cast<float>(pixel >> 8 * index & 0xFF);
-    };
-    const float redness = channel(2) - channel(1);
-    const float yellowness = (channel(2) + channel(1)) / 2 - channel(0);
-    greys[i] = channel(3);
-    // A box's sides show the background.
-    weights[i] = kWidth - std::abs(static_cast<float>(2 * (i & (kWidth - 1)) + 1 - kWidth));
-    places[0][i] = (kBins - 1) * std::sqrt(channel(3) / 256);
-    places[1][i] = (kBins - 1) * companded(redness);
-    places[2][i] = (kBins - 1) * companded(yellowness);
-    sum += channel(3);
-    chroma += std::abs(redness) + std::abs(yellowness);
-  }
-  // A pixel is shared between the two nearest bins. Asking each bin is faster than scattering.
-  for (int index = 0; index < std::ssize(colours_); ++index) {
-    const auto bin = static_cast<float>(index % kBins);
-    const float* place = places[index / kBins % kChannels] + index / (kBins * kChannels) * kStripe;
-    float count = 0;
-#pragma omp simd reduction(+ : count)
-    for (int i = 0; i < kStripe; ++i) {
-      const float near = 1 - std::abs(place[i] - bin);
-      count += weights[i] * (near + std::abs(near));
+  const auto [sum, chroma] = count_look_colours(patch.data(), colours_.data());
+  for (int y = 0; y < kHeight / 2; ++y) {
+    const Pixel* upper = &patch[2 * y * kWidth];
+    for (int x = 0; x < kWidth; ++x) {
+      pattern_[y * kWidth + x] =
+          static_cast<float>((upper[x] >> 24 & 0xFF) + (upper[x + kWidth] >> 24 & 0xFF));
     }
-    colours_[index] = count;
   }
-  for (int y = 0; y < kHeight; ++y) {
-    for (int x = 0; x < kWidth; ++x) pattern_[y / 2 * kWidth + x] += greys[y * kWidth + x];
-  }
-  for (float& value : colours_) value = std::sqrt(value);
   for (float& value : pattern_) value -= sum / static_cast<float>(pattern_.size());
   normalise(colours_);
   normalise(pattern_);

@@ -16,6 +16,9 @@ namespace kcf::mot {
 class Look {
  public:
   static constexpr Grid kGrid{2, 4};
+  static constexpr int kStripes = 4;
+  static constexpr int kChannels = 3;
+  static constexpr int kBins = 8;
 
   static Placement placement_of(const Pose& box);
 
@@ -36,10 +39,6 @@ class Look {
   void transfer(const Archive& archive);
 
  private:
-  static constexpr int kStripes = 4;
-  static constexpr int kChannels = 3;
-  static constexpr int kBins = 8;
-
   /// The square roots of a histogram for each stripe and channel. This and the pattern have
   /// length 1.
   std::array<float, std::size_t{kStripes} * kChannels * kBins> colours_{};

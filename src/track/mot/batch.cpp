@@ -7,7 +7,7 @@
 namespace kcf::mot {
 
 Batch::Batch(const Options& options)
-    : shell_((options.validate(), options.filter)),
+    : shell_((options.validate(), options.filter), false),
       options_(options),
       scouts_(options.filter.threads) {
   options_.filter = shell_.options();
@@ -85,7 +85,8 @@ const std::vector<Track>& Batch::collect() {
   for (TrackSet* tracks : current_) tracks->finish(starting_);
   start_filters();
   results_.clear();
-  for (const TrackSet* tracks : current_) tracks->report(results_);
+  for (const TrackSet* tracks : current_)
+    results_.insert(results_.end(), tracks->reported().begin(), tracks->reported().end());
   return results_;
 }
 

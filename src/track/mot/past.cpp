@@ -38,10 +38,8 @@ void Past::advance(const Source& source, int most_delay) {
 }
 
 SampleJob Past::reduction(const Source& source) {
-  const Grid grid = grid_for(source.size);
-  const Vec2 whole = extent_of(source.size);
-  const Vec2 step = whole / (grid.extent() * kCell);
-  return {{source.frame, {whole * 0.5F, {step.x, 0}, {0, step.y}}, grid}, now().pixels.data()};
+  return {whole_frame(source.frame, extent_of(source.size), grid_for(source.size)),
+          now().pixels.data()};
 }
 
 Look Past::look_at(const Pose& box, Vec2 whole, int delay) const {

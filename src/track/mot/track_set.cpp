@@ -37,21 +37,22 @@ void TrackSet::predict(const Input& input) {
     source_.watch_camera();
   }
   scene_.noises.settle(source_.clock.measured_interval());
+  searching_.clear();
   for (const auto& track : tracks_) {
     track->rescale(size, source_.tick.stretch);
     track->predict(source_.tick.frames, scene_.noises.noise());
     track->job.frame = source_.frame;
-    if (track->model && size && !may_rest(*track)) track->aim(source_.expected);
+    if (!track->model || !size || may_rest(*track)) continue;
+    track->aim(source_.expected);
+    source_.aim(*track, track->misses > 0);
+    searching_.push_back(track.get());
   }
+  plan_patches();
 }
 
 int TrackSet::list() {
-  if (source_.size.empty()) return unfit_;
-  if (options_.max_delay > 0) shell_.sample(past_.reduction(source_));
-  ask_for_looks();
-  for (const auto& track : tracks_) {
-    if (track->searched) shell_.list(*track, track->misses > 0);
-  }
+  first_patch_ = shell_.sample(patches_);
+  for (Target* target : searching_) shell_.list(*target);
   return unfit_;
 }
 
@@ -84,22 +85,20 @@ void TrackSet::take_detections(const Input& input) {
   scene_.see(detections_, frame_size());
 }
 
-void TrackSet::ask_for_looks() {
-  if (delay_ > 0) return;
-  patches_.resize(static_cast<std::size_t>(detections_.size()) * Look::kGrid.pixels());
-  for (Pixel* patch = patches_.data(); const Measurement& one : detections_) {
-    shell_.sample({{source_.frame, Look::placement_of(one.box), Look::kGrid}, patch});
-    patch += Look::kGrid.pixels();
-  }
+void TrackSet::plan_patches() {
+  patches_.clear();
+  if (source_.size.empty()) return;
+  for (int i = 0; delay_ == 0 && i < detections_.size(); ++i)
+    patches_.push_back({{source_.frame, Look::placement_of(detections_[i].box), Look::kGrid}});
+  if (options_.max_delay > 0) patches_.push_back(past_.reduction(source_));
 }
 
 void TrackSet::read_looks() {
   looks_.clear();
   if (source_.size.empty() || (delay_ > 0 && past_.ago(delay_).size.empty())) return;
   for (int i = 0; i < detections_.size(); ++i) {
-    constexpr std::size_t kPixels = Look::kGrid.pixels();
     looks_.push_back(delay_ > 0 ? past_.look_at(detections_[i].box, extent_of(source_.size), delay_)
-                                : Look(std::span(patches_).subspan(i * kPixels, kPixels)));
+                                : Look({shell_.sampled(first_patch_ + i), Look::kGrid.pixels()}));
   }
 }
 
@@ -177,10 +176,12 @@ void TrackSet::update() {
     if (!track->model || (track->off_target && clear)) starting_.push_back(track.get());
   }
   std::erase_if(tracks_, [&](const auto& track) { return is_over(*track); });
+  if (named_.empty()) report();
 }
 
 void TrackSet::finish(std::vector<TrackRecord*>& starting) {
   for (TrackRecord* track : named_) track->id = shell_.take_id();
+  if (!named_.empty()) report();
   starting.insert(starting.end(), starting_.begin(), starting_.end());
 }
 
@@ -350,14 +351,14 @@ Track TrackSet::describe(const TrackRecord& track) const {
   return out;
 }
 
-void TrackSet::report(std::vector<Track>& results) const {
-  const auto first = std::ssize(results);
+void TrackSet::report() {
+  reported_.clear();
   for (const auto& track : tracks_) {
-    if (track->life == Life::tracked) results.push_back(describe(*track));
+    if (track->life == Life::tracked) reported_.push_back(describe(*track));
   }
   // A track that had to be seen again gets its id after younger ones.
-  const std::span own(results.begin() + first, results.end());
-  if (!std::ranges::is_sorted(own, {}, &Track::id)) std::ranges::sort(own, {}, &Track::id);
+  if (!std::ranges::is_sorted(reported_, {}, &Track::id))
+    std::ranges::sort(reported_, {}, &Track::id);
 }
 
 }  // namespace kcf::mot

@@ -37,8 +37,8 @@ class TrackSet {
   /// counts `most` down by them.
   void forget_lost(float frames, std::size_t& most);
 
-  /// Appends the tracks that are not hidden.
-  void report(std::vector<Track>& results) const;
+  /// The tracks that were not hidden in the last frame.
+  const std::vector<Track>& reported() const { return reported_; }
 
   /// Any of its tracks, as it would be reported.
   Track describe(const TrackRecord& track) const;
@@ -58,7 +58,7 @@ class TrackSet {
 
   bool may_rest(const TrackRecord& track) const;
   void take_detections(const Input& input);
-  void ask_for_looks();
+  void plan_patches();
   void observe();
   void read_looks();
   void look_back(TrackRecord& track) const;
@@ -71,6 +71,7 @@ class TrackSet {
   void start_tracks();
   bool has_earned_id(const TrackRecord& track) const;
   bool is_over(const TrackRecord& track) const;
+  void report();
 
   int number_;
   Shell& shell_;
@@ -88,11 +89,14 @@ class TrackSet {
   bool detector_ran_ = false;
   int delay_ = 0;
   int unfit_ = 0;
-  std::vector<Pixel> patches_;
-  std::vector<Look> looks_;  ///< Beside the detections, or empty.
+  std::vector<Target*> searching_;
+  std::vector<SampleJob> patches_;  ///< Those of the detections come first.
+  std::size_t first_patch_ = 0;     ///< Its number in the shell.
+  std::vector<Look> looks_;         ///< Beside the detections, or empty.
 
   std::vector<TrackRecord*> named_;  ///< Those that have just earned an id.
   std::vector<TrackRecord*> starting_;
+  std::vector<Track> reported_;
 
   /// Beside late detections: how a scout has seen each change since, if one has.
   std::vector<std::optional<Step>> scouted_;
