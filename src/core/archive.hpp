@@ -18,9 +18,9 @@
 
 namespace kcf {
 
-/// A group of named fields in a saved tracker; docs/saving.md describes the format. The same calls
-/// write values and read them, so a type lists its fields once. Reading throws `InvalidArgument`
-/// with the path of a field that is missing, of another type or out of its range.
+/// A group of named fields in a saved tracker; docs/method/internals.md describes the format. The
+/// same calls write values and read them, so a type lists its fields once. Reading throws
+/// `InvalidArgument` with the path of a field that is missing, of another type or out of its range.
 ///
 /// A struct takes part with a function `transfer(const Archive&, T&)` in its own namespace, and a
 /// class with a member `transfer(const Archive&)`. Writing never changes a value.
