@@ -16,10 +16,8 @@ constexpr int kOverhang = 2;
 /// Neighbouring tiles share the cells of a box and of those around it.
 constexpr int kShared = kSide + 2;
 
-constexpr std::size_t kTileFloats = std::size_t{Tile::kMostCells} * Sketch::kPlanes;
-
 /// A scan has few large tiles.
-constexpr int kMostThreads = 8;
+constexpr int kMostThreads = 16;
 
 /// Lower boxes are not worth a probe.
 constexpr float kLeastConcordance = 0.05F;
@@ -32,9 +30,9 @@ Patch patch_of(int frame, const Tile& tile) {
 }
 
 /// Offers the peaks of a tile's `rates`.
-void find_spots(const ScanJob& job, const Placement& place, const float* rates) {
-  const auto& [middle, columns, rows] = job.tile;
-  const std::vector<Spot>& best = job.spots->best;
+void find_spots(const Tile& tile, const Placement& place, const float* rates, Spots& spots) {
+  const auto& [middle, columns, rows] = tile;
+  const std::vector<Spot>& best = spots.best;
   const auto bar = [&] {
     return best.size() < Spots::kMost ? kLeastConcordance : best.back().concordance;
   };
@@ -44,7 +42,7 @@ void find_spots(const ScanJob& job, const Placement& place, const float* rates) 
       const float* rate = &rates[y * columns + x];
       if (*rate > least && *rate >= std::max({rate[-1], rate[1], rate[-columns], rate[columns]})) {
         const Vec2 cells = extent_of({2 * x + kSide - columns, 2 * y + kSide - rows}) * 0.5F;
-        job.spots->offer({{place.to_image(cells * kPixels), middle.size, 0}, *rate});
+        spots.offer({{place.to_image(cells * kPixels), middle.size, 0}, *rate});
         least = bar();
       }
     }
@@ -89,15 +87,12 @@ Tile Tiling::operator[](int index) const {
 }
 
 Scanner::Scanner(Engine& engine, std::size_t entries, std::size_t cells, int threads)
-    : engine_(engine),
-      threads_(std::min(thread_count(threads), kMostThreads)),
-      canvas_(engine),
-      cells_(threads_ * kTileFloats) {
+    : engine_(engine), canvas_(engine), workspaces_(std::min(thread_count(threads), kMostThreads)) {
   samples_.reserve(entries);
   sketches_.reserve(entries);
+  found_.reserve(entries);
   canvas_.reserve(cells * kPixels * kPixels);
-  rates_.reserve(cells);
-  rates_of_.reserve(entries);
+  for (Workspace& own : workspaces_) own.spots.best.reserve(Spots::kMost + 1);
 }
 
 std::span<const Sketch> Scanner::sketch(JobList jobs) {
@@ -115,20 +110,22 @@ void Scanner::scan(std::span<const ScanJob> jobs) {
   samples_.clear();
   for (const ScanJob& job : jobs) samples_.push_back({patch_of(job.frame, job.tile), nullptr});
   sample();
-  std::size_t count = 0;
-  for (const ScanJob& job : jobs) count += job.tile.cells();
-  rates_.resize(std::max(rates_.size(), count));
-  rates_of_.clear();
-  for (float* next = rates_.data(); const ScanJob& job : jobs)
-    rates_of_.push_back(std::exchange(next, next + job.tile.cells()));
-  run_tasks(static_cast<int>(jobs.size()), threads_, [&](int i, int thread) {
-    const Tile& tile = jobs[i].tile;
-    float* cells = &cells_[thread * kTileFloats];
-    to_cells(samples_[i].pixels, tile.columns, tile.rows, cells);
-    rate_boxes(cells, tile.columns, tile.rows, *jobs[i].wanted, rates_of_[i]);
-  });
-  for (std::size_t i = 0; i < jobs.size(); ++i)
-    find_spots(jobs[i], samples_[i].patch.place, rates_of_[i]);
+  found_.assign(jobs.size(), {});
+  run_tasks(static_cast<int>(jobs.size()), static_cast<int>(workspaces_.size()),
+            [&](int i, int thread) {
+              const Tile& tile = jobs[i].tile;
+              auto& [cells, rates, spots] = workspaces_[thread];
+              to_cells(samples_[i].pixels, tile.columns, tile.rows, cells.data());
+              rate_boxes(cells.data(), tile.columns, tile.rows, *jobs[i].wanted, rates.data());
+              spots.best.clear();
+              find_spots(tile, samples_[i].patch.place, rates.data(), spots);
+              std::ranges::copy(spots.best, found_[i].begin());
+            });
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    for (const Spot& spot : found_[i]) {
+      if (spot.concordance > 0) jobs[i].spots->offer(spot);
+    }
+  }
 }
 
 /// Gives each of `samples_` its memory, and fills that.

@@ -69,16 +69,21 @@ class Scanner {
   void scan(std::span<const ScanJob> jobs);
 
  private:
+  struct Workspace {
+    std::vector<float> cells = std::vector<float>(std::size_t{Tile::kMostCells} * Sketch::kPlanes);
+    std::vector<float> rates = std::vector<float>(Tile::kMostCells);
+    Spots spots;
+  };
+
   void sample();
 
   Engine& engine_;
-  int threads_;
   Canvas canvas_;
   std::vector<SampleJob> samples_;
   std::vector<Sketch> sketches_;
-  std::vector<float> cells_;  ///< A tile's for each thread.
-  std::vector<float> rates_;  ///< Of all tiles, in their order.
-  std::vector<float*> rates_of_;
+  std::vector<Workspace> workspaces_;  ///< One for each thread.
+  std::vector<std::array<Spot, Spots::kMost>>
+      found_;  ///< In each tile. The rest have no concordance.
 };
 
 }  // namespace kcf
