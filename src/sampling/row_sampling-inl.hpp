@@ -213,9 +213,7 @@ HWY_NOINLINE bool sample_by_pairs(const PatchTaps& taps, Pixel* patch) {
         left[1] = (ShiftRight<16>(left[1]) & all(0xFFFF)) | ShiftLeft<16>(right[1]);
         right[1] = ShiftRight<8>(right[1]);
       }
-      const Ints down = load(weights[1] + x);
-      const Ints stored = mix_bytes(mix_bytes(left[0], left[1], down),
-                                    mix_bytes(right[0], right[1], down), load(weights[0] + x));
+      const Ints stored = mix_taps(left, right, load(weights[1] + x), load(weights[0] + x));
       store(to_pixel<kFormat>(stored), patch + x, count);
     });
   }
@@ -242,7 +240,7 @@ inline void sample_patch(const ImageView& image, const Placement& at, Grid grid,
   const PatchTaps taps(image, at, grid);
   with_format(image.format, [&](auto format) KCF_LAMBDA {
 #if HWY_TARGET != HWY_SCALAR
-    if (at.across.y == 0 && at.down.x == 0 && sample_by_rows<format()>(taps, patch)) return;
+    if (taps.is_upright() && sample_by_rows<format()>(taps, patch)) return;
 #endif
     if constexpr (!is_yuv(format()) && pixel_bytes(format()) >= 3) {
       if (sample_by_pairs<format()>(taps, patch)) return;

@@ -22,10 +22,6 @@ KCF_INLINE Ints byte_of(Ints v) {
 
 KCF_INLINE Ints grey_of(Ints pixel) { return byte_of<3>(pixel); }
 
-/// Bytes 0 and 2 of each lane, as 16-bit halves.
-KCF_INLINE Ints even_bytes(Ints v) { return v & all(0x00FF00FF); }
-KCF_INLINE Ints odd_bytes(Ints v) { return even_bytes(ShiftRight<8>(v)); }
-
 /// The two taps that interpolate along one axis, and the second one's weight in 256ths.
 struct Taps {
   Ints first;
@@ -149,12 +145,6 @@ KCF_INLINE Ints to_pixel(Ints stored) {
   }
 }
 
-/// Mixes all four bytes of each lane.
-KCF_INLINE Ints mix_bytes(Ints a, Ints b, Ints weight) {
-  return odd_bytes(mix_halves(even_bytes(a), even_bytes(b), weight)) |
-         (mix_halves(odd_bytes(a), odd_bytes(b), weight) & all(~0x00FF00FF));
-}
-
 /// Where the pixels of a patch fall in an image.
 struct PatchTaps {
   KCF_INLINE PatchTaps(const ImageView& view, const Placement& at, Grid grid)
@@ -182,6 +172,8 @@ struct PatchTaps {
     return taps_at(down_at(x, y), spacing_y, image.top, image.bottom);
   }
 
+  KCF_INLINE bool is_upright() const { return across.y == 0 && down.x == 0; }
+
   ImageView image;
   int width;
   int height;
@@ -192,20 +184,24 @@ struct PatchTaps {
   int spacing_y;
 };
 
-/// Resamples `height` rows of a patch into `patch`, at any angle: each pixel mixes four taps, down
-/// the columns first.
+/// The pixel between those taps.
+template <PixelFormat kFormat>
+KCF_INLINE Ints interpolated(const ImageView& image, const Taps& columns, const Taps& rows) {
+  const Ints left[] = {fetch<kFormat>(image, columns.first, rows.first),
+                       fetch<kFormat>(image, columns.first, rows.second)};
+  const Ints right[] = {fetch<kFormat>(image, columns.second, rows.first),
+                        fetch<kFormat>(image, columns.second, rows.second)};
+  return to_pixel<kFormat>(mix_taps(left, right, rows.weight, columns.weight));
+}
+
+/// Resamples `height` rows of a patch into `patch`, at any angle.
 template <PixelFormat kFormat>
 KCF_INLINE void sample_by_taps(const PatchTaps& taps, int first_row, int height, Pixel* patch) {
   for_lanes(taps.width, height, [&](int x, int row, int count) KCF_LAMBDA {
-    const int y = first_row + row;
-    const Taps columns = taps.columns(counting(x), all(1.0F * y));
-    const Taps rows = taps.rows(counting(x), all(1.0F * y));
-    const auto column = [&](Ints at) KCF_LAMBDA {
-      return mix_bytes(fetch<kFormat>(taps.image, at, rows.first),
-                       fetch<kFormat>(taps.image, at, rows.second), rows.weight);
-    };
-    const Ints stored = mix_bytes(column(columns.first), column(columns.second), columns.weight);
-    store(to_pixel<kFormat>(stored), patch + row * taps.width + x, count);
+    const Floats y = all(1.0F * (first_row + row));
+    store(
+        interpolated<kFormat>(taps.image, taps.columns(counting(x), y), taps.rows(counting(x), y)),
+        patch + row * taps.width + x, count);
   });
 }
 

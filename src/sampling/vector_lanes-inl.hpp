@@ -81,6 +81,22 @@ KCF_INLINE Ints mix_halves(Ints a, Ints b, Ints weight) {
                                    hn::BitCast(tag, all(0x00800080)));
 }
 
+/// Bytes 0 and 2 of each lane, as 16-bit halves.
+KCF_INLINE Ints even_bytes(Ints v) { return v & all(0x00FF00FF); }
+KCF_INLINE Ints odd_bytes(Ints v) { return even_bytes(ShiftRight<8>(v)); }
+
+/// Mixes all four bytes of each lane.
+KCF_INLINE Ints mix_bytes(Ints a, Ints b, Ints weight) {
+  return odd_bytes(mix_halves(even_bytes(a), even_bytes(b), weight)) |
+         (mix_halves(odd_bytes(a), odd_bytes(b), weight) & all(~0x00FF00FF));
+}
+
+/// Mixes the first three bytes of four taps: each column's upper and lower one by `down`, and then
+/// the columns by `across`. Each step rounds.
+KCF_INLINE Ints mix_taps(const Ints (&left)[2], const Ints (&right)[2], Ints down, Ints across) {
+  return mix_bytes(mix_bytes(left[0], left[1], down), mix_bytes(right[0], right[1], down), across);
+}
+
 /// Fills `to` with `count` elements and then zeros.
 template <typename T, int N>
 HWY_NOINLINE const T* padded(const T* from, int count, T (&to)[N]) {

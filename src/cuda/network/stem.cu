@@ -66,12 +66,7 @@ KCF_INLINE void sample_tile(const Job& job, int side, int fill_index, int left, 
     for (int step = 0; step < divide_up(kPixelRows, kRowsAtOnce); ++step) {
       const int y = step * kRowsAtOnce + own_thread() / kPixelColumns;
       const Line row = rows[min(y, kPixelRows - 1)];
-      const auto down = [&](int at) {
-        return mix_bytes(fetch<kFormat>(job.image, at, row.taps.first),
-                         fetch<kFormat>(job.image, at, row.taps.second), row.taps.weight);
-      };
-      const Pixel pixel = to_pixel<kFormat>(
-          mix_bytes(down(column.taps.first), down(column.taps.second), column.taps.weight));
+      const Pixel pixel = interpolated<kFormat>(job.image, column.taps, row.taps);
       const int content = min(row.content, column.content);
       if (y < kPixelRows) {
         pixels[y * kPixelColumns + x] = content == kImage ? pixel : content == kFill ? fill : 0;

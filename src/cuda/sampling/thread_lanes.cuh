@@ -67,9 +67,27 @@ KCF_INLINE float cos_pi(float v) { return cospif(v); }
 KCF_INLINE float lane_max(float v) { return v; }
 KCF_INLINE float lane_sum(float v) { return v; }
 
-KCF_INLINE int mix_halves(int a, int b, int weight) {
-  const auto share = static_cast<unsigned>(weight);
-  return static_cast<int>(a * (256U - share) + b * share + 0x00800080U);
+KCF_INLINE int even_bytes(int v) { return v & 0x00FF00FF; }
+KCF_INLINE int odd_bytes(int v) { return static_cast<int>(__byte_perm(v, 0, 0x4341)); }
+
+/// Both columns of a channel go down as the halves of a word, and one dot product takes them
+/// across.
+KCF_INLINE int mix_taps(const int (&left)[2], const int (&right)[2], int down, int across) {
+  const auto share = static_cast<unsigned>(down);
+  const auto shares = static_cast<unsigned>(across * 0xFFFF + 256);  // 256 - across, and across
+  unsigned columns[3];
+  KCF_UNROLL
+  for (int c = 0; c < 3; ++c) {
+    const auto halves = [&](int row) {
+      return (left[row] >> 8 * c & 0xFFU) + (right[row] >> 8 * c & 0xFFU) * 0x10000;
+    };
+    columns[c] = halves(0) * (256U - share) + (halves(1) * share + 0x00800080U);
+  }
+  const unsigned two = __byte_perm(columns[0], columns[1], 0x7531);
+  const unsigned first = __dp2a_lo(shares, two, 128U);
+  const unsigned second = __dp2a_hi(shares, two, 128U);
+  const unsigned third = __dp2a_lo(shares, __byte_perm(columns[2], 0, 0x4431), 128U);
+  return static_cast<int>(__byte_perm(__byte_perm(first, second, 0x2251), third, 0x2510));
 }
 
 template <typename T>
@@ -111,7 +129,7 @@ KCF_INLINE int gather_bytes(const std::uint8_t* data, int offset, int /*size*/) 
   int bytes = 0;
   // The fourth byte of a pixel is alpha, which nothing uses.
   KCF_UNROLL
-  for (int i = 0; i < std::min(kBytes, 3); ++i) bytes += __ldg(at + i) << (8 * i);
+  for (int i = 0; i < std::min(kBytes, 3); ++i) bytes |= __ldg(at + i) << (8 * i);
   return bytes;
 }
 
