@@ -21,7 +21,7 @@ Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 TRACK = Path(__file__).resolve().parents[2] / "src/track"
-# Each with its most_over_frame, as in belief.cpp.
+# Each with its most_over_frame, as in shell.cpp.
 PRESETS = {"classic": 3, "standard": 10, "accurate": 10, "hybrid": 10}
 FOLDS = 4
 RIDGE = 2e-3
@@ -191,7 +191,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
-    names = names_in("belief.hpp", "BeliefTerms")
+    names = names_in("../engine/belief_settings.hpp", "BeliefTerms")
     beliefs = ""
     for preset, most_over_frame in PRESETS.items():
         print(preset)

@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "track/long_term/long_term.hpp"
+#include "track/shell.hpp"
 #include "tracking/clip.hpp"
 
 namespace kcf::benchmark {
@@ -21,6 +21,8 @@ struct Observers {
 inline std::vector<Result> follow(Engine& engine, const Options& options, const Clip& clip,
                                   const Observers& observers = {}) {
   int index = 0;
+  // Its engine keeps no belief, so that the terms can be seen here.
+  const BeliefSettings belief = believing_recipe(options).belief;
   std::optional<LongTerm> long_term;
   LongTerm::Observer observer;
   if (observers.search) observer = [&](const Errand& errand) { observers.search(index, errand); };
@@ -38,10 +40,10 @@ inline std::vector<Result> follow(Engine& engine, const Options& options, const 
     index == 0 ? engine.start(jobs) : engine.track(jobs);
     engine.wait();
     if (index > 0) {
-      const BeliefTerms terms = target.belief.update(options, target.job);
+      const BeliefTerms terms = target.job.belief.update(belief, target.job.state, target.job.seen);
       if (observers.belief) observers.belief(index, target, terms);
     }
-    const bool tires = observers.search && target.long_term && target.belief.is_lost() &&
+    const bool tires = observers.search && target.long_term && target.job.belief.is_lost() &&
                        target.long_term->missing >= kLongestObserved;
     if (long_term && !tires) index == 0 ? long_term->start(targets) : long_term->review(targets);
     results.push_back(target.result());

@@ -1,2 +1,2 @@
 target_sources(kcf_objects PRIVATE
-  engine.cpp fft_workspace.cpp options.cpp cpu/cpu_engine.cpp cpu/stages.cpp)
+  belief.cpp engine.cpp fft_workspace.cpp options.cpp cpu/cpu_engine.cpp cpu/stages.cpp)

@@ -117,9 +117,6 @@ class Engine {
   /// Returns once the patches of `sample` are written. What was queued after them goes on.
   virtual void wait_for_samples() {}
 
-  /// Returns once the jobs that are queued have their outcomes, as far as `job`.
-  virtual void wait_for(const Job& /*job*/) {}
-
   /// Makes the later work on `stream` come after all that is queued.
   virtual void precede(Stream /*stream*/) {}
 

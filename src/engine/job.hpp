@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "engine/state.hpp"
+#include "engine/belief.hpp"
 
 namespace kcf {
 
@@ -27,6 +27,7 @@ struct Job {
   bool doubted = false;
 
   Observation seen{};  ///< What a search found, whether or not the state followed it.
+  Belief belief{};     ///< `track` updates it, if the recipe has one.
 
   /// An optional output of a search, in the caller's memory: a plane of the recipe's grid for each
   /// hypothesis, with no shift in its middle.
@@ -40,6 +41,7 @@ struct Job {
   void take_outcome(const Job& done) {
     state = done.state;
     seen = done.seen;
+    belief = done.belief;
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/belief_settings.hpp"
 #include "kcf/options.hpp"
 #include "network/version.hpp"
 #include "sampling/geometry.hpp"
@@ -139,6 +140,7 @@ struct Recipe {
   ColourSettings colour;
   GlanceSettings glance;
   NetworkSettings network;
+  BeliefSettings belief;
 
   /// A peak below the target's mean one slows learning by their ratio to this power.
   float reliability_power = 1;

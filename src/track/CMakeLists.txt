@@ -1,5 +1,5 @@
 target_sources(kcf_objects PRIVATE
-  belief.cpp block_alignment.cpp box.cpp camera_motion.cpp inspection.cpp multi_tracker.cpp
+  block_alignment.cpp box.cpp camera_motion.cpp inspection.cpp multi_tracker.cpp
   shell.cpp tracker.cpp
   fill/blend.cpp fill/filler.cpp fill/labelling.cpp fill/straight_path.cpp
   long_term/long_term.cpp long_term/match.cpp long_term/scan.cpp long_term/search.cpp

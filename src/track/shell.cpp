@@ -5,15 +5,27 @@
 #include "core/parallel.hpp"
 #include "core/pixels.hpp"
 #include "core/text.hpp"
+#include "track/fitted_weights.hpp"
 #include "track/saving/fields.hpp"
 
 namespace kcf {
 
+Recipe believing_recipe(const Options& options) {
+  Recipe recipe = make_recipe(options);
+  recipe.belief = {.weights = kBeliefWeights[static_cast<int>(options.preset())],
+                   .lost_threshold = options.lost_threshold,
+                   // `classic` learns fastest whatever it holds.
+                   .most_over_frame = options.preset() == Preset::classic ? 3.0F : 10.0F,
+                   .long_term = options.long_term,
+                   .enabled = true};
+  return recipe;
+}
+
 Shell::Shell(const Options& options, bool reads_beliefs)
     : options_(options),
-      engine_(make_engine(options)),
-      canvas_(*engine_),
-      keeps_beliefs_(reads_beliefs || options.long_term) {
+      engine_(make_engine(options, reads_beliefs || options.long_term ? believing_recipe(options)
+                                                                      : make_recipe(options))),
+      canvas_(*engine_) {
   if (!options.network.empty()) options_.network = std::filesystem::absolute(options.network);
   if (options.long_term) long_term_.emplace(*engine_, options);
 }
@@ -120,14 +132,6 @@ void Shell::collect() {
   if (!watched_.empty()) engine_->wait_for_samples();
   run_tasks(static_cast<int>(watched_.size()), options_.threads,
             [&](int i) { watched_.rbegin()[i]->camera.estimate(samples_[i].pixels); });
-  // A GPU works on the later targets meanwhile.
-  constexpr std::size_t kPart = 32;
-  for (std::span rest(listed_); keeps_beliefs_ && !rest.empty();) {
-    const std::span part = rest.first(std::min(rest.size(), kPart));
-    engine_->wait_for(part.back()->job);
-    for (Target* target : part) target->belief.update(options_, target->job);
-    rest = rest.subspan(part.size());
-  }
   engine_->wait();
   if (!long_term_) return;
   if (options_.follow_camera) {

@@ -11,6 +11,9 @@
 
 namespace kcf {
 
+/// `make_recipe`, with the belief that was fitted for the preset.
+Recipe believing_recipe(const Options& options);
+
 /// What every tracker knows of one video.
 struct Source {
   static constexpr int kNoFrame = -1;
@@ -121,7 +124,6 @@ class Shell {
   Options options_;
   std::unique_ptr<Engine> engine_;
   Canvas canvas_;
-  bool keeps_beliefs_;
   std::optional<LongTerm> long_term_;
   std::vector<std::unique_ptr<Source>> sources_;
   TargetId next_id_ = 0;

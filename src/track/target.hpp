@@ -4,7 +4,6 @@
 
 #include "engine/engine.hpp"
 #include "kcf/result.hpp"
-#include "track/belief.hpp"
 #include "track/box.hpp"
 #include "track/long_term/long_term_state.hpp"
 
@@ -19,20 +18,19 @@ struct Target {
     job = {.state = first_state(engine.recipe(), pose, frame_size),
            .model = model.get(),
            .frame = job.frame};
-    belief = {};
   }
 
   /// Moves it to a box that the user gave.
   void correct(const Pose& pose) {
     job.state = corrected(job.state, pose);
-    belief.restart(1, 0);
+    job.belief.restart(1, 0);
     if (long_term) long_term->restart_from(job.state.pose);
   }
 
   Result result() const {
     Result reported = result_of(id, job.state);
-    reported.confidence = belief.confidence();
-    reported.status = belief.is_lost() ? Status::lost : Status::tracking;
+    reported.confidence = job.belief.confidence();
+    reported.status = job.belief.is_lost() ? Status::lost : Status::tracking;
     return reported;
   }
 
@@ -46,9 +44,8 @@ struct Target {
 
   TargetId id = 0;
   int source = 0;
-  Job job{};  ///< Its state, and what the last search saw.
+  Job job{};  ///< Its state, its belief, and what the last search saw.
   Engine::OwnedModel model;
-  Belief belief;
   std::unique_ptr<LongTermState> long_term;  ///< Null without that option.
 };
 

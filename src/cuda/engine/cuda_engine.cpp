@@ -134,10 +134,6 @@ class CudaEngine final : public Engine {
     });
   }
 
-  void wait_for(const Job& job) override {
-    guarded([&] { queue_.await_outcomes(&job); });
-  }
-
   void precede(Stream stream) override {
     if (stream != nullptr) guarded([&] { join_(queue_.stream(), stream); });
   }

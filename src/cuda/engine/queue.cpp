@@ -56,22 +56,16 @@ void Queue::wait_for_mark() {
   make_copies(*marked_);
 }
 
-void Queue::await_outcomes(const Job* last) {
+void Queue::await_outcomes() {
   const Backoff backoff;
-  for (auto& [slots, jobs] : launches_) {
-    while (!slots.empty()) {
-      if (jobs.size() > kJobsAhead) {
-        prefetch(slots[kJobsAhead]);
-        prefetch(*jobs[kJobsAhead]);
+  for (const auto& [slots, jobs] : launches_) {
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      if (i + kJobsAhead < jobs.size()) {
+        prefetch(slots[i + kJobsAhead]);
+        prefetch(*jobs[i + kJobsAhead]);
       }
-      Slot& slot = slots.front();
-      await(slot, backoff);
-      slots = slots.subspan(1);
-      if (jobs.empty()) continue;
-      Job* job = jobs.front();
-      jobs = jobs.subspan(1);
-      job->take_outcome(slot.job);
-      if (job == last) return;
+      await(slots[i], backoff);
+      if (!jobs.empty()) jobs[i]->take_outcome(slots[i].job);
     }
   }
 }

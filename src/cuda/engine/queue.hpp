@@ -58,9 +58,6 @@ class Queue {
   void note_borrowed_read() { borrows_ = true; }
   bool borrows() const { return borrows_; }
 
-  /// Gives the jobs their outcomes as these arrive, up to `last` or else to the end.
-  void await_outcomes(const Job* last = nullptr);
-
   /// Waits for the outputs, and delivers them.
   void wait();
 
@@ -86,6 +83,7 @@ class Queue {
 
   void* take_bytes(std::size_t bytes);
   void make_copies(std::size_t count);
+  void await_outcomes();
   void await_work();
   void await(Slot& slot, const Backoff& backoff) const;
   void clear() noexcept;

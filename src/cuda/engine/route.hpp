@@ -32,6 +32,7 @@ struct alignas(64) Slot {
     };
     copy(done.state, job.state);
     copy(done.seen, job.seen);
+    copy(done.belief, job.belief);
     __threadfence_system();
     __syncwarp();
     if (lane == 0) *static_cast<volatile int*>(&finished) = 1;

@@ -91,6 +91,7 @@ KCF_INLINE void decide(const Recipe& recipe, const Work& work) {
     seen.pose = rescaled(recipe, work, seen.pose, reliability * in_view);
   }
   state = next_state(recipe, state, seen);
+  if (recipe.belief.enabled) work.job->belief.update(recipe.belief, state, seen);
   // A held box shows nothing new, and may lag a little behind a slow target.
   progress.weight = progress.glance ? 0
                                     : work.job->rate * reliability * learning_weight(state) *

@@ -40,7 +40,7 @@ constexpr Frames kProbation = 12;
 
 /// Whether the filter has a match, and the box is on the target with at least that confidence.
 bool is_sure(const Target& target, float confidence) {
-  return target.belief.confidence() > confidence && !target.belief.is_lost() &&
+  return target.job.belief.confidence() > confidence && !target.job.belief.is_lost() &&
          !is_lost(target.job.state);
 }
 
@@ -56,7 +56,7 @@ bool is_taken(const Pose& pose, const Target& target, TargetList all) {
 /// The chance that the filter's own box is still on a lost target, or soon will be.
 float plausibility(const Target& target) {
   constexpr float kFrames = 20;
-  return std::max(target.belief.confidence(), target.job.state.confidence) *
+  return std::max(target.job.belief.confidence(), target.job.state.confidence) *
          std::exp(-static_cast<float>(target.long_term->missing) / kFrames);
 }
 
@@ -155,8 +155,8 @@ void LongTerm::review(TargetList targets) {
   for (Target* target : targets) {
     LongTermState& memory = *target->long_term;
     if (!is_trusted(*target) && is_on_look_alike(target->job.state.pose, memory))
-      target->belief.restart(0, threshold_);
-    if (target->belief.is_lost()) {
+      target->job.belief.restart(0, threshold_);
+    if (target->job.belief.is_lost()) {
       ++memory.missing;
       memory.since_lost = 0;
       follow_camera(memory);
@@ -166,7 +166,7 @@ void LongTerm::review(TargetList targets) {
       if (is_sure(*target, kPlaced)) note_presence(*target, memory);
     }
   }
-  const auto lost = [](const Target& target, Frames) { return target.belief.is_lost(); };
+  const auto lost = [](const Target& target, Frames) { return target.job.belief.is_lost(); };
   const auto to_copy = [](const Target& target, Frames waited) {
     return waited >= kCopyEvery && target.long_term->missing == 0 && is_trusted(target);
   };
@@ -221,7 +221,7 @@ void LongTerm::judge(const Errand& errand, TargetList all) {
     engine_.copy_model(memory.model.get(), target.job.model);
     target.job.seen = best.job.seen;
     target.job.state = placed(best.job.state, best.pose());
-    target.belief.restart(chance, threshold_);
+    target.job.belief.restart(chance, threshold_);
     return;
   }
   const auto rank_of = [&](const Look& look) {

@@ -21,7 +21,7 @@ class LongTerm {
   /// that the engine has reserved. It waits for the engine.
   void start(TargetList targets);
 
-  /// Follows a `track` of these targets, its wait and their beliefs' update. It may move the lost
+  /// Follows a `track` of these targets, and its wait. It may move the lost
   /// ones.
   void review(TargetList targets);
 

@@ -18,7 +18,7 @@ struct Look {
 /// One target's part in a search. For a lost target it seeks the target itself, and for a tracked
 /// one it is a survey, which seeks what else looks most like it.
 struct Errand {
-  bool is_survey() const { return !target->belief.is_lost(); }
+  bool is_survey() const { return !target->job.belief.is_lost(); }
 
   Target* target = nullptr;
   Spots spots;

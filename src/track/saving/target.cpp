@@ -97,7 +97,7 @@ void upgrade_target(const Archive& archive, Engine& engine, Target& target, bool
   bool rejected = false;
   archive.group("state").field("rejected", rejected);
   const TargetState& state = target.job.state;
-  target.belief = Belief::of_one_frame(state.confidence, rejected || is_lost(state));
+  target.job.belief = Belief::of_one_frame(state.confidence, rejected || is_lost(state));
   if (!long_term) return;
   engine.reserve(0, 1);
   begin_long_term(engine, target);
@@ -201,7 +201,7 @@ void transfer_filter(const Archive& archive, Engine& engine, Target& target, boo
   transfer_model(archive.group("model"), engine, target.model);
   target.job.model = target.model.get();
   if (archive.version() == 1) return upgrade_target(archive, engine, target, long_term);
-  archive.field("belief", target.belief);
+  archive.field("belief", target.job.belief);
   if (!long_term) return;
   if (archive.loading()) target.long_term = std::make_unique<LongTermState>();
   transfer_long_term(archive.group("long_term"), engine, *target.long_term);
