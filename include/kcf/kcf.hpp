@@ -2,6 +2,8 @@
 
 // The whole library. The adapters for other interfaces are separate headers.
 
+#include <opencv2/core.hpp>  // which prints boxes and points
+
 #include "kcf/backend.hpp"
 #include "kcf/brox_flow.hpp"
 #include "kcf/detector.hpp"

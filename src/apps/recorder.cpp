@@ -43,7 +43,8 @@ void check_boxes_path(const fs::path& path) {
 
 void warn_if_interrupted(std::size_t frames, const fs::path& output) {
   if (!interrupted()) return;
-  warn(text("interrupted; the boxes of ", frames, " frames are in ", output.string()));
+  warn(text("interrupted; the boxes of ", frames, " frames are in ",
+            output == "-" ? "the standard output" : output.string()));
 }
 
 }  // namespace kcf::apps

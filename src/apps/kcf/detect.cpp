@@ -1,3 +1,4 @@
+#include <climits>
 #include <filesystem>
 #include <set>
 #include <string>
@@ -57,6 +58,9 @@ Settings parse_settings(const Arguments& arguments) {
   line.value("draw", "FOLDER", "write each image or video there with its boxes",
              [&](const auto& path) { settings.draw_folder = path; });
   add_backend_flag(line, options.backend);
+  int& device = settings.detector.network.device;
+  line.value("device", "N", "the GPU that decodes and runs an ONNX model; 0",
+             [&](const auto& n) { device = parse_integer(n, 0, INT_MAX); });
   line.value("threads", "N", "threads that run the model; 0, the default, is all cores",
              [&](const auto& n) { options.threads = parse_integer(n, 0, kMaxThreads); });
   add_model_flags(line, settings.detector);
@@ -65,7 +69,9 @@ Settings parse_settings(const Arguments& arguments) {
   settings.detector.network.threads = options.threads;
   require(!settings.detector.model.empty(), "--model is needed; see kcf detect --help");
   require(!settings.images.empty(), "an image is needed, or a video; see kcf detect --help");
-  decode_for(options.backend, 0, settings.video);
+  require(device == 0 || !settings.detector.is_cascade(),
+          "--device needs an ONNX model; choose a cascade's GPU with CUDA_VISIBLE_DEVICES");
+  decode_for(options.backend, device, settings.video);
   for (const std::string& input : settings.images) {
     if (is_video(input)) settings.videos.insert(input);
   }

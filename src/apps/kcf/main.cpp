@@ -20,7 +20,8 @@ constexpr std::array kSubcommands{
     Subcommand{"eval", "score trackers on a data set", run_eval},
     Subcommand{"fill", "label every frame, given boxes on a few", run_fill},
     Subcommand{"mot", "track everything that a detector sees", run_mot},
-    Subcommand{"detect", "find objects in images or video with a soft cascade", run_detect},
+    Subcommand{"detect", "find objects in images or video, with an ONNX model or a cascade",
+               run_detect},
     Subcommand{"flow", "compute the optical flow between two images", run_flow},
     Subcommand{"match", "draw the features that two images share", run_match},
 };
