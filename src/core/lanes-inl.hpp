@@ -22,10 +22,11 @@
 
 #include <hwy/highway.h>
 
-#define KCF_LANES_BEGIN          \
-  HWY_BEFORE_NAMESPACE();        \
-  namespace kcf::HWY_NAMESPACE { \
-  namespace hn = hwy::HWY_NAMESPACE;
+// Highway's pragmas come last, because GCC 14 drops what follows them in a macro.
+#define KCF_LANES_BEGIN              \
+  namespace kcf::HWY_NAMESPACE {     \
+  namespace hn = hwy::HWY_NAMESPACE; \
+  HWY_BEFORE_NAMESPACE();
 #define KCF_LANES_END \
   }                   \
   HWY_AFTER_NAMESPACE();
