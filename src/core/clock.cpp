@@ -57,8 +57,9 @@ void Clock::measure(double gap, Tick& tick) {
   gaps_[0] = std::clamp(span / (early + 1), 1e-9, 1e9);
   gap_count_ = std::min(gap_count_ + 1, kMemory);
   std::array sorted = gaps_;
-  std::sort(sorted.begin(), sorted.begin() + gap_count_);
-  const double before = std::exchange(interval_, sorted[(gap_count_ - 1) / 2]);
+  const auto median = sorted.begin() + (gap_count_ - 1) / 2;
+  std::nth_element(sorted.begin(), median, sorted.begin() + gap_count_);
+  const double before = std::exchange(interval_, *median);
   if (gap_count_ <= kFirstGaps) return;
   // A burst's frames have each counted as a step already.
   const double frames = early > 0 ? std::max(span / interval_ - early, 1.0) : gap / interval_;
