@@ -11,7 +11,13 @@ kcf_add_module(kcf_network
   module/xnnpack_runtime.cpp)
 target_include_directories(kcf_network SYSTEM PRIVATE
   ${KCF_XNNPACK_INCLUDE_DIR} ${KCF_PTHREADPOOL_INCLUDE_DIR})
-target_link_libraries(kcf_network PRIVATE kcf_highway onnx_proto ${KCF_XNNPACK_LIBRARY})
+target_link_libraries(kcf_network PRIVATE kcf_highway ${KCF_XNNPACK_LIBRARY}
+  $<IF:$<TARGET_EXISTS:ONNX::onnx_proto>,ONNX::onnx_proto,onnx_proto>)  # Debian 13, 12
+# XNNPACK has no version numbers.
+file(STRINGS ${KCF_XNNPACK_INCLUDE_DIR}/xnnpack.h generic_operators REGEX xnn_define_unary)
+if(generic_operators)
+  target_compile_definitions(kcf_network PRIVATE KCF_XNNPACK_GENERIC_OPERATORS)
+endif()
 # These only set the work up.
 set_property(SOURCE module/graph.cpp module/reader.cpp
   PROPERTY COMPILE_OPTIONS ${kcf_light_optimisation})

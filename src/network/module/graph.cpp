@@ -1,6 +1,7 @@
 #include "network/module/graph.hpp"
 
 #include <algorithm>
+#include <array>
 #include <new>
 
 #include "core/text.hpp"
@@ -10,7 +11,6 @@ namespace kcf::network {
 namespace {
 
 constexpr std::uint32_t kMostBuffers = 3;
-constexpr Bounds kUnbounded;
 
 void check(xnn_status status) {
   if (status == xnn_status_success) return;
@@ -20,6 +20,45 @@ void check(xnn_status status) {
   }
   throw Error(text("XNNPACK failed with status ", status));
 }
+
+// Newer versions of XNNPACK have one call for each kind of operator, and deprecate the others.
+using Id = std::uint32_t;
+#ifdef KCF_XNNPACK_GENERIC_OPERATORS
+xnn_status define_hard_swish(xnn_subgraph_t graph, Id in, Id out) {
+  return xnn_define_unary(graph, xnn_unary_hardswish, nullptr, in, out, 0);
+}
+xnn_status define_sigmoid(xnn_subgraph_t graph, Id in, Id out) {
+  return xnn_define_unary(graph, xnn_unary_sigmoid, nullptr, in, out, 0);
+}
+xnn_status define_mean(xnn_subgraph_t graph, Id in, Id out) {
+  constexpr std::array<std::size_t, 2> kAxes{1, 2};
+  return xnn_define_static_reduce(graph, xnn_reduce_mean, kAxes.size(), kAxes.data(), in, out,
+                                  XNN_FLAG_KEEP_DIMS);
+}
+xnn_status define_sum(xnn_subgraph_t graph, Id a, Id b, Id out) {
+  return xnn_define_binary(graph, xnn_binary_add, nullptr, a, b, out, 0);
+}
+xnn_status define_product(xnn_subgraph_t graph, Id a, Id b, Id out) {
+  return xnn_define_binary(graph, xnn_binary_multiply, nullptr, a, b, out, 0);
+}
+#else
+constexpr Bounds kUnbounded;
+xnn_status define_hard_swish(xnn_subgraph_t graph, Id in, Id out) {
+  return xnn_define_hardswish(graph, in, out, 0);
+}
+xnn_status define_sigmoid(xnn_subgraph_t graph, Id in, Id out) {
+  return xnn_define_sigmoid(graph, in, out, 0);
+}
+xnn_status define_mean(xnn_subgraph_t graph, Id in, Id out) {
+  return xnn_define_global_average_pooling_2d(graph, kUnbounded.low, kUnbounded.high, in, out, 0);
+}
+xnn_status define_sum(xnn_subgraph_t graph, Id a, Id b, Id out) {
+  return xnn_define_add2(graph, kUnbounded.low, kUnbounded.high, a, b, out, 0);
+}
+xnn_status define_product(xnn_subgraph_t graph, Id a, Id b, Id out) {
+  return xnn_define_multiply2(graph, kUnbounded.low, kUnbounded.high, a, b, out, 0);
+}
+#endif
 
 /// The weights as XNNPACK takes them: by output, tap and input, or by tap and output if depthwise.
 std::vector<float> reordered(const Convolution& layer) {
@@ -152,30 +191,28 @@ Graph::Value Graph::convolve(const Value& in, const Convolution& layer, Bounds b
 Graph::Value Graph::hard_swish(const Value& in) {
   Value out = value(in.side, in.channels);
   Operator op;
-  steps_.push_back(op.finish(xnn_define_hardswish(op.get(), op.reads(in), op.writes(out), 0)));
+  steps_.push_back(op.finish(define_hard_swish(op.get(), op.reads(in), op.writes(out))));
   return out;
 }
 
 Graph::Value Graph::sigmoid(const Value& in) {
   Value out = value(in.side, in.channels);
   Operator op;
-  steps_.push_back(op.finish(xnn_define_sigmoid(op.get(), op.reads(in), op.writes(out), 0)));
+  steps_.push_back(op.finish(define_sigmoid(op.get(), op.reads(in), op.writes(out))));
   return out;
 }
 
 Graph::Value Graph::mean(const Value& in) {
   Value out = value(1, in.channels);
   Operator op;
-  steps_.push_back(op.finish(xnn_define_global_average_pooling_2d(
-      op.get(), kUnbounded.low, kUnbounded.high, op.reads(in), op.writes(out), 0)));
+  steps_.push_back(op.finish(define_mean(op.get(), op.reads(in), op.writes(out))));
   return out;
 }
 
 Graph::Value Graph::add(const Value& a, const Value& b, float* result) {
   Value out = value(a.side, a.channels, result);
   Operator op;
-  steps_.push_back(op.finish(xnn_define_add2(op.get(), kUnbounded.low, kUnbounded.high, op.reads(a),
-                                             op.reads(b), op.writes(out), 0)));
+  steps_.push_back(op.finish(define_sum(op.get(), op.reads(a), op.reads(b), op.writes(out))));
   return out;
 }
 
@@ -183,8 +220,7 @@ Graph::Value Graph::scale(const Value& in, const Value& factors) {
   Value out = value(in.side, in.channels);
   Operator op;
   steps_.push_back(
-      op.finish(xnn_define_multiply2(op.get(), kUnbounded.low, kUnbounded.high, op.reads(in),
-                                     op.reads(factors), op.writes(out), 0)));
+      op.finish(define_product(op.get(), op.reads(in), op.reads(factors), op.writes(out))));
   return out;
 }
 
