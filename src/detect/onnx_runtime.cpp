@@ -15,6 +15,7 @@ namespace kcf::detect {
 namespace {
 
 constexpr std::uint32_t kApiVersion = 11;
+constexpr std::uint32_t kLastMinorVersion = 60;
 
 struct ApiBase {
   void* const* (*api)(std::uint32_t version);
@@ -30,9 +31,19 @@ void* open_matching(const std::string& pattern) {
   return handle;
 }
 
+void* open_installed() {
+  if (void* handle = dlopen("libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL)) return handle;
+  // Debian puts the minor version in the name, and the loader cannot be asked for a pattern.
+  for (std::uint32_t minor = kLastMinorVersion; minor >= kApiVersion; --minor) {
+    const std::string name = text("libonnxruntime.so.1.", minor);
+    if (void* handle = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) return handle;
+  }
+  return nullptr;
+}
+
 /// The system's, or else that of a Python on the PATH, or of the one that kcf was built with.
 void* open_any() {
-  if (void* handle = dlopen("libonnxruntime.so.1", RTLD_NOW | RTLD_LOCAL)) return handle;
+  if (void* handle = open_installed()) return handle;
   std::vector<std::string> packages;
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
