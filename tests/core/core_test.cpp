@@ -131,9 +131,12 @@ TEST(Backend, ParsesItsOwnNamesAndListsThemForOthers) {
   EXPECT_THAT([] { parse_backend("gpu"); }, throws_naming("'gpu'", "cpu, opencv"));
 }
 
-TEST(Backend, TheCpuIsAlwaysAvailable) {
-  EXPECT_THAT(available_backends(), testing::IsSupersetOf({Backend::cpu, Backend::opencv}));
-  EXPECT_FALSE(is_available(Backend::automatic));
+TEST(Backend, ListsTheCpuAndWhateverElseWorks) {
+  std::vector<Backend> working{Backend::cpu, Backend::opencv};
+  for (const Backend backend : {Backend::fftw, Backend::cufft, Backend::cuda}) {
+    if (is_available(backend)) working.push_back(backend);
+  }
+  EXPECT_EQ(available_backends(), working);
 }
 
 TEST(Module, GivesTheLoadersReason) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -10,6 +11,7 @@
 
 #include "kcf/backend.hpp"
 #include "kcf/error.hpp"
+#include "kcf/fft.hpp"
 
 namespace kcf::test {
 
@@ -17,9 +19,20 @@ inline bool is_gpu(Backend backend) {
   return backend == Backend::cuda || backend == Backend::cufft;
 }
 
+/// Each test is a process, and listing the back ends loads cuBLAS and cuFFT, which takes longer
+/// than most tests. So it is left to those that ask for a GPU on a machine with a driver.
 inline bool is_available(Backend backend) {
-  static const std::vector<Backend> backends = available_backends();
-  return std::find(backends.begin(), backends.end(), backend) != backends.end();
+  if (is_gpu(backend)) {
+    static const bool works = dlopen("libcuda.so.1", RTLD_LAZY) != nullptr &&
+                              std::ranges::count(available_backends(), Backend::cuda) > 0;
+    return works;
+  }
+  if (backend != Backend::fftw) return backend != Backend::automatic;
+  try {
+    return make_fft(backend) != nullptr;
+  } catch (const Unavailable&) {
+    return false;
+  }
 }
 
 inline bool gpu_required() {
