@@ -23,7 +23,7 @@ using Output = nb::ndarray<nb::ro, nb::c_contig>;
 constexpr nb::dlpack::dtype kHalf{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Float), 16, 1};
 
 /// NumPy's array on the host, and on a GPU one that has only DLPack.
-nb::object array_of(const Tensor& tensor) {
+nb::object tensor_array(const Tensor& tensor) {
   const std::vector<std::size_t> shape(tensor.shape.begin(), tensor.shape.end());
   const nb::capsule owner = owning(tensor.data);
   const nb::dlpack::dtype type = tensor.is_half ? kHalf : nb::dtype<float>();
@@ -54,7 +54,7 @@ class FunctionNetwork : public DetectorNetwork {
 
   std::vector<Tensor> run(const Tensor& input) override {
     const WithGil gil;
-    const nb::object outputs = PythonFunction{nb::borrow(function_)}(array_of(input));
+    const nb::object outputs = PythonFunction{nb::borrow(function_)}(tensor_array(input));
     std::vector<Tensor> tensors;
     for (const auto& [name, array] :
          nb::cast<std::vector<std::pair<std::string, Output>>>(outputs)) {
@@ -93,7 +93,7 @@ void bind_settings(nb::module_& module) {
   module.def("class_ids", class_ids, "classes"_a, "names"_a);
 }
 
-nb::list detect(HeldDetector& self, const std::vector<FrameLike>& given) {
+nb::list detect_rows(HeldDetector& self, const std::vector<FrameLike>& given) {
   std::vector<Borrowed> alive;
   std::vector<Frame> frames;
   frames.reserve(given.size());
@@ -135,7 +135,7 @@ void bind_detector(nb::module_& module) {
                 HeldDetector{function, Released<Detector>(std::move(detector)), options.device};
           },
           "function"_a, "signature"_a, "options"_a)
-      .def("detect", detect, "frames"_a)
+      .def("detect", detect_rows, "frames"_a)
       .def_prop_ro(
           "names",
           [](HeldDetector& self) { return self.detector.run(std::mem_fn(&Detector::names)); },

@@ -12,12 +12,12 @@ namespace {
 
 using namespace nb::literals;
 
-using Self = Bound<mot::Tracker>;
+using BoundMot = Bound<mot::Tracker>;
 using InputTuple = std::tuple<int, std::optional<FrameLike>, std::optional<DetectionRows>,
                               std::optional<double>, int>;
 
 /// A table for each input.
-nb::list step(Self& self, const std::vector<InputTuple>& given) {
+nb::list step(BoundMot& self, const std::vector<InputTuple>& given) {
   std::vector<Borrowed> alive;
   std::vector<mot::Input> inputs;
   for (const auto& [source, frame, rows, time, delay] : given) {
@@ -55,19 +55,20 @@ void bind_mot(nb::module_& module) {
   bind_saving(
       bind_tracker_class<mot::Tracker>(module, "MotTracker", "The inside of kcf.mot.Tracker."))
       .def("__setstate__",
-           [](Self& self, Self& other) {
-             new (&self) Self(other.run([](mot::Tracker& tracker) { return std::move(tracker); }));
+           [](BoundMot& self, BoundMot& other) {
+             new (&self)
+                 BoundMot(other.run([](mot::Tracker& tracker) { return std::move(tracker); }));
            })
       .def("step", step, "inputs"_a)
       .def(
           "remove_source",
-          [](Self& self, int source) {
+          [](BoundMot& self, int source) {
             self.run([&](mot::Tracker& tracker) { tracker.remove_source(source); });
           },
           "source"_a, "Ends a source's tracks. Its number may then serve another video.")
       .def_prop_ro(
           "skipped_detections",
-          [](Self& self) {
+          [](BoundMot& self) {
             return self.run([](mot::Tracker& tracker) { return tracker.skipped_detections(); });
           },
           "The detections so far that were empty, not finite or wholly outside their frame.");

@@ -17,7 +17,7 @@ namespace kcf::python {
 namespace {
 
 using namespace nb::literals;
-using Results = std::vector<Detector::Boxes>;
+using BoxLists = std::vector<Detector::Boxes>;
 
 class OpenPipeline {
  public:
@@ -68,10 +68,10 @@ class OpenPipeline {
   bool is_on_own_thread() const { return own_thread_ == std::this_thread::get_id(); }
 
  private:
-  Results detect(const std::vector<Picture>& pictures) {
+  BoxLists detect(const std::vector<Picture>& pictures) {
     own_thread_ = std::this_thread::get_id();
     if (native_ == nullptr) return call_function(pictures);
-    Results found = native_->detector.run_released([&](Detector& detector) {
+    BoxLists found = native_->detector.run_released([&](Detector& detector) {
       return detector.detect(std::vector<Frame>(pictures.begin(), pictures.end()));
     });
     for (Detector::Boxes& boxes : found) {
@@ -82,11 +82,11 @@ class OpenPipeline {
     return found;
   }
 
-  Results call_function(const std::vector<Picture>& pictures) const {
+  BoxLists call_function(const std::vector<Picture>& pictures) const {
     const WithGil gil;
     nb::list given;
     for (const Picture& picture : pictures) given.append(HeldPicture{picture});
-    Results found;
+    BoxLists found;
     for (const nb::handle rows : PythonFunction{detector_}(given)) {
       found.push_back(detections_in(nb::cast<DetectionRows>(rows)));
     }

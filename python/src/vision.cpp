@@ -164,8 +164,8 @@ Args:
 
 using Floats = nb::ndarray<nb::numpy, float>;
 
-std::pair<AnyArray, AnyArray> detect(Released<SoftCascade>& self, const ArrayLike& array,
-                                     const std::vector<std::array<int, 4>>& boxes) {
+std::pair<AnyArray, AnyArray> detect_windows(Released<SoftCascade>& self, const ArrayLike& array,
+                                             const std::vector<std::array<int, 4>>& boxes) {
   const Operand image =
       input(array, 4, "the image must be uint8 with shape (h, w), (h, w, 3) or (h, w, 4)");
   if (image.rows.holds<float>()) image.rows.refuse_type();
@@ -211,7 +211,7 @@ void bind_cascade(nb::module_& module) {
 
 Its window is tried at `scales` sizes, from min_scale to max_scale times its own. A window goes if
 a better one covers more than max_overlap of the smaller of the two.)")
-      .def("detect", detect, "image"_a, "regions"_a = nb::tuple(),
+      .def("detect", detect_windows, "image"_a, "regions"_a = nb::tuple(),
            R"(The (boxes, scores) of the detections, best first, as NumPy arrays (n, 4) and (n,).
 
 Given regions, each (x, y, w, h), only windows centred in one of them are tried.)");

@@ -15,21 +15,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kOpeningBytes = 2048;
 
-enum class Kind { none, hls, concat, dash };
+enum class Syntax { none, hls, concat, dash };
 
-Kind kind_of(std::string_view content) {
-  if (content.starts_with("#EXTM3U")) return Kind::hls;
-  if (content.starts_with("ffconcat")) return Kind::concat;
-  return content.substr(0, kOpeningBytes).find("<MPD") != kNowhere ? Kind::dash : Kind::none;
+Syntax syntax_of(std::string_view content) {
+  if (content.starts_with("#EXTM3U")) return Syntax::hls;
+  if (content.starts_with("ffconcat")) return Syntax::concat;
+  return content.substr(0, kOpeningBytes).find("<MPD") != std::string_view::npos ? Syntax::dash
+                                                                                 : Syntax::none;
 }
 
 std::string hls_part(std::string_view line) {
   if (!line.starts_with('#')) return std::string(line);
   const std::size_t key = line.find("URI=");
-  if (key == kNowhere) return {};
+  if (key == std::string_view::npos) return {};
   line.remove_prefix(key + 4);
   const bool quoted = line.starts_with('"');
   line.remove_prefix(quoted ? 1 : 0);
@@ -54,7 +54,7 @@ std::string concat_part(std::string_view line) {
 
 std::string with_any_numbers(std::string_view name) {
   std::string pattern;
-  for (std::size_t open = 0; (open = name.find('$')) != kNowhere;) {
+  for (std::size_t open = 0; (open = name.find('$')) != std::string_view::npos;) {
     pattern.append(name.substr(0, open)).append("%d");
     name.remove_prefix(std::min(name.find('$', open + 1), name.size() - 1) + 1);
   }
@@ -86,7 +86,7 @@ std::string read_playlist(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::string content(std::min<std::size_t>(size, kOpeningBytes), '\0');
   file.read(content.data(), std::ssize(content));
-  if (kind_of(content) == Kind::none) return {};
+  if (syntax_of(content) == Syntax::none) return {};
   content.resize(size);
   file.seekg(0).read(content.data(), std::ssize(content));
   return content;
@@ -96,14 +96,14 @@ std::string read_playlist(const fs::path& path) {
 
 std::vector<std::string> parse_playlist(std::string_view content) {
   std::vector<std::string> parts;
-  const Kind kind = kind_of(content);
-  if (kind == Kind::dash) {
+  const Syntax syntax = syntax_of(content);
+  if (syntax == Syntax::dash) {
     pugi::xml_document document;
     document.load_buffer(content.data(), content.size());
     add_dash_parts(document, "", 0, parts);
-  } else if (kind != Kind::none) {
+  } else if (syntax != Syntax::none) {
     for_each_line(content, "the playlist", [&](std::string_view line) {
-      parts.push_back(kind == Kind::hls ? hls_part(line) : concat_part(line));
+      parts.push_back(syntax == Syntax::hls ? hls_part(line) : concat_part(line));
     });
   }
   for (std::string& part : parts) {
@@ -128,9 +128,9 @@ std::optional<double> seconds_of_last_segment(std::string_view content, std::str
     ++segments;
   });
   const std::size_t point = seconds.find('.');
-  if (point == kNowhere) return {};
+  if (point == std::string_view::npos) return {};
   // Programs that do not measure write the length that they aimed at, as in 10.000.
-  const bool is_whole = seconds.find_first_not_of('0', point + 1) == kNowhere;
+  const bool is_whole = seconds.find_first_not_of('0', point + 1) == std::string_view::npos;
   const bool is_exact =
       seconds.size() - (point + 1) >= (is_whole ? 6U : 3U) && !(is_whole && seconds == before);
   if (segments < 2 || !is_exact || !url.ends_with(name.substr(name.rfind('/') + 1))) return {};
