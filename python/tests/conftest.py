@@ -92,11 +92,21 @@ def gpu():
 
 
 @pytest.fixture
-def sequences():
-    folder = Path(os.environ.get("KCF_DATA", ROOT.parent / "shared/data")) / "sequences"
-    if not folder.is_dir():
-        pytest.skip("KCF_DATA does not hold sequences")
-    return folder
+def data():
+    """Gives a path within KCF_DATA, or skips the test if that is missing."""
+
+    def find(relative):
+        path = Path(os.environ.get("KCF_DATA", ROOT.parent / "shared/data")) / relative
+        if not path.exists():
+            pytest.skip(f"KCF_DATA does not hold {relative}")
+        return path
+
+    return find
+
+
+@pytest.fixture
+def sequences(data):
+    return data("sequences")
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ torch = pytest.importorskip("torch")
 NAME = "facebook/detr-resnet-50"
 
 
-def test_gives_the_boxes_of_its_own_processor(sequences, tmp_path):
-    image = next(kcf.Video(sequences.parent / "mot/TUD-Campus/video.mp4")).image
+def test_gives_the_boxes_of_its_own_processor(data, tmp_path):
+    image = next(kcf.Video(data("mot/TUD-Campus/video.mp4"))).image
     model = transformers.AutoModelForObjectDetection.from_pretrained(NAME).eval()
     processor = transformers.AutoImageProcessor.from_pretrained(NAME)
     inputs = processor(images=image[..., ::-1].copy(), do_resize=False, return_tensors="pt")

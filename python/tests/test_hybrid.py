@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import pytest
@@ -6,19 +5,14 @@ import pytest
 import kcf
 
 
-@pytest.fixture
-def network(root):
-    folder = Path(os.environ.get("KCF_DATA", root.parent / "shared/data")) / "models/nanotrack-v3"
-    if not folder.is_dir():
-        pytest.skip("KCF_DATA does not hold the models")
-    return folder
-
-
 @pytest.mark.parametrize("as_path", [Path, str])
-def test_follows_a_target(scene, network, as_path):
+def test_follows_a_target(scene, data, as_path):
+    network = data("models/nanotrack-v3")
     try:
         boxes = scene.track(count=3, preset="hybrid", network=as_path(network), network_interval=2)
     except kcf.Unavailable as error:
+        if "this build of kcf cannot run a network" not in str(error):
+            raise
         pytest.skip(str(error))
     x, y, w, h = boxes[-1]
     assert (x + w / 2, y + h / 2) == pytest.approx((169, 130), abs=6)

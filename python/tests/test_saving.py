@@ -38,8 +38,8 @@ def numbers(results):
     return [(*r.box, r.confidence, r.id, r.angle, r.status) for r in singles]
 
 
-def test_a_tracker_goes_on_in_another_process(scene, sequences):
-    network = sequences.parent / "models/nanotrack-v2"
+def test_a_tracker_goes_on_in_another_process(scene, data):
+    network = data("models/nanotrack-v2")
     frames = [scene.frame(2), np.zeros_like(scene.frame(0)), scene.frame(3), scene.frame(4)]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         for preset in ("classic", "standard", "accurate", "hybrid"):

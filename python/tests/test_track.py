@@ -25,7 +25,8 @@ def test_three_lines_give_ids_and_names(red_clip, red_model, red_scene):
     for picture, tracks in frames:
         assert (tracks.ids.tolist(), list(tracks.class_names)) == ([picture.source], ["person"])
         assert tracks.xyxy[0] == pytest.approx(red_scene.corners(picture.index), abs=4)
-    assert not any(len(t) for _, t in kcf.track(red_clip, kcf.Detector(red_model()), classes=[1]))
+    others = kcf.track(red_clip, kcf.Detector(red_model()), classes=[1])
+    assert [len(tracks) for _, tracks in others] == [0] * 20
     with pytest.raises(ValueError, match="unknown class 'cat'"):
         kcf.track(red_clip, red_model(), classes="cat")
 
@@ -66,9 +67,11 @@ def test_leaving_the_loop_ends_all_threads(red_clip):
     list(kcf.track(red_clip, detector))
     gc.collect()
     before = threads()
+    during = before
     for _ in kcf.track([red_clip] * 3, detector, every=1):
-        assert threads() > before
+        during = threads()
         break
+    assert during > before
     time.sleep(0.1)  # The system lists a thread for a moment after it was joined.
     assert threads() <= before
 
@@ -100,11 +103,14 @@ def test_names_masks_and_data_stay_with_their_tracks(red_clip, red_scene):
         kcf.track(red_clip, lambda pictures: map(found, pictures), classes="van", every=5),
         ((p, tracker.update(p, None if p.index % 5 else found(p))) for p in kcf.Video(red_clip)),
     ):
+        indices = []
         for picture, tracks in frames:
+            indices.append(picture.index)
             shown = tracks[tracks.class_names == "van"].to_supervision()
             assert list(shown["class_name"]) == ["van"]
             assert list(shown["plate"]) == [f"K{picture.index // 5 * 5}"]
             assert shown.mask is None if picture.index % 5 else shown.mask[0, picture.index].all()
+        assert indices == list(range(20))
 
 
 def sway(index):

@@ -97,6 +97,7 @@ class ProgramTest(unittest.TestCase):
 
     def assert_follows(self, boxes, truth=None, tolerance=5):
         truth = self.truth if truth is None else truth
+        self.assertTrue(truth, "there is nothing to follow")
         self.assertEqual(len(boxes), len(truth))
         for box, label in zip(boxes, truth, strict=True):
             error = max(abs(a - b) for a, b in zip(box, label, strict=True))

@@ -1,5 +1,4 @@
 import os
-import unittest
 from pathlib import Path
 
 from programs import ProgramTest, rows
@@ -7,17 +6,21 @@ from programs import ProgramTest, rows
 DATA = Path(os.environ.get("KCF_DATA", Path(__file__).parents[3] / "shared/data")).resolve()
 
 
-@unittest.skipUnless((DATA / "sequences").is_dir(), "KCF_DATA does not hold sequences")
 class RealData(ProgramTest):
+    def sequence(self, name):
+        if not (DATA / "sequences" / name).is_dir():
+            self.skipTest(f"KCF_DATA does not hold sequences/{name}")
+        return DATA / "sequences" / name
+
     def test_it_follows_boxes_and_polygons(self):
         for name, frames in (("otb-Man", 134), ("vot2014-car", 252)):
-            summary = self.vot(DATA / "sequences" / name, "-o", "boxes.txt")
+            summary = self.vot(self.sequence(name), "-o", "boxes.txt")
             self.assertEqual(len(rows(self.root / "boxes.txt")), frames)
             self.assertGreater(float(summary.split()[-1]), 0.55, name)
 
     def test_long_term_finds_a_hidden_jogger_again(self):
         def accuracy(*flags):
-            summary = self.vot(DATA / "sequences/otb-Jogging-1", "-o", "boxes.txt", *flags)
+            summary = self.vot(self.sequence("otb-Jogging-1"), "-o", "boxes.txt", *flags)
             return float(summary.split()[-1])
 
         self.assertGreater(accuracy("--long-term"), 0.6)

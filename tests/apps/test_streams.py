@@ -147,7 +147,8 @@ class Parts(ServerTest):
         """It fails after one of these numbers of frames, which are right."""
         records = self.track(source, code=1, naming=naming)
         self.assertIn(len(records), frames)
-        self.assert_whole(records, PATH[: len(records)])
+        if records:
+            self.assert_whole(records, PATH[: len(records)])
 
     def test_a_playlist_stops_at_a_part_that_is_missing_or_empty(self):
         url = self.serve(self.send_file)

@@ -155,12 +155,18 @@ TEST(Parsers, SurviveRandomText) {
       EXPECT_STRNE(error.what(), "");
     }
   };
+  int boxes = 0;
   for (int round = 0; round < 3000; ++round) {
-    std::string content;
+    // Few random texts are a row of boxes, so half of them finish one.
+    std::string content = round % 2 == 0 ? "" : "5,6,7,";
     for (auto count = random() % 16; count > 0; --count)
       content += pieces[random() % pieces.size()];
     attempt([&] {
-      for (const Label& box : parse(content)) EXPECT_TRUE(!box || box->area() > 0) << content;
+      for (const Label& box : parse(content)) {
+        if (!box) continue;
+        EXPECT_GT(box->area(), 0) << content;
+        ++boxes;
+      }
     });
     attempt([&] { parse_mot(content, "f"); });
     attempt([&] { parse_query(content, "f"); });
@@ -168,6 +174,7 @@ TEST(Parsers, SurviveRandomText) {
     attempt([&] { parse_properties(content, "f"); });
     attempt([&] { parse_trax("@@TRAX:" + content); });
   }
+  EXPECT_GT(boxes, 10);
 }
 
 }  // namespace

@@ -74,6 +74,7 @@ TEST_P(LateBoxes, GiveTheSameTracksAfterSaving) {
     for (std::size_t i = 0; i < tracks.size(); ++i)
       EXPECT_EQ(describe(tracks[i]), describe(expected[i])) << frame;
   }
+  EXPECT_EQ(reloaded.size(), 2);
 }
 
 TEST_P(LateBoxes, AreInThePixelsOfTheirOwnFrame) {

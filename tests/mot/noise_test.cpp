@@ -38,7 +38,8 @@ TEST_F(NoisyDetector, DoubledBoxesAndWrongClassesCostNoId) {
     }
     const Tracks tracks = detect(found);
     ASSERT_THAT(ids(tracks), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7)) << i;
-    for (const mot::Track& track : tracks) EXPECT_TRUE(track.class_id == 0 || i < 3) << i;
+    if (i < 3) continue;  // One wrong class may still be half of the votes.
+    EXPECT_THAT(tracks, testing::Each(testing::Field(&mot::Track::class_id, 0))) << i;
   }
 }
 

@@ -174,7 +174,9 @@ TEST_P(Hybrid, DimSixteenBitFramesTrackLikeTheirBytes) {
 TEST_P(Hybrid, ExtremeBoxesGiveSaneResults) {
   MultiTracker many(with(1, kV2));
   many.add_many(scene.frame(), {{9, 9, 0.01F, 0.01F}, {-5e4F, 3, 1e5F, 1}, {319, 239, 900, 900}});
-  for (const Result& result : many.update(texture({320, 240}, 5))) EXPECT_TRUE(sane(result));
+  const std::vector<Result>& results = many.update(texture({320, 240}, 5));
+  ASSERT_EQ(results.size(), 3);
+  for (const Result& result : results) EXPECT_TRUE(sane(result));
 }
 
 TEST_P(Hybrid, LongTermFindsATargetAgain) {

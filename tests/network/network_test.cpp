@@ -10,6 +10,10 @@
 #include "network/runner.hpp"
 #include "support/scene.hpp"
 
+#define KCF_NEEDS_MODELS()               \
+  KCF_NEEDS_DATA("models/nanotrack-v2"); \
+  KCF_NEEDS_DATA("models/nanotrack-v3")
+
 namespace kcf::network {
 namespace {
 
@@ -79,7 +83,7 @@ TEST_F(Loading, NamesWhatIsMissingOrIsNoModel) {
 }
 
 TEST_F(Loading, RefusesDamagedAndDifferentModels) {
-  KCF_NEEDS_DATA("models");
+  KCF_NEEDS_MODELS();
   const std::string backbone = contents(models("v3") / "backbone.onnx");
   const std::string head = contents(models("v3") / "head.onnx");
   put("backbone.onnx", backbone);
@@ -95,7 +99,7 @@ TEST_F(Loading, RefusesDamagedAndDifferentModels) {
 }
 
 TEST_F(Loading, TakesThePublishedNames) {
-  KCF_NEEDS_DATA("models");
+  KCF_NEEDS_MODELS();
   put("nanotrack_backbone.onnx", contents(models("v3") / "backbone.onnx"));
   put("nanotrack_head.onnx", contents(models("v3") / "head.onnx"));
   EXPECT_EQ(load_model(at(""))->version, Version::v3);
@@ -105,7 +109,7 @@ TEST_F(Loading, TakesThePublishedNames) {
 }
 
 TEST_F(Loading, TakesOtherWeightsIfTheyAreNumbers) {
-  KCF_NEEDS_DATA("models");
+  KCF_NEEDS_MODELS();
   const std::vector<float> published = load_model(models("v3"))->classes.output.weights;
   std::string head = contents(models("v3") / "head.onnx");
   const std::size_t first = head.find(reinterpret_cast<const char*>(published.data()), 0, 16);
@@ -121,7 +125,7 @@ TEST_F(Loading, TakesOtherWeightsIfTheyAreNumbers) {
 }
 
 TEST(CpuNetwork, ServesSeveralThreadsAtOnce) {
-  KCF_NEEDS_DATA("models");
+  KCF_NEEDS_MODELS();
   test::NetworkRunner runner(models("v3"), false);
   const Job job = runner.job(runner.place(test::Scene().frame()), {160, 120}, {40, 40});
   runner.embed({job});
@@ -142,7 +146,7 @@ class EveryNetwork : public io::WithScratchFolder,
                      public testing::WithParamInterface<std::tuple<std::string, bool>> {
  protected:
   void SetUp() override {
-    KCF_NEEDS_DATA("models");
+    KCF_NEEDS_MODELS();
     if (on_gpu()) KCF_NEEDS_BACKEND(Backend::cuda);
     runner_ = std::make_unique<test::NetworkRunner>(models(version()), on_gpu());
   }

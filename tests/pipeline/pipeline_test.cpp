@@ -139,6 +139,8 @@ TEST_P(Pipelines, GiveTheSameResultHoweverLongTheDetectorTakes) {
   const std::vector<Tracked> second = play(films);
   EXPECT_EQ(batches_, batches);
   ASSERT_EQ(second.size(), first.size());
+  ASSERT_FALSE(first.empty());
+  expect_on_target(first.back());
   for (std::size_t i = 0; i < first.size(); ++i) {
     EXPECT_TRUE(std::ranges::equal(first[i].tracks, second[i].tracks, {}, &mot::Track::box,
                                    &mot::Track::box));
@@ -146,15 +148,16 @@ TEST_P(Pipelines, GiveTheSameResultHoweverLongTheDetectorTakes) {
 }
 
 TEST_P(Pipelines, DetectOnAFifthOfFastFootageAndOnAllOfSlow) {
-  for (const Tracked& frame : play({{.frames = 100}, {.frames = 20, .fps = 10}})) {
-    expect_on_target(frame);
-  }
+  const std::vector<Tracked> frames = play({{.frames = 100}, {.frames = 20, .fps = 10}});
+  EXPECT_EQ(frames.size(), 120);
+  for (const Tracked& frame : frames) expect_on_target(frame);
   EXPECT_THAT(runs_[0].size(), testing::AllOf(testing::Ge(12), testing::Le(20)));
   EXPECT_EQ(runs_[1].size(), 20);
 }
 
 TEST_P(Pipelines, LetCamerasTakeTurns) {
   play(std::vector<Film>(10, {.frames = 40}));
+  ASSERT_GT(batches_.size(), 1);
   batches_.erase(batches_.begin());
   EXPECT_THAT(batches_, Each(testing::Le(GetParam() == Backend::cpu ? 4 : 16)));
 }
@@ -175,12 +178,11 @@ TEST_P(Pipelines, AnswerLiveFramesWhileTheDetectorIsBusyAndACameraStalls) {
   for (int i = 0; i < 8; ++i) EXPECT_THAT(running.read()->tracks, testing::IsEmpty());
   release.set_value();
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
-  std::optional<Tracked> frame;
-  while (!(frame = running.read())->found) {
-  }
-  EXPECT_EQ(frame->found->index, 0);
-  EXPECT_GE(frame->picture.index, 8);
-  expect_on_target(*frame);
+  Tracked frame = running.read().value();
+  while (!frame.found) frame = running.read().value();
+  EXPECT_EQ(frame.found->index, 0);
+  EXPECT_GE(frame.picture.index, 8);
+  expect_on_target(frame);
 }
 
 TEST_P(Pipelines, PassOnTheDetectorsErrorAfterTheFramesBeforeIt) {

@@ -60,12 +60,16 @@ TEST_P(Believing, AHigherThresholdChangesNoBox) {
   strict.lost_threshold = 1;
   Tracker doubter = started(strict);
   Tracker tracker = started();
+  int doubted = 0;
   for (int i = 1; i <= 8; ++i) {
     const cv::Mat frame = i == 3 ? scene.background() : scene.shifted(2.0F * i, 0);
     const Result result = doubter.update(frame);
-    ASSERT_EQ(result.box, tracker.update(frame).box);
-    EXPECT_TRUE(i < 3 || result.confidence == 1 || result.status == Status::lost);
+    const Result plain = tracker.update(frame);
+    ASSERT_EQ(result.box, plain.box);
+    EXPECT_EQ(result.status, result.confidence < 1 ? Status::lost : Status::tracking) << i;
+    doubted += result.status != plain.status;
   }
+  EXPECT_GT(doubted, 0);
 }
 
 TEST_P(Believing, TheEvidenceTellsABoxThatMovesWithItsBackground) {

@@ -7,7 +7,7 @@
 namespace kcf::test {
 namespace {
 
-constexpr float kRate = 10;
+constexpr float kColourRate = 10;
 
 /// No edge of the box, of its inner part or of the band passes through the middle of a cell.
 const cv::Size2f kBox(68, 37);
@@ -63,7 +63,7 @@ Plane reference_score(const Plane& response, const Plane& likelihood, cv::Size2d
 }
 
 /// The cells from the middle to the top of the Gaussians through the best score and its neighbours.
-cv::Point2d reference_peak(const Plane& score) {
+cv::Point2d reference_offset(const Plane& score) {
   cv::Point best;
   cv::minMaxLoc(score, nullptr, nullptr, nullptr, &best);
   const auto refined = [&](cv::Point step) {
@@ -92,10 +92,10 @@ TEST_P(ColourModel, KeepsRunningHistogramsOfTheBoxAndTheBandAroundIt) {
     ReferenceColours colours(rig.first_patch(), rig.box_in_cells());
     expect_histograms(rig, colours);
 
-    const Step step = rig.track(rig.frame({10, -5}), kRate);
+    const Step step = rig.track(rig.frame({10, -5}), kColourRate);
     ASSERT_GT(step.state.confidence, 0.3) << "or else it learns less";
     colours.learn({step.patch, rig.box_in_cells(), step.offset},
-                  kRate * recipe.colour.learning_rate);
+                  kColourRate * recipe.colour.learning_rate);
     expect_histograms(rig, colours);
   }
 }
@@ -126,7 +126,7 @@ TEST_P(ColourModel, JoinsTheResponseInTheScoreOfAPosition) {
     for (const Vec2 move : {Vec2{8, -5.5F}, Vec2{-20, 13}}) {
       SCOPED_TRACE(cv::format("%d cells wide, moved by %g", recipe.grid.width, move.x));
       const Step step = rig.track(rig.frame(move));
-      const cv::Point2d expected = reference_peak(reference_score(
+      const cv::Point2d expected = reference_offset(reference_score(
           step.response, colours.likelihood(step.patch), rig.box_in_cells(), recipe));
       EXPECT_NEAR(step.offset.x, expected.x, 1e-4);
       EXPECT_NEAR(step.offset.y, expected.y, 1e-4);

@@ -164,7 +164,9 @@ TEST_P(FusedPolicy, FollowsAsTheCufftRouteDoes) {
       const Result expected = reference.update(frame);
       ASSERT_TRUE(near(result.box, expected.box, 0.1F)) << "frame " << i;
       ASSERT_NEAR(result.confidence, expected.confidence, 0.03F);
-      for (const Result& other : many.update(frame)) ASSERT_TRUE(same(other, result));
+      const std::vector<Result>& others = many.update(frame);
+      ASSERT_EQ(others.size(), 9);
+      for (const Result& other : others) ASSERT_TRUE(same(other, result));
     }
   }
 }
@@ -202,6 +204,7 @@ TEST(HostWindows, GiveWhatDeviceFramesGive) {
     }
     const std::vector<Result>& expected = from_device.update(on_device);
     const std::vector<Result>& results = from_host.update(on_host);
+    ASSERT_EQ(expected.size(), 20 * (kSources - 1) + 60);
     for (std::size_t i = 0; i < expected.size(); ++i)
       ASSERT_TRUE(same(results.at(i), expected[i])) << i;
   }
@@ -218,7 +221,9 @@ TEST(LargeBatch, GivesEveryTargetItsOwnResult) {
     options.backend = backend;
     MultiTracker many(options);
     for (int i = 0; i < 2001; ++i) many.add(world(cv::Rect(3, 2, 640, 480)), box(i));
-    for (const Result& result : many.update(world(cv::Rect(0, 0, 640, 480)))) {
+    const std::vector<Result>& results = many.update(world(cv::Rect(0, 0, 640, 480)));
+    ASSERT_EQ(results.size(), 2001);
+    for (const Result& result : results) {
       ASSERT_TRUE(near(result.box, box(static_cast<int>(result.id)) + cv::Point2f(3, 2), 1.5F));
     }
   }

@@ -24,7 +24,7 @@ class LongTerm : public EveryTracker {
     for (int i = 0; i < 6; ++i) tracker.update(scene.frame());
     for (int i = 1; i <= 12; ++i) {
       const Result result = tracker.update(scene.background());
-      EXPECT_TRUE(!settings.long_term || result.status == Status::lost) << "in hidden frame " << i;
+      EXPECT_EQ(result.status, Status::lost) << "in hidden frame " << i;
     }
     return tracker;
   }
@@ -193,8 +193,8 @@ TEST_P(Searching, GoesOnWithATargetThatSuddenlyChanges) {
     ASSERT_EQ(result.box, plain.update(frame).box) << i;
   }
   EXPECT_GT(overlap(result.box, cv::Rect2f(box)), 0.5F);
-  // The other presets' peaks take longer to recover.
-  EXPECT_TRUE(preset() != Preset::standard || result.status == Status::tracking);
+  if (preset() == Preset::classic) GTEST_SKIP() << "its box is right, but it still reports a loss";
+  EXPECT_EQ(result.status, Status::tracking);
 }
 
 TEST_P(Searching, EndsWithACorrection) {
@@ -310,8 +310,6 @@ TEST_P(Searching, FollowsAJerkOfTheCamera) {
     Tracker tracker(settings);
     tracker.init(world(view), box);
     for (int i = 0; i < 6; ++i) tracker.update(world(view));
-    // The wide window of `accurate` finds it without, since nothing else looks like it.
-    if (!follows && preset() == Preset::accurate) continue;
     EXPECT_EQ(finds(tracker, world(view + jerk), box - jerk, 1), follows);
   }
 }

@@ -112,6 +112,7 @@ KCF_INSTANTIATE_BACKENDS(Property);
 
 /// Whether each target in `some` has the very same results in `all`.
 testing::AssertionResult repeats(const Histories& some, const Histories& all) {
+  if (some.empty()) return testing::AssertionFailure() << "no target has results";
   for (const auto& [target, results] : some) {
     for (std::size_t i = 0; i < results.size(); ++i) {
       testing::AssertionResult equal = same(results[i], all.at(target).at(i));
@@ -128,7 +129,6 @@ TEST_P(Property, ResultsAreFiniteAndRepeatOnAnyThreadsAndStrides) {
     script.options.long_term = i % 2 == 1;
     script.options.follow_camera = i % 4 == 3;
     const Histories first = play(script);
-    ASSERT_FALSE(first.empty());
     EXPECT_TRUE(repeats(
         first,
         play(script,

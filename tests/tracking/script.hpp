@@ -143,11 +143,12 @@ class Player {
         show_frame();
         many_.submit(frames_);
         return record(many_.collect());
-      case Call::inspect:
-        for (const cv::Mat& map : many_.inspect(frame, targets_.at(call.target).id).responses) {
-          EXPECT_TRUE(cv::checkRange(map));
-        }
+      case Call::inspect: {
+        const auto maps = many_.inspect(frame, targets_.at(call.target).id).responses;
+        EXPECT_FALSE(maps.empty());
+        for (const cv::Mat& map : maps) EXPECT_TRUE(cv::checkRange(map));
         return;
+      }
       case Call::misuse:
         EXPECT_THROW(many_.add(frame, {NAN, 0, 9, 9}, call.source), InvalidArgument);
         EXPECT_THROW(many_.update(std::vector<Frame>()), InvalidArgument);

@@ -26,10 +26,9 @@ INSTANTIATE_TEST_SUITE_P(, Sequences,
                          EveryTracker::name);
 
 TEST_P(Sequences, ScoreAsOnTheCpuAndRepeatExactly) {
-  KCF_NEEDS_DATA("sequences");
-  for (const char* name : {"otb-Man", "otb-Crossing", "otb-Car4"}) {
-    const io::Sequence sequence =
-        io::read_sequence(io::find_sequence(data_path("sequences") / name));
+  for (const char* name : {"sequences/otb-Man", "sequences/otb-Crossing", "sequences/otb-Car4"}) {
+    KCF_NEEDS_DATA(name);
+    const io::Sequence sequence = io::read_sequence(io::find_sequence(data_path(name)));
     const auto auc = [&](const auto& boxes) {
       return kcf::score(sequence.targets.at(0).labels, boxes).auc();
     };

@@ -38,7 +38,7 @@ std::map<std::string, std::vector<cv::Rect2f>> expected_pedestrians() {
 }
 
 TEST_P(FullSize, TheCascadeFindsThePedestrians) {
-  KCF_NEEDS_DATA("pedestrians");
+  KCF_NEEDS_DATA("pedestrians/expected.csv");
   const auto model = CascadeModel::load(data_path("pedestrians/inria_caltech-17.01.2013.xml"));
   SoftCascade cascade(model, {.backend = backend()}), one_thread(model, {.threads = 1});
   std::size_t expected = 0, matched = 0, returned = 0;
