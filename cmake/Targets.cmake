@@ -56,12 +56,18 @@ endif()
 add_library(kcf_highway INTERFACE)
 target_link_libraries(kcf_highway INTERFACE PkgConfig::HWY)
 set(kcf_unbuilt_sets HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)
+if(HWY_VERSION VERSION_GREATER_EQUAL 1.2)
+  # These would double the kernels' build time. Their processors run AVX3, or the portable code.
+  string(APPEND kcf_unbuilt_sets |HWY_SSE2|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR)
+endif()
 if(KCF_SANITIZE)
   # Shortens the build. The wider vectors are the ones that could run past an array.
   string(APPEND kcf_unbuilt_sets |HWY_SSE4)
   target_compile_definitions(kcf_highway INTERFACE KCF_SANITIZED)
 endif()
-target_compile_definitions(kcf_highway INTERFACE "HWY_DISABLED_TARGETS=(${kcf_unbuilt_sets})")
+# The portable code has one lane. With four emulated ones, a kernel takes minutes to compile.
+target_compile_definitions(kcf_highway INTERFACE
+  "HWY_DISABLED_TARGETS=(${kcf_unbuilt_sets})" HWY_BROKEN_EMU128=1)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   # Every such processor has NEON, so there is nothing to choose at run time. Highway 1.0 would
   # choose it only beside AES, which a Raspberry Pi 4 lacks, and mark the kernels as needing that.
@@ -78,6 +84,36 @@ endif()
 function(kcf_precompile_headers target)
   target_precompile_headers(${target} PRIVATE
     <opencv2/core.hpp> <algorithm> <filesystem> <functional> <map> <optional> <span> <sstream>)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    target_compile_options(${target} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")  # for ccache
+  endif()
+endfunction()
+
+# With KCF_UNITY, a target's C++ files of one folder are compiled as one. Most of a file's time goes
+# on its headers and their templates, which they then share. Highway's files include themselves,
+# so they stay apart, as do those with flags of their own.
+function(kcf_join_files)
+  foreach(target ${ARGN})
+    if(NOT KCF_UNITY OR NOT TARGET ${target})
+      continue()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # GCC would take the joined files for headers.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+    get_target_property(base ${target} SOURCE_DIR)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source ${sources})
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base})
+      file(STRINGS ${source} highway REGEX foreach_target)
+      if(NOT highway)
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        string(MAKE_C_IDENTIFIER ${folder} group)
+        set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})
+      endif()
+    endforeach()
+  endforeach()
 endfunction()
 
 # A program that uses the C interface as a user's does.

@@ -2,8 +2,10 @@
 # What the scripts share. Everything here writes to standard error and leaves standard input alone.
 
 root=$(dirname "$(dirname "$(realpath "${BASH_SOURCE[0]}")")")
+KCF_DATA=$(realpath -m "${KCF_DATA:-$root/../shared/data}")
+export KCF_DATA
 
-# Debian's and Ubuntu's names.
+# The names in Debian 12 and 13.
 build_packages=(g++ cmake ninja-build pkg-config libopencv-dev libhwy-dev libfftw3-dev libjpeg-dev
   libx11-dev nlohmann-json3-dev libonnx-dev libprotobuf-dev libxnnpack-dev libpthreadpool-dev
   libpugixml-dev libcsv-dev libexif-dev libtiff-dev libunistring-dev zlib1g-dev
@@ -15,7 +17,7 @@ test_packages=(ccache git libgtest-dev libgmock-dev libbenchmark-dev clang-forma
 # Installs those of the named packages that are missing.
 need_packages() {
   if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian or Ubuntu; going on as if these were installed: $*" >&2
+    echo "This system has no apt; going on as if these were installed: $*" >&2
     return
   fi
   local package missing=() sudo=()
@@ -36,23 +38,30 @@ need_packages() {
   } </dev/null >&2
 }
 
-# build NAME [OPTION...] builds in build/NAME: everything, or only $build_target if that is set.
-# Calls from several shells take turns.
-build() (
-  local folder=$root/build/$1
-  shift
-  mkdir -p "$folder"
-  exec 9>"$folder/.lock" </dev/null >&2
-  flock 9
+# configure PRESET [OPTION...] sets build/PRESET up, and anew if the presets or options have changed.
+configure() (
+  local folder=$root/build/$1 options
+  options="$root $* $(cksum <"$root/CMakePresets.json")"
+  [ "$(cat "$folder/.options" 2>/dev/null)" != "$options" ] || return 0
   if command -v ccache >/dev/null; then
-    export CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache
+    # Without that setting, ccache passes over files that use a precompiled header.
+    export CMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_SLOPPINESS=pch_defines,time_macros;ccache"
+    export CMAKE_CUDA_COMPILER_LAUNCHER=ccache
   fi
-  if [ "$(cat "$folder/.options" 2>/dev/null)" != "$root $*" ]; then
-    rm -f "$folder/.options" "$folder/CMakeCache.txt"
-    cmake -S "$root" -B "$folder" -G Ninja "$@"
-    echo "$root $*" >"$folder/.options"
-  fi
-  cmake --build "$folder" --target "${build_target:-all}" \
+  rm -f "$folder/.options" "$folder/CMakeCache.txt"
+  cmake -S "$root" --preset "$@" </dev/null >&2
+  echo "$options" >"$folder/.options"
+)
+
+# build PRESET [OPTION...] builds the preset's targets, or $build_target if that is set. Calls from
+# several shells take turns.
+build() (
+  cd "$root" || return
+  mkdir -p "build/$1"
+  exec 9>"build/$1/.lock" </dev/null >&2
+  flock 9
+  configure "$@"
+  cmake --build --preset "$1" ${build_target:+--target "$build_target"} \
     --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- -k 0
 )
 

@@ -14,7 +14,6 @@ add_library(kcf_io OBJECT)
 target_link_libraries(kcf_io PUBLIC kcf_settings opencv_imgproc Threads::Threads)
 target_compile_options(kcf_io PRIVATE $<$<CONFIG:Release>:${kcf_light_optimisation}>)
 set_target_properties(kcf_io PROPERTIES CXX_VISIBILITY_PRESET default)
-kcf_precompile_headers(kcf_io)
 
 add_library(kcf SHARED)
 add_library(kcf::kcf ALIAS kcf)

@@ -4,14 +4,12 @@ add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
 add_library(kcf_apps STATIC
   command_line.cpp playback.cpp program.cpp progress.cpp recorder.cpp tracker_flags.cpp)
 target_link_libraries(kcf_apps PUBLIC kcf_evaluation)
-kcf_precompile_headers(kcf_apps)
 kcf_needs_modules(kcf_apps cuda network)
 
 add_executable(kcf_vot
   kcf_vot/demo.cpp kcf_vot/folder_protocol.cpp kcf_vot/input.cpp kcf_vot/main.cpp
   kcf_vot/settings.cpp kcf_vot/track.cpp kcf_vot/trax_server.cpp kcf_vot/viewer.cpp)
 target_link_libraries(kcf_vot PRIVATE kcf_apps)
-kcf_precompile_headers(kcf_vot)
 
 add_executable(kcf_program
   kcf/detect.cpp kcf/detector.cpp kcf/eval.cpp kcf/eval_common.cpp kcf/eval_mot.cpp

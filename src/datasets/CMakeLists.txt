@@ -15,5 +15,4 @@ add_library(kcf_datasets STATIC
 target_link_libraries(kcf_datasets PUBLIC kcf kcf_settings opencv_imgproc Threads::Threads
   nlohmann_json::nlohmann_json PkgConfig::PUGIXML ${KCF_CSV_LIBRARY} ${KCF_UNISTRING_LIBRARY})
 target_compile_options(kcf_datasets PRIVATE $<$<CONFIG:Release>:${kcf_light_optimisation}>)
-kcf_precompile_headers(kcf_datasets)
 kcf_needs_modules(kcf_datasets camera images nvjpeg video windows)
