@@ -15,6 +15,17 @@ using namespace std::chrono_literals;
 constexpr auto kLivePatience = 5s;
 constexpr auto kLongPatience = 30s;
 
+/// Where a short probe has measured no rate, FFmpeg 7 guesses that of the codec's fields.
+void count_frames_not_fields([[maybe_unused]] AVStream& stream) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 0)
+  const AVRational frames = stream.codecpar->framerate;
+  if (stream.avg_frame_rate.num == 0 && frames.num > 0 &&
+      av_cmp_q(stream.r_frame_rate, av_mul_q(frames, {2, 1})) == 0) {
+    stream.r_frame_rate = frames;
+  }
+#endif
+}
+
 }  // namespace
 
 Demuxer::Demuxer(const VideoInput& input, Repeats& repeats, bool reconnected)
@@ -52,6 +63,7 @@ void Demuxer::choose_stream() {
     fail("it has no video stream");
   }
   stream_ = format.streams[best];
+  count_frames_not_fields(*stream_);
   for (unsigned i = 0; i < format.nb_streams; ++i) {
     AVStream& other = *format.streams[i];
     const bool watched = may_have_parts && other.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
