@@ -70,8 +70,11 @@ cv::Mat decode_still(std::string_view bytes) {
   int code = avcodec_send_packet(decoder.get(), packet.get());
   if (code >= 0) code = avcodec_receive_frame(decoder.get(), frame.get());
   if (size.refusal) std::rethrow_exception(size.refusal);
-  if (code < 0)
+  if (code < 0) {
+    // A decoder may give up on too few bytes before it asks for its frame.
+    if (decoder->width > 0) check_claimed_size({decoder->width, decoder->height}, bytes.size());
     fail("it is damaged, cut short, or above the limit of ", Frame::kMaxSide, " pixels a side");
+  }
 
   const AVPixFmtDescriptor& layout =
       *av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame->format));
