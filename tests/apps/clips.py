@@ -8,6 +8,8 @@ import subprocess
 WIDTH, HEIGHT, SIDE, FPS = 160, 120, 32, 25
 PATH = tuple((20 + 2 * i, 30 + i, SIDE, SIDE) for i in range(40))
 H264 = "-c:v libx264 -crf 16 -pix_fmt yuv420p"
+# For frames with times of their own. FFmpeg 7 gives them no length, and an MP4 then hides the last.
+OWN_TIMES = f"-vsync vfr -bsf:v setts=pts=PTS:dts=DTS:duration=1/({FPS}*TB)"
 
 
 def texture(width, height, contrast):

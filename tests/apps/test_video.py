@@ -5,12 +5,12 @@ import fcntl
 import struct
 import subprocess
 
-from clips import FPS, H264, HEIGHT, PATH, WIDTH, encode, joined_rows, probe
+from clips import FPS, H264, HEIGHT, OWN_TIMES, PATH, WIDTH, encode, joined_rows, probe
 from programs import FRAMES, ProgramTest, joined, rows
 from test_vision import MODEL, ONE_SCALE, VisionTest
 
 COLUMNS = "frame,time,id,x,y,w,h,angle,confidence,status"
-UNEVEN = r"-vf settb=1/1000,setpts=(N*40+gte(N\,10)*(N-10)*30) -vsync vfr -enc_time_base 1/1000"
+UNEVEN = rf"-vf settb=1/1000,setpts=(N*40+gte(N\,10)*(N-10)*30) {OWN_TIMES} -enc_time_base 1/1000"
 UNEVEN_TIMES = [(40 * n + max(n - 10, 0) * 30) / 1000 for n in range(len(PATH))]
 
 
@@ -207,7 +207,8 @@ class Damage(VideoTest):
             self.assert_whole(self.track("a.mkv"))
 
     def test_a_pause_under_the_sound_is_no_damage(self):
-        pause = r"-f lavfi -i sine=r=16000:d=32 -c:a mp2 -vf setpts=PTS+gte(N\,20)*30/TB -vsync vfr"
+        sound = "-f lavfi -i sine=r=16000:d=32 -c:a mp2"
+        pause = rf"{sound} -vf setpts=PTS+gte(N\,20)*30/TB {OWN_TIMES}"
         records = self.track(encode(self.root / "a.mp4", f"{pause} {H264}"))
         self.assert_whole(records)
         self.assertAlmostEqual(float(records[20]["time"]), 30.8)

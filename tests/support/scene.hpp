@@ -39,11 +39,26 @@ class Scene {
                            turn * cv::Vec2d((target_.cols - 1) / 2.0, (target_.rows - 1) / 2.0);
     const cv::Matx23d warp(turn(0, 0), turn(0, 1), move[0], turn(1, 0), turn(1, 1), move[1]);
     cv::Mat image = background_.clone();
-    cv::warpAffine(target_, image, warp, image.size(), cv::INTER_LINEAR, cv::BORDER_TRANSPARENT);
+    cv::Mat drawn;
+    cv::warpAffine(target_, drawn, warp, image.size());
+    drawn.copyTo(image, covered(warp));
     return image;
   }
 
  private:
+  /// The pixels that lie between four of the target's, to the 32nd of a pixel that OpenCV resolves.
+  /// BORDER_TRANSPARENT would give a target another edge in each version of OpenCV.
+  cv::Mat covered(const cv::Matx23d& warp) const {
+    cv::Matx23d back;
+    cv::invertAffineTransform(warp, back);
+    for (const int axis : {0, 1}) back(axis, 2) += 1.0 / 64 - 0.5;
+    cv::Mat mask = cv::Mat::zeros(background_.size(), CV_8UC1);
+    if (target_.cols < 2 || target_.rows < 2) return mask;
+    cv::warpAffine(cv::Mat::ones(target_.size() - cv::Size(1, 1), CV_8UC1), mask, back, mask.size(),
+                   cv::INTER_NEAREST | cv::WARP_INVERSE_MAP);
+    return mask;
+  }
+
   cv::Mat background_;
   cv::Mat target_;
   cv::Rect2f box_;
