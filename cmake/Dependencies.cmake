@@ -19,7 +19,10 @@ set(kcf_found_network OFF)
 if(NOT DEFINED KCF_WITH_NETWORK OR KCF_WITH_NETWORK)
   find_package(Protobuf QUIET)
   if(Protobuf_FOUND)
+    # Debian 13's adds /usr to the prefixes, which would hide a virtual environment's Python.
+    set(kcf_prefixes "${CMAKE_PREFIX_PATH}")
     find_package(ONNX CONFIG QUIET)
+    set(CMAKE_PREFIX_PATH "${kcf_prefixes}")
   endif()
   find_path(KCF_XNNPACK_INCLUDE_DIR xnnpack.h)
   find_path(KCF_PTHREADPOOL_INCLUDE_DIR pthreadpool.h)  # which xnnpack.h includes

@@ -10,7 +10,7 @@ build_packages=(g++ cmake ninja-build pkg-config libopencv-dev libhwy-dev libfft
   libx11-dev nlohmann-json3-dev libonnx-dev libprotobuf-dev libxnnpack-dev libpthreadpool-dev
   libpugixml-dev libcsv-dev libexif-dev libtiff-dev libunistring-dev zlib1g-dev
   libavformat-dev libavcodec-dev libavdevice-dev libswscale-dev libgstreamer-plugins-{base,bad}1.0-dev)
-test_packages=(ccache git libgtest-dev libgmock-dev libbenchmark-dev clang-format clang-tidy
+test_packages=(ccache git make libgtest-dev libgmock-dev libbenchmark-dev clang-format clang-tidy
   python3-dev python3-venv xvfb xauth xdotool ffmpeg openssl gstreamer1.0-tools
   gstreamer1.0-plugins-base gstreamer1.0-plugins-good libgstrtspserver-1.0-dev)
 
