@@ -31,6 +31,7 @@ def cut(source: str, count: int, first: int = 0) -> Maker:
         path.parent.mkdir(parents=True, exist_ok=True)
         command = ["ffmpeg", "-v", "error", "-i", frames, "-frames:v", str(count)]
         command += ["-vf", f"trim=start_frame={first},setpts=PTS-STARTPTS"]
+        command += ["-r", "25"]  # That of every source. FFmpeg 7 loses it in setpts.
         if path.suffix == ".mp4":
             command += ["-pix_fmt", "yuv420p", "-preset", "ultrafast", "-crf", "18"]
         subprocess.run([*command, "-q:v", "2", path], check=True)
