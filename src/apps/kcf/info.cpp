@@ -48,11 +48,18 @@ std::string describe_video() {
   }
 }
 
+std::string describe_windows() {
+  try {
+    return io::windows().has_display() ? "windows" : "no display for windows";
+  } catch (const Unavailable& error) {
+    return error.what();
+  }
+}
+
 std::string describe_images() {
   try {
     io::image_codecs();
-    return text("JPEG and TIFF; ",
-                io::windows().has_display() ? "windows" : "no display for windows");
+    return text("JPEG and TIFF; ", describe_windows());
   } catch (const Unavailable& error) {
     return error.what();
   }

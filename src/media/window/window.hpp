@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-// The OpenCV libraries behind windows take 0.2 s and 80 MB to load, so they sit in a module.
+// Windows sit in a module, so that the programs run on a system without Xlib.
 
 namespace kcf::io {
 
@@ -29,7 +29,7 @@ class Window {
 /// What the module offers.
 struct Windows {
   bool (*has_display)();
-  std::unique_ptr<Window> (*open)(const std::string& title);
+  std::unique_ptr<Window> (*open)(const std::string& title);  ///< Needs a display.
 };
 
 /// @throws Unavailable if the module was not built or its libraries are missing.
