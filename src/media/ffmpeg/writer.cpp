@@ -14,6 +14,9 @@ namespace {
 
 constexpr AVRational kFineTimeBase{1, 90'000};
 constexpr int kJpegQuantiser = 3;
+constexpr int kH264Quantiser = 24;
+constexpr std::int64_t kMostH264Bits = 100'000'000;  // a second, well within level 5.2
+constexpr int kKeyFrameInterval = 250;               // as x264's
 constexpr double kBitsPerPixel = 0.3;  // for the encoders that have no constant quality
 
 /// Each thread holds back a frame, which a kill would lose.
@@ -28,6 +31,32 @@ AVCodecID codec_for(const AVOutputFormat& container, const char* name) {
     return AV_CODEC_ID_H264;
   }
   return av_guess_codec(&container, nullptr, name, nullptr, AVMEDIA_TYPE_VIDEO);
+}
+
+/// FFmpeg's first choice for H.264 may be one that needs certain hardware.
+const AVCodec* encoder_for(AVCodecID id) {
+  for (const char* name : {"libx264", "libopenh264"}) {
+    const AVCodec* codec = avcodec_find_encoder_by_name(name);
+    if (codec != nullptr && codec->id == id) return codec;
+  }
+  return avcodec_find_encoder(id);
+}
+
+bool is_openh264(const AVCodec& codec) { return codec.name == std::string_view("libopenh264"); }
+
+/// OpenH264 takes no side under 16 pixels, and no more blocks of 16 by 16 than level 5.2 has.
+cv::Size size_for(const AVCodec& codec, cv::Size size) {
+  constexpr int kBlock = 16;
+  constexpr int kMostBlocks = 36'864;
+  const auto even = [&](double scale, int least) {
+    return cv::Size(std::max(static_cast<int>(size.width * scale) & ~1, least),
+                    std::max(static_cast<int>(size.height * scale) & ~1, least));
+  };
+  if (!is_openh264(codec)) return even(1, 2);
+  for (int divisor = 1;; ++divisor) {
+    const cv::Size fitted = even(1.0 / divisor, kBlock);
+    if (((fitted + cv::Size(kBlock - 1, kBlock - 1)) / kBlock).area() <= kMostBlocks) return fitted;
+  }
 }
 
 /// Browsers play only 4:2:0.
@@ -60,9 +89,8 @@ class Writer : public Encoder {
       : path_(std::filesystem::absolute(path)),
         container_(av_guess_format(nullptr, path_.c_str(), nullptr)),
         fps_(shape.fps) {
-    const AVCodec* codec = container_ != nullptr
-                               ? avcodec_find_encoder(codec_for(*container_, path_.c_str()))
-                               : nullptr;
+    const AVCodec* codec =
+        container_ != nullptr ? encoder_for(codec_for(*container_, path_.c_str())) : nullptr;
     if (codec == nullptr) fail("there is no encoder for it; try a name ending in .mp4 or .avi");
     open_encoder(*codec, shape);
     check(avcodec_parameters_from_context(coding_.get(), encoder_.get()));
@@ -112,8 +140,9 @@ class Writer : public Encoder {
     const bool has_fine_times = codec.id == AV_CODEC_ID_H264 || codec.id == AV_CODEC_ID_VP8;
     encoder_ = new_codec(&codec);
     AVCodecContext& encoder = *encoder_;
-    encoder.width = std::max(size.width & ~1, 2);
-    encoder.height = std::max(size.height & ~1, 2);
+    const cv::Size coded = size_for(codec, size);
+    encoder.width = coded.width;
+    encoder.height = coded.height;
     encoder.pix_fmt = format_for(codec);
     encoder.colorspace = AVCOL_SPC_SMPTE170M;  // as `Scaler` makes it
     encoder.color_range = codec.id == AV_CODEC_ID_MJPEG ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
@@ -133,6 +162,13 @@ class Writer : public Encoder {
     if (codec.id == AV_CODEC_ID_MJPEG) {
       encoder.flags |= AV_CODEC_FLAG_QSCALE;
       encoder.global_quality = kJpegQuantiser * FF_QP2LAMBDA;
+    } else if (is_openh264(codec)) {
+      // It has no constant quality, so its rate control is left no choice. By itself it would write
+      // only one key frame, and a player could not seek.
+      encoder.qmin = encoder.qmax = kH264Quantiser;
+      encoder.bit_rate = std::min(encoder.bit_rate, kMostH264Bits);
+      encoder.gop_size = kKeyFrameInterval;
+      options.set("coder", "cabac");  // and so the High profile
     } else if (codec.id == AV_CODEC_ID_H264) {
       options.set("preset", "veryfast");
       options.set("crf", "20");
