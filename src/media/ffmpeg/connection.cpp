@@ -47,6 +47,18 @@ bool checks_host_of(const char* url) {
   return avformat_version() >= kVersion8 && !is_number;
 }
 
+/// The file of the system's authorities, or null to leave them to the TLS library. The wheel's is
+/// Debian's build, which knows only Debian's place.
+const char* system_authorities() {
+  if (::access("/etc/ssl/certs/ca-certificates.crt", F_OK) == 0) return nullptr;
+  for (const char* file : {"/etc/pki/tls/certs/ca-bundle.crt",                   // RHEL
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora
+                           "/etc/ssl/ca-bundle.pem"}) {                          // SUSE
+    if (::access(file, R_OK) == 0) return file;
+  }
+  return nullptr;
+}
+
 std::string shown_part(std::string_view url) {
   return text("its part ", without_password(url.substr(url.starts_with("file:") ? 5 : 0)));
 }
@@ -168,7 +180,8 @@ void Connection::ask_for_trust(const char* url, AVDictionary** options) const {
   bars_tls_ = input_.ca_file.empty() && !checks_host_of(url);
   if (bars_tls_) check(av_dict_set(options, "protocol_blacklist", "tls", 0));
   check(av_dict_set(options, "tls_verify", "1", 0));
-  if (!input_.ca_file.empty()) check(av_dict_set(options, "ca_file", input_.ca_file.c_str(), 0));
+  const char* authorities = input_.ca_file.empty() ? system_authorities() : input_.ca_file.c_str();
+  if (authorities != nullptr) check(av_dict_set(options, "ca_file", authorities, 0));
 }
 
 int Connection::open_trusted(const AVFormatContext& context, AVIOContext** io, const char* url,
