@@ -6,7 +6,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kcf)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kcf/*.py kcf/*.yaml kcf/py.typed)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  _kcf_commands.py kcf/*.py kcf/*.yaml kcf/py.typed)
 foreach(source ${sources})
   configure_file(${source} ${source} COPYONLY)
 endforeach()
@@ -25,6 +26,7 @@ nanobind_add_stub(kcf_stub
 if(SKBUILD)
   install(TARGETS _kcf LIBRARY DESTINATION .)
   install(FILES ${package}/_kcf.pyi DESTINATION .)
+  install(FILES _kcf_commands.py DESTINATION ${SKBUILD_PLATLIB_DIR})
   if(KCF_BUNDLED_LICENCES)  # of the libraries that scripts/wheel links in
     install(DIRECTORY ${KCF_BUNDLED_LICENCES} DESTINATION .)
   endif()

@@ -1,14 +1,17 @@
 """`kcf.Detector`."""
 
-import importlib.util
+import ctypes
+import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
 
+import _kcf_commands
 from kcf import _kcf
 from kcf._networks import Network
 
@@ -39,12 +42,17 @@ def names_by_id(names: Names) -> dict[int, str]:
     return {int(number): str(name) for number, name in pairs}
 
 
-def _runtime() -> str:
-    """The library in the package onnxruntime, if this Python has that."""
-    package = importlib.util.find_spec("onnxruntime")
-    folders = (package.submodule_search_locations or ()) if package else ()
-    libraries = (path for one in folders for path in Path(one).glob("capi/libonnxruntime.so*"))
-    return str(next(libraries, ""))
+@functools.cache
+def _load_provider_libraries() -> None:
+    """Loads from NVIDIA's packages what onnxruntime-gpu will ask for, unless that is loaded."""
+    folders = [Path(one) for one in _kcf_commands.provider_folders()]
+    for name in ("cudart", "cublasLt", "cublas", "cufft", "curand", "nvrtc", "cudnn"):
+        for path in (path for one in folders for path in one.glob(f"lib{name}.so.*")):
+            try:
+                ctypes.CDLL(path.name, os.RTLD_NOLOAD)
+            except OSError:
+                with suppress(OSError):  # The provider then says what it lacks.
+                    ctypes.CDLL(str(path))
 
 
 class Detector(_kcf.Detector):
@@ -93,6 +101,8 @@ class Detector(_kcf.Detector):
         network = Network(model, half, batch) if callable(model) else None
         if network is not None and network.signature.device is not None:
             device = network.signature.device
+        if network is None and provider != "cpu":
+            _load_provider_libraries()
         options = _kcf.DetectorOptions(
             layout or "auto",
             (size, size) if isinstance(size, int) else size or (0, 0),
@@ -103,7 +113,7 @@ class Detector(_kcf.Detector):
             provider,
             device,
             threads,
-            "" if network else _runtime(),
+            "" if network else _kcf_commands.onnx_runtime(),
         )
         if network is not None:
             super().__init__(network, network.signature, options)

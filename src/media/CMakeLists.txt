@@ -1,3 +1,12 @@
+# pip hides warnings, and its package must be the same everywhere.
+function(kcf_lacks libraries packages loss)
+  set(text "Not found: ${libraries}. On Debian, install ${packages}.")
+  if(SKBUILD)
+    message(FATAL_ERROR "${text}")
+  endif()
+  message(WARNING "${text} ${loss}")
+endfunction()
+
 target_sources(kcf_io PRIVATE
   draw.cpp modules.cpp video.cpp video_writer.cpp
   images/folder.cpp images/frame_list.cpp images/image.cpp images/image_footage.cpp
@@ -13,7 +22,8 @@ if(JPEG_FOUND AND IMAGE_LIBRARIES_FOUND)
   kcf_add_module(kcf_images codecs/images_module.cpp)
   target_link_libraries(kcf_images PRIVATE kcf_image_codecs)
 else()
-  message(WARNING "libjpeg, libexif or libtiff 4.5 was not found. JPEG and TIFF files will not open.")
+  kcf_lacks("libjpeg, libexif or libtiff 4.5" "libjpeg-dev libexif-dev libtiff-dev"
+    "JPEG and TIFF files will not open.")
 endif()
 
 find_package(X11 QUIET)
@@ -21,7 +31,7 @@ if(KCF_BUILD_PROGRAMS AND X11_FOUND)
   kcf_add_module(kcf_windows window/window_module.cpp)
   target_link_libraries(kcf_windows PRIVATE opencv_imgproc X11::X11)
 elseif(KCF_BUILD_PROGRAMS)
-  message(WARNING "Xlib was not found. kcf_vot will have no windows.")
+  kcf_lacks(Xlib libx11-dev "kcf_vot will have no windows.")
 endif()
 
 add_subdirectory(ffmpeg)

@@ -1,6 +1,7 @@
 pkg_check_modules(FFMPEG QUIET IMPORTED_TARGET GLOBAL libavformat>=59 libavcodec libavutil libswscale)
 if(NOT FFMPEG_FOUND)
-  message(WARNING "FFmpeg's libraries, 5 or later, were not found. There will be no video, and no images but JPEG and TIFF.")
+  kcf_lacks("FFmpeg's libraries, 5 or later" "libavformat-dev libavcodec-dev libswscale-dev"
+    "There will be no video, and no images but JPEG and TIFF.")
   return()
 endif()
 add_compile_options($<$<CONFIG:Release>:${kcf_light_optimisation}>)
@@ -13,7 +14,7 @@ target_link_libraries(kcf_video PRIVATE PkgConfig::FFMPEG Threads::Threads ${CMA
 
 pkg_check_modules(AVDEVICE QUIET IMPORTED_TARGET libavdevice>=59)
 if(NOT AVDEVICE_FOUND)
-  message(WARNING "FFmpeg's libavdevice was not found. No V4L2 camera will open.")
+  kcf_lacks("FFmpeg's libavdevice" libavdevice-dev "No V4L2 camera will open.")
   return()
 endif()
 kcf_add_module(kcf_camera camera_module.cpp)
