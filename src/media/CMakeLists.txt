@@ -14,7 +14,8 @@ target_sources(kcf_io PRIVATE
 target_link_libraries(kcf_io PUBLIC PkgConfig::PUGIXML)
 
 find_package(JPEG QUIET)
-pkg_check_modules(IMAGE_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libexif libtiff-4>=4.5)
+# In this order, a libtiff in a prefix of its own is preferred to that beside libexif.
+pkg_check_modules(IMAGE_LIBRARIES QUIET IMPORTED_TARGET GLOBAL libtiff-4>=4.5 libexif)
 if(JPEG_FOUND AND IMAGE_LIBRARIES_FOUND)
   add_library(kcf_image_codecs OBJECT codecs/jpeg.cpp codecs/tiff.cpp)
   target_link_libraries(kcf_image_codecs PUBLIC
