@@ -45,6 +45,22 @@ def test_a_command_imports_neither_the_package_nor_numpy(command):
     assert "_kcf_commands" in imported and not imported & {"kcf", "numpy"}
 
 
+def test_the_command_searches_nvidias_packages_only_for_onnxruntime_gpu(tmp_path):
+    runtime, cudnn = tmp_path / "onnxruntime/capi", tmp_path / "nvidia/cudnn/lib"
+    for folder in (runtime, cudnn):
+        folder.mkdir(parents=True)
+    (runtime.parent / "__init__.py").touch()
+
+    def searches():
+        environment = {"PYTHONPATH": tmp_path, "LD_DEBUG": "libs"}
+        done = subprocess.run([BIN / "kcf", "--version"], env=environment, capture_output=True)
+        return bytes(cudnn) in done.stderr
+
+    assert not searches()
+    (runtime / "libonnxruntime_providers_cuda.so").touch()
+    assert searches()
+
+
 @needs_data
 def test_the_command_finds_onnx_runtime_though_its_environment_is_not_active(tmp_path):
     subprocess.run([BIN / "kcf", *ARGUMENTS], cwd=tmp_path, env={}, check=True)
