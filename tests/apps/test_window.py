@@ -25,7 +25,6 @@ class Window(ProgramTest):
         os.close(writer)
         with open(reader) as number:
             self.display = {"DISPLAY": f":{number.readline().strip()}"}
-        self.display["LSAN_OPTIONS"] = "detect_leaks=0"  # Qt and D-Bus never free their own
 
     def xdotool(self, *words):
         command = ["xdotool", *map(str, words)]
