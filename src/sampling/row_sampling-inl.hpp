@@ -238,12 +238,14 @@ KCF_INLINE void prefetch_along(const PatchTaps& taps, int bytes, int y) {
 /// Resamples the part of `image` at `at` into `patch`, which has the pixels of `grid`.
 inline void sample_patch(const ImageView& image, const Placement& at, Grid grid, Pixel* patch) {
   const PatchTaps taps(image, at, grid);
+  // The shortcuts keep tables of a patch's rows and columns.
+  const bool is_small = std::max(taps.width, taps.height) <= kMaxPatchSide;
   with_format(image.format, [&](auto format) KCF_LAMBDA {
 #if HWY_TARGET != HWY_SCALAR
-    if (taps.is_upright() && sample_by_rows<format()>(taps, patch)) return;
+    if (is_small && taps.is_upright() && sample_by_rows<format()>(taps, patch)) return;
 #endif
     if constexpr (!is_yuv(format()) && pixel_bytes(format()) >= 3) {
-      if (sample_by_pairs<format()>(taps, patch)) return;
+      if (is_small && sample_by_pairs<format()>(taps, patch)) return;
     }
     for (int y = -kRowsAhead; y < taps.height; ++y) {
       if (y + kRowsAhead < taps.height) prefetch_along(taps, pixel_bytes(format()), y + kRowsAhead);

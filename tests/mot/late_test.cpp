@@ -29,6 +29,23 @@ mot::Input late_input(const Frame& pixels, int frame) {
   return input;
 }
 
+TEST(LateBoxesInAStrip, KeepTheirIdHoweverLongAndNarrowItIs) {
+  for (const cv::Size size : {cv::Size(4096, 128), cv::Size(128, 4096)}) {
+    const cv::Mat frame = texture(size, 3, 24);
+    const cv::Rect2f box(32, 32, 64, 64);
+    mot::Options options;
+    options.max_delay = 2;
+    mot::Tracker tracker(options);
+    mot::Input input(0, frame);
+    for (int i = 0; i < 2; ++i) tracker.update({input});
+    input.delay = 2;
+    input.detections = {{{box}}};
+    const Tracks tracks = tracker.update({input});
+    ASSERT_EQ(tracks.size(), 1);
+    EXPECT_GT(overlap(tracks[0].box, box), 0.8F);
+  }
+}
+
 class LateBoxes : public EveryTracker {
  protected:
   static mot::Tracker make() {

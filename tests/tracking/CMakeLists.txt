@@ -1,7 +1,8 @@
 kcf_add_test(tracking_test engine_test.cpp input_test.cpp kernels_test.cpp limits_test.cpp long_term_test.cpp
   many_test.cpp motion_test.cpp property_test.cpp)
 target_sources(tracking_test PRIVATE
-  bacf_test.cpp belief_test.cpp camera_motion_test.cpp colour_test.cpp confidence_test.cpp scale_filter_test.cpp)
+  bacf_test.cpp belief_test.cpp camera_motion_test.cpp colour_test.cpp confidence_test.cpp
+  sampling_test.cpp scale_filter_test.cpp)
 target_sources(tracking_test PRIVATE motion_prediction_test.cpp drift_test.cpp levels_test.cpp
   fill_test.cpp formats_test.cpp)
 if(KCF_WITH_CUDA)
