@@ -109,13 +109,13 @@ void Shell::submit(Stream stream) {
     Source& own = *sources_[offer.number];
     if (own.thumbnail) {
       watched_.push_back(&own);
-      samples_.push_back({*own.thumbnail});
     } else {
       own.camera.reset();
     }
   }
-  // Threads should begin with the largest.
-  std::ranges::reverse(samples_);
+  // The thumbnails come first, since threads should begin with the largest.
+  samples_.insert(samples_.begin(), watched_.size(), {});
+  for (std::size_t i = 0; i < watched_.size(); ++i) samples_[i].patch = *watched_[i]->thumbnail;
   canvas_.lay_out(samples_);
   if (!frames_.empty()) {
     engine_->use_frames(frames_, stream);
@@ -131,7 +131,7 @@ void Shell::collect() {
   submitted_ = false;
   if (!watched_.empty()) engine_->wait_for_samples();
   run_tasks(static_cast<int>(watched_.size()), options_.threads,
-            [&](int i) { watched_.rbegin()[i]->camera.estimate(samples_[i].pixels); });
+            [&](int i) { watched_[i]->camera.estimate(samples_[i].pixels); });
   engine_->wait();
   if (!long_term_) return;
   if (options_.follow_camera) {

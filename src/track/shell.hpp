@@ -96,7 +96,7 @@ class Shell {
 
   /// The pixels of the patch with that number, from `collect` until the next update.
   const Pixel* sampled(std::size_t number) const {
-    return samples_.end()[-1 - static_cast<std::ptrdiff_t>(number)].pixels;
+    return samples_[watched_.size() + number].pixels;
   }
 
   /// Has the update track a target that its source has aimed.

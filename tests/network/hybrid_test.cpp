@@ -34,6 +34,39 @@ TEST(HybridOptions, OtherPresetsIgnoreTheNetwork) {
   EXPECT_NO_THROW(Tracker{options});
 }
 
+TEST(HybridPass, RefinesASurePeakInTheSmallCropAndElseSearchesWhereTheFilterDid) {
+  const Recipe recipe = preset_recipe(Preset::hybrid);
+  Job sure{.state = first_state(recipe, {{100, 80}, {40, 40}, 0}, {320, 240})};
+  sure.state.mean_peak = sure.seen.peak = 0.5F;
+  sure.seen.pose.centre = {110, 80};
+  const auto asked = [&](Job job) {
+    Progress progress{};
+    std::vector<float> model(model_floats(recipe));
+    const Work work{Operation::track,
+                    Phase::locate,
+                    &job,
+                    &progress,
+                    Model(recipe, Carver(model.data())),
+                    {},
+                    0,
+                    0,
+                    {},
+                    0,
+                    {},
+                    {},
+                    {}};
+    const network::Job pass = network_job(recipe, work);
+    return std::pair(pass.search_grid, pass.centre.x);
+  };
+  EXPECT_EQ(asked(sure), std::pair(network::kNearGrid, 110.0F));
+  std::array doubts{sure, sure, sure, sure};
+  doubts[0].seen.peak = 0.3F;
+  doubts[1].state.network.overlap = 0.5F;
+  doubts[2].state.frames_lost = 1;
+  doubts[3].doubted = true;
+  for (const Job& job : doubts) EXPECT_EQ(asked(job), std::pair(network::kSearchGrid, 100.0F));
+}
+
 class Hybrid : public EveryTracker {
  protected:
   void SetUp() override {

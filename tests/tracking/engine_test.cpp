@@ -1,5 +1,6 @@
 // The engine's operations, on every route.
 
+#include "engine/canvas.hpp"
 #include "engine/model.hpp"
 #include "support/device_image.hpp"
 #include "track/box.hpp"
@@ -97,7 +98,7 @@ TEST_P(GpuFrames, MayBeGoneOnceAStartHasReleasedThem) {
                    scene.box() + cv::Point2f(5, 3), 1));
 }
 
-TEST_P(GpuFrames, LeaveTheirSamplesToTheNextWait) {
+TEST_P(GpuFrames, MayBeFreedOnceTheyAreSampledAndReleased) {
   Started one(options(), scene);
   constexpr Grid kGrid{9, 9};
   const Patch patch{0, {{160, 120}, {1, 0}, {0, 1}}, kGrid};
@@ -115,6 +116,26 @@ TEST_P(GpuFrames, LeaveTheirSamplesToTheNextWait) {
   one.run(&Engine::track, scene.shifted(5, 3));
   EXPECT_NE(at_once, std::vector<Pixel>(kGrid.pixels()));
   EXPECT_EQ(later, at_once);
+}
+
+TEST_P(GpuFrames, GiveTheSameSamplesOnACanvasThatGrows) {
+  Started one(options(), scene);
+  const DeviceImage image(scene.frame());
+  const Frame frame = image.frame(PixelFormat::bgr8);
+  Canvas canvas(*one.engine);
+  for (const Grid grid : {Grid{2, 4}, Grid{300, 9}, Grid{8, 8}}) {
+    const Patch patch{0, {{160, 120}, {1, 0}, {0, 1}}, grid};
+    std::vector<Pixel> own(grid.pixels());
+    std::array jobs{SampleJob{patch}, SampleJob{patch, own.data()}, SampleJob{patch}};
+    canvas.lay_out(jobs);
+    ASSERT_EQ(jobs[1].pixels, own.data());
+    ASSERT_EQ(jobs[2].pixels, jobs[0].pixels + grid.pixels());
+    one.engine->use_frames({&frame, 1}, nullptr);
+    one.engine->sample(jobs);
+    one.engine->wait();
+    EXPECT_NE(own.back(), 0);
+    for (const int i : {0, 2}) EXPECT_TRUE(std::equal(own.begin(), own.end(), jobs[i].pixels));
+  }
 }
 
 TEST_P(GpuFrames, GiveTheirSamplesBeforeTheSearchThatFollows) {
