@@ -63,7 +63,9 @@ def test_the_gpu_modules_look_for_the_extra_and_else_only_in_the_toolkit():
 
 
 @pytest.mark.parametrize(
-    ("size", "written"), [((6, 40), (16, 40)), ((4096, 2304),) * 2, ((7680, 4320), (3840, 2160))]
+    ("size", "written"),
+    [((6, 40), (16, 40)), ((7680, 4320), (3840, 2160))]
+    + [(size, size) for size in ((640, 96), (4096, 128), (320, 144), (4096, 2304))],
 )
 def test_a_video_of_any_size_is_written(size, written, tmp_path):
     with kcf.VideoWriter(tmp_path / "a.mp4") as writer:

@@ -17,6 +17,7 @@ constexpr int kJpegQuantiser = 3;
 constexpr int kH264Quantiser = 24;
 constexpr std::int64_t kMostH264Bits = 100'000'000;  // a second, well within level 5.2
 constexpr int kKeyFrameInterval = 250;               // as x264's
+constexpr int kLeastSlicedHeight = 128;
 constexpr double kBitsPerPixel = 0.3;  // for the encoders that have no constant quality
 
 /// Each thread holds back a frame, which a kill would lose.
@@ -168,6 +169,8 @@ class Writer : public Encoder {
       encoder.qmin = encoder.qmax = kH264Quantiser;
       encoder.bit_rate = std::min(encoder.bit_rate, kMostH264Bits);
       encoder.gop_size = kKeyFrameInterval;
+      // It cannot split a low picture among threads.
+      if (encoder.height < kLeastSlicedHeight) encoder.slices = 1;
       options.set("coder", "cabac");  // and so the High profile
     } else if (codec.id == AV_CODEC_ID_H264) {
       options.set("preset", "veryfast");
