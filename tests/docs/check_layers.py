@@ -1,4 +1,4 @@
-"""Fails if an include points up the table of layers in docs/method/internals.md, or past an interface."""
+"""Fails if an include points up the layers of docs/method/internals.md, or past an interface."""
 
 import re
 import sys

@@ -143,6 +143,7 @@ void scan_level(const Level& level, const ScaledTree* trees, const Plane<const i
                 const Bounds& windows, std::vector<ScoredBox>& found) {
   // Wider groups are slower: more of their lanes idle, and every load spans two cache lines.
   using Wide = Batch<hn::CappedTag<float, 8>>;
+  // NOLINTNEXTLINE(bugprone-branch-clone): the portable code has one lane in both
   if (channels.width - level.cells_across >= Wide::kLanes) {
     Wide(level, trees, channels, found).scan(windows);
   } else {
