@@ -177,9 +177,9 @@ HWY_NOINLINE bool sample_by_pairs(const PatchTaps& taps, Pixel* patch) {
   // The spare bytes follow the upper pair and precede the lower one, so they lie in the image.
   const std::uint8_t* upper = image.planes[0];
   const std::uint8_t* lower = upper + pitch - kSpare;
-  const int last = (image.bottom - image.top - 1) * pitch;
-  const int ahead = static_cast<int>(kRowsAhead * taps.down.y) * pitch +
-                    static_cast<int>(kRowsAhead * taps.down.x) * kBytes;
+  const std::int64_t last = (image.bottom - image.top - 1) * std::int64_t{pitch};
+  const std::int64_t ahead = static_cast<std::int64_t>(kRowsAhead * taps.down.y) * pitch +
+                             static_cast<std::int64_t>(kRowsAhead * taps.down.x) * kBytes;
   HWY_ALIGN std::int32_t offsets[kMaxPatchSide];
   HWY_ALIGN std::int32_t weights[2][kMaxPatchSide];
   HWY_ALIGN std::int32_t pairs[2][2 * kMaxPatchSide];
@@ -194,7 +194,7 @@ HWY_NOINLINE bool sample_by_pairs(const PatchTaps& taps, Pixel* patch) {
       store(rows.weight, weights[1] + x);
     }
     for (int cell = 0; cell < width; cell += kCell) {
-      const int later = std::clamp(offsets[cell] + ahead, 0, last);
+      const std::int64_t later = std::clamp(offsets[cell] + ahead, std::int64_t{0}, last);
       hwy::Prefetch(upper + later);
       hwy::Prefetch(lower + later);
       KCF_UNROLL
