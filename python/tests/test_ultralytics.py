@@ -30,6 +30,9 @@ def lively(config, kind=ultralytics.YOLO):
                     values.mul_(0.001)
                 if "cv2" in name and name.endswith(".2.bias"):
                     values.fill_(3)
+                # Scores that reach 1 would tie, and suppression may keep either box of a tie.
+                if "cv3" in name and "one2one" not in name and name.endswith(".2.weight"):
+                    values.mul_(0.02)
                 if "cv3" in name and name.endswith(".2.bias"):
                     values.fill_(-1)
     model.model.eval()
@@ -40,7 +43,7 @@ def assert_same_boxes(ours, results):
     theirs = results.boxes.data.numpy()
     theirs[:, :4] = theirs[:, :4].clip(0, results.orig_shape[::-1] * 2)
     theirs = theirs[(theirs[:, 2] > theirs[:, 0]) & (theirs[:, 3] > theirs[:, 1])][:20]
-    assert len(theirs) >= 5
+    assert len(theirs) >= 5 and theirs[:, 4].max() < 1
     for row in theirs:
         assert (abs(ours - row) <= [0.1] * 4 + [1e-3, 0]).all(axis=1).any(), row
 
