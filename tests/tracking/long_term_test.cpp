@@ -184,17 +184,19 @@ TEST_P(Searching, GoesOnWithATargetThatSuddenlyChanges) {
   Tracker plain = started(EveryTracker::options());
   Tracker tracker = started(options());
   Result result;
+  Result unaided;
   cv::Rect box = scene.box();
   for (int i = 1; i <= 90; ++i) {
     box.x += 2;
     cv::Mat frame = scene.frame(box);
     if (i >= 10) cv::addWeighted(frame(box), 0.45, texture(box.size(), 9), 0.85, -38, frame(box));
     result = tracker.update(frame);
-    ASSERT_EQ(result.box, plain.update(frame).box) << i;
+    unaided = plain.update(frame);
+    ASSERT_EQ(result.box, unaided.box) << i;
   }
   EXPECT_GT(overlap(result.box, cv::Rect2f(box)), 0.5F);
-  if (preset() == Preset::classic) GTEST_SKIP() << "its box is right, but it still reports a loss";
-  EXPECT_EQ(result.status, Status::tracking);
+  // `classic` matches the new looks so weakly that it reports a loss without `long_term` too.
+  EXPECT_EQ(result.status, preset() == Preset::classic ? unaided.status : Status::tracking);
 }
 
 TEST_P(Searching, EndsWithACorrection) {
