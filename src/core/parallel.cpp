@@ -6,7 +6,6 @@
 
 #include <pthread.h>
 
-#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -28,44 +27,28 @@ constexpr Wall::duration kShortPause = 200us;
 /// The caller stays awake for a helper's last task as long as its own took, up to this.
 constexpr Wall::duration kLongestWatch = 1ms;
 
-/// The tasks are dealt out to hands in turn. A thread begins with the same hand in every list, so
-/// that a task mostly finds what it left in that core's cache. It then takes from the others.
 struct TaskList {
-  static constexpr int kMostHands = 32;
-
-  struct alignas(64) Hand {
-    std::atomic<int> taken = 0;
-  };
-
-  /// Returns how many this thread ran. `own` is the same for all of a thread's life.
-  int work(int thread, int own) {
+  /// Returns how many this thread ran.
+  int work(int thread) {
     int done = 0;
-    for (int turn = 0; turn < dealt; ++turn) {
-      const int hand = (own + turn) % dealt;
-      for (; has_tasks(hand); ++done) {
-        const std::int64_t i = task_of(hand, hands[hand].taken++);
-        try {
-          if (i < count) task(static_cast<int>(i), thread);
-        } catch (...) {
-          if (!failed.exchange(true)) failure = std::current_exception();
-        }
+    for (int i = next++; i < count; i = next++, ++done) {
+      try {
+        task(i, thread);
+      } catch (...) {
+        if (!failed.exchange(true)) failure = std::current_exception();
       }
     }
     return done;
   }
 
-  std::int64_t task_of(int hand, int place) const { return std::int64_t{place} * dealt + hand; }
-  bool has_tasks(int hand) const { return task_of(hand, hands[hand].taken) < count; }
-
   const std::function<void(int, int)>& task;
   int count;
   int seats;  ///< That are still free. A helper's number is that of its seat.
-  int dealt = std::min(seats + 1, kMostHands);
   TaskList* older = nullptr;
+  std::atomic<int> next = 0;
   std::atomic<int> helping = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure{};
-  std::array<Hand, kMostHands> hands{};
 };
 
 class Helpers {
@@ -73,7 +56,7 @@ class Helpers {
   void run(TaskList& list) {
     offer(list);
     const Wall::time_point start = Wall::now();
-    const int done = list.work(0, 0);
+    const int done = list.work(0);
     withdraw(list);
     const Wall::time_point now = Wall::now();
     const Wall::time_point end = now + std::min((now - start) / std::max(done, 1), kLongestWatch);
@@ -135,7 +118,6 @@ class Helpers {
 
   [[noreturn]] void serve() {
     pthread_setname_np(pthread_self(), "kcf helper");
-    const int own = ++numbered_;
     for (bool in_demand = false;;) {
       const Wall::time_point late = Wall::now() + kShortPause;
       ++awake_;
@@ -150,8 +132,8 @@ class Helpers {
       ++list->helping;
       lock.unlock();
       in_demand = Wall::now() < late;
-      if (list->has_tasks((own + 1) % list->dealt)) call_for_help();
-      list->work(seat, own);
+      if (list->next + 1 < list->count) call_for_help();
+      list->work(seat);
       // The list may be gone from here on.
       if (--list->helping > 0 || waiting_ == 0) continue;
       lock.lock();
@@ -164,7 +146,6 @@ class Helpers {
   std::condition_variable finished_;
   TaskList* newest_ = nullptr;
   int threads_ = 0;
-  std::atomic<int> numbered_ = 0;
   std::atomic<int> seats_ = 0;    // that are free, in all lists
   std::atomic<int> awake_ = 0;    // helpers that look for a seat
   std::atomic<int> waiting_ = 0;  // callers that sleep
