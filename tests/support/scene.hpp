@@ -49,8 +49,8 @@ class Scene {
   /// The pixels that lie between four of the target's, to the 32nd of a pixel that OpenCV resolves.
   /// BORDER_TRANSPARENT would give a target another edge in each version of OpenCV.
   cv::Mat covered(const cv::Matx23d& warp) const {
-    cv::Matx23d back;
-    cv::invertAffineTransform(warp, back);
+    const cv::Matx22d turn_back = warp.get_minor<2, 2>(0, 0).inv();
+    cv::Matx23d back = turn_back * cv::Matx23d(1, 0, -warp(0, 2), 0, 1, -warp(1, 2));
     for (const int axis : {0, 1}) back(axis, 2) += 1.0 / 64 - 0.5;
     cv::Mat mask = cv::Mat::zeros(background_.size(), CV_8UC1);
     if (target_.cols < 2 || target_.rows < 2) return mask;
