@@ -364,4 +364,12 @@ class Parts(ServerTest):
                 flags = (f"-b{joined(PATH[0])}", "--format=csv", "-oout.csv")
                 code = self.start("kcf_vot", clip, *flags).wait(PATIENCE)
                 self.assertIn(code, (0, 1))
-                self.assert_whole(self.written(), PATH[: len(self.written())] if code else PATH)
+                if code == 0 or self.written():
+                    self.assert_whole(self.written(), PATH[: len(self.written())] if code else PATH)
+
+    def test_a_change_of_codec_after_the_probe_is_refused(self):
+        clip, mpeg2 = self.root / "a.ts", "-c:v mpeg2video -q:v 2"
+        start = encode(clip, mpeg2, PATH * 8).read_bytes()
+        for second in (HEVC, H264):
+            clip.write_bytes(start + encode(clip, second).read_bytes())
+            self.vot(clip, f"-b{joined(PATH[0])}", "-oout.txt", code=1, naming=["frame 3"])

@@ -51,7 +51,11 @@ void Demuxer::choose_stream() {
   };
   const int first = best_stream();
   const int declared = static_cast<int>(format.nb_streams);
-  const int indexed = first >= 0 ? avformat_index_get_entries_count(format.streams[first]) : 0;
+  Losses::Declared before;
+  if (first >= 0) {
+    before = {avformat_index_get_entries_count(format.streams[first]),
+              format.streams[first]->codecpar->codec_id};
+  }
   if (connection_.is_in_segments()) connection_.allow(kLongPatience);
   if (const int code = connection_.probe(); code != AVERROR_EOF) check(code);
   int best = best_stream();
@@ -69,7 +73,7 @@ void Demuxer::choose_stream() {
     const bool watched = may_have_parts && other.codecpar->codec_type == AVMEDIA_TYPE_VIDEO;
     if (&other != stream_ && !watched) other.discard = AVDISCARD_ALL;
   }
-  losses_.emplace(connection_, *stream_, best == first ? indexed : 0);
+  losses_.emplace(connection_, *stream_, best == first ? before : Losses::Declared{});
 }
 
 // HTTP's chunks carry cameras and files alike. A file ends at once, or comes far faster than it

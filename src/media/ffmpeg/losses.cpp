@@ -17,8 +17,11 @@ constexpr const char* kJoined = "another video is joined to it; split the file, 
 
 }  // namespace
 
-Losses::Losses(const Connection& connection, AVStream& stream, int indexed_packets)
-    : connection_(connection), stream_(stream), indexed_packets_(indexed_packets) {
+Losses::Losses(const Connection& connection, AVStream& stream, const Declared& declared)
+    : connection_(connection),
+      stream_(stream),
+      indexed_packets_(declared.packets),
+      codec_(declared.codec != AV_CODEC_ID_NONE ? declared.codec : stream.codecpar->codec_id) {
   const AVFormatContext& format = connection.format();
   const bool is_mp4 = std::string_view(format.iformat->name).starts_with("mov,");
   const bool is_local = std::string_view(format.url).starts_with("file:");
@@ -86,11 +89,23 @@ bool Losses::lacks_bytes() const {
          (has_parts && !signs.breaks.empty());
 }
 
+// Where a transport stream's tables name another codec, FFmpeg 8 gives the stream that one. A
+// decoder may pass over the other's packets without a word.
+bool Losses::has_changed_codec() const {
+  // The tables may say MPEG-2 for both.
+  const auto family = [](AVCodecID codec) {
+    return codec == AV_CODEC_ID_MPEG1VIDEO ? AV_CODEC_ID_MPEG2VIDEO : codec;
+  };
+  return family(stream_.codecpar->codec_id) != family(codec_) &&
+         (connection_.has_container("mpegts") || connection_.has_container("hls"));
+}
+
 void Losses::note(const AVPacket& packet) {
   const AVStream& stream = *connection_.format().streams[packet.stream_index];
   if (stream.codecpar->codec_type != AVMEDIA_TYPE_VIDEO || packet.pos < 0) return;
   Extent& extent = extents_.try_emplace(stream.index, Extent{packet.pos, 0}).first->second;
   extent.last = std::max(extent.last, packet.pos);
+  if (!second_codec_ && has_changed_codec()) second_codec_ = packet.pos;
 }
 
 void Losses::check(const AVPacket& packet, const Peek& peek) {
@@ -108,6 +123,7 @@ void Losses::check(const AVPacket& packet, const Peek& peek) {
   // Of a second file's fragments, FFmpeg hides frames whose times have been.
   const bool is_hidden = (packet.flags & AV_PKT_FLAG_DISCARD) != 0;
   if (is_hidden && second_header_ && packet.pos > *second_header_) fail(kJoined);
+  if (second_codec_ && packet.pos >= *second_codec_) fail(kJoined);
   const std::optional<std::int64_t>& error = connection_.signs().first_error;
   if (error && packet.pos >= *error) fail(kDamagedFile);
   if (ogg_break_ && packet.pos >= *ogg_break_) fail(kDamagedFile);
@@ -161,7 +177,7 @@ bool Losses::is_broken_at(const AVPacket& packet, double pause, const Peek& peek
 void Losses::check_end(std::size_t frames) const {
   const std::string& lost_part = connection_.signs().lost_part;
   if (!lost_part.empty()) fail(lost_part, "; --ignore-damage reads on");
-  if (has_another_part()) fail(kJoined);
+  if (has_another_part() || has_changed_codec()) fail(kJoined);
   if (is_cut(frames)) fail(kDamagedFile);
 }
 

@@ -17,8 +17,13 @@ constexpr const char* kDamagedFile = "the file is damaged or cut short";
 /// Its checks throw `DataError`.
 class Losses {
  public:
-  /// `indexed_packets` are in the index that came with the file.
-  Losses(const Connection& connection, AVStream& stream, int indexed_packets);
+  /// What a container says of a stream before any of its packets is read.
+  struct Declared {
+    int packets = 0;  ///< In the index.
+    AVCodecID codec = AV_CODEC_ID_NONE;
+  };
+
+  Losses(const Connection& connection, AVStream& stream, const Declared& declared);
 
   /// For each packet as it is read, of any stream.
   void note(const AVPacket& packet);
@@ -48,10 +53,12 @@ class Losses {
   bool is_broken_at(const AVPacket& packet, double pause, const Peek& peek);
   bool is_cut(std::size_t frames) const;
   bool has_another_part() const;
+  bool has_changed_codec() const;
 
   const Connection& connection_;
   AVStream& stream_;
   int indexed_packets_;
+  AVCodecID codec_;
   std::int64_t packets_ = 0;
   std::int64_t last_position_ = 0;
   std::int64_t last_corrupt_ = -1;  // by its number
@@ -62,6 +69,7 @@ class Losses {
   std::set<std::int64_t> breaks_;              // among an MP4's fragments
   std::optional<std::int64_t> second_header_;  // of an MP4
   std::optional<std::int64_t> ogg_break_;
+  std::optional<std::int64_t> second_codec_;  // where it starts
   Fragments fragments_;
   bool has_second_file_ = false;
   bool lists_a_cut_part_ = false;
