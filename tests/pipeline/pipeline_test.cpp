@@ -44,7 +44,7 @@ class FilmFootage : public io::Footage {
     if (next_ == film_.frames) return std::nullopt;
     cv::Mat image = next_ < film_.enters ? scene().background() : scene().frame(box_at(next_));
     cv::Mat noise(image.size(), CV_16SC3);
-    cv::RNG(next_ + 1).fill(noise, cv::RNG::NORMAL, 0, 4);
+    cv::RNG(next_ + 1).fill(noise.reshape(1), cv::RNG::NORMAL, 0, 4);
     cv::Mat noisy;
     cv::add(image, noise, noisy, cv::noArray(), CV_8UC3);
     Picture picture(noisy);
