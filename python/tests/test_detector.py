@@ -27,7 +27,7 @@ def test_finds_the_layout_without_metadata_and_takes_names(red_model, red_scene,
     for names in (["cat", "dog"], {0: "cat", 1: "dog"}, tmp_path / "names.txt"):
         assert len(kcf.Detector(model, "cat", names=names)(red_scene.frame(0))) == 1
         assert len(kcf.Detector(model, ["dog"], names=names)(red_scene.frame(0))) == 0
-    with pytest.raises(ValueError, match="no names"):
+    with pytest.raises(ValueError, match=r"no names.*kcf.Detector\(model, names="):
         kcf.Detector(model, classes=["cat"])
 
 

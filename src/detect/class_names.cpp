@@ -100,7 +100,8 @@ std::vector<int> class_ids(const std::vector<std::string>& classes, const ClassN
     if (ids.size() > before) continue;
     const std::optional<int> id = to_id(wanted);
     require(id || !names.empty(), "the classes have no names, so ", io::excerpt(given),
-            " is unknown; give its number, or the names with --names");
+            " is unknown; give its number, or a file of names with --names, or with "
+            "kcf.Detector(model, names=...) in Python");
     require(id && (names.empty() || names.contains(*id)), "unknown class ", io::excerpt(given),
             "; the choices are ", choices);
     ids.push_back(*id);
