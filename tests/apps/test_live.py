@@ -177,8 +177,10 @@ class Rtsp(LiveTest):
     def test_tracks_keep_their_ids_over_a_restart_of_the_server(self):
         # The camera films on, whether or not the server runs.
         relayed = free_port(socket.SOCK_DGRAM)
-        clip = encode(self.root / "a.mp4", f"{LIVE_H264} -x264-params repeat-headers=1", SWAY)
-        send = ["-c", "copy", "-f", "rtp"]
+        clip = encode(self.root / "a.mp4", H264, SWAY)
+        # Without noise, the loop's key frames would pass for a server that plays its backlog again.
+        filming = f"-vf noise=alls=4:allf=t {LIVE_H264} -tune zerolatency -threads 1"
+        send = f"{filming} -x264-params repeat-headers=1 -f rtp".split()
         camera = subprocess.Popen(
             [
                 "ffmpeg",
